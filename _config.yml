@@ -1,0 +1,29 @@
+# Build with `make book`, which runs the notebooks and stages the pages before Jupyter Book.
+title: Locative
+author: the Locative contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [snippets, extra]
+execute:
+  execute_notebooks: "off"
+bibtex_bibfiles: [book/references.bib]
+html:
+  use_download_button: false
+  home_page_in_navbar: true
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath, smartquotes]
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    default_role: code
+    html_copy_source: false
+    html_extra_path: [extra]
+    html_show_search_summary: false  # summaries need a server, and the book opens from disk
+    html_context: {default_mode: light}
+    myst_dmath_allow_digits: false
+    myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    nb_render_markdown_format: myst

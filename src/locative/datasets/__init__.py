@@ -1,0 +1,1 @@
+"""Files in, tables out: pinned corpora, users' formats, word vectors and saved models."""

@@ -1,0 +1,124 @@
+"""Multi-label metrics for both papers.
+
+`Y` and `predicted` are 0/1 matrices with a row an example and a column a label. A ratio of
+0/0 counts as 0. `sample_weight` counts each row that many times, as a bootstrap needs.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Weights = np.ndarray | None
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    """Divide, with 0 wherever the denominator is 0."""
+    zeros = np.zeros(np.broadcast(numerator, denominator).shape)
+    return np.divide(numerator, denominator, out=zeros, where=denominator != 0)
+
+
+def _as_sets(Y: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    truth, guess = np.asarray(Y, dtype=bool), np.asarray(predicted, dtype=bool)
+    if truth.ndim != 2 or truth.shape != guess.shape:
+        raise ValueError(f"Expected two matrices of one shape, not {truth.shape}, {guess.shape}.")
+    return truth, guess
+
+
+def _column_sums(matrix: np.ndarray, sample_weight: Weights) -> np.ndarray:
+    return matrix.sum(axis=0) if sample_weight is None else sample_weight @ matrix
+
+
+def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
+    """Each row's term in equations 6 to 10 of Birmingham and Muscat."""
+    truth, guess = _as_sets(Y, predicted)
+    hits, n_true, n_guessed = (truth & guess).sum(axis=1), truth.sum(axis=1), guess.sum(axis=1)
+    return {
+        "set_size": n_guessed,
+        "accuracy": ratio(hits, n_true + n_guessed - hits),
+        "precision": ratio(hits, n_guessed),
+        "recall": ratio(hits, n_true),
+        "f1": ratio(2 * hits, n_true + n_guessed),
+    }
+
+
+def label_cardinality(Y: ArrayLike, sample_weight: Weights = None) -> float:
+    """Equation 6: the mean number of labels a row."""
+    return float(np.average(np.asarray(Y, dtype=bool).sum(axis=1), weights=sample_weight))
+
+
+def accuracy(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
+    """Equation 7: the mean Jaccard index, which is not the share of exact matches."""
+    return float(np.average(example_scores(Y, predicted)["accuracy"], weights=sample_weight))
+
+
+def label_recall(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> np.ndarray:
+    """The recall of each label; NaN for one that occurs in no row."""
+    truth, guess = _as_sets(Y, predicted)
+    support = _column_sums(truth, sample_weight)
+    return np.where(support > 0, ratio(_column_sums(truth & guess, sample_weight), support), np.nan)
+
+
+def macro_recall(
+    Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None, *, min_support: int = 1
+) -> float:
+    """The mean recall of the labels that occur in at least `min_support` rows."""
+    recalls = label_recall(Y, predicted, sample_weight)
+    kept = recalls[(np.sum(Y, axis=0) >= min_support) & ~np.isnan(recalls)]
+    return float(kept.mean()) if kept.size else np.nan
+
+
+def micro_recall(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
+    """The share of all true labels that were predicted."""
+    truth, guess = _as_sets(Y, predicted)
+    hits, total = (_column_sums(m, sample_weight).sum() for m in (truth & guess, truth))
+    return float(ratio(hits, total))
+
+
+def evaluate(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> dict[str, float]:
+    """Equations 6 to 10 (`set_size`, `accuracy`, `precision`, `recall`, `f1`) and macro recall."""
+    rows = example_scores(Y, predicted)
+    means = {name: float(np.average(row, weights=sample_weight)) for name, row in rows.items()}
+    return means | {"macro_recall": macro_recall(Y, predicted, sample_weight)}
+
+
+def top_k(scores: np.ndarray, k: int) -> np.ndarray:
+    """The 0/1 matrix of each row's `k` highest scores. The earlier column wins a tie."""
+    chosen = np.zeros(scores.shape, dtype=int)
+    np.put_along_axis(chosen, np.argsort(-scores, axis=1, kind="stable")[:, :k], 1, axis=1)
+    return chosen
+
+
+def mf_samples(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
+    """ImageCLEF's MF-samples: the mean F1 of the images, the same as equation 10."""
+    return float(np.average(example_scores(Y, predicted)["f1"], weights=sample_weight))
+
+
+def mf_concepts(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
+    """ImageCLEF's MF-concepts: the mean F1 of the concepts."""
+    truth, guess = _as_sets(Y, predicted)
+    hits, n_true, n_guessed = (
+        _column_sums(matrix, sample_weight) for matrix in (truth & guess, truth, guess)
+    )
+    return float(ratio(2 * hits, n_true + n_guessed).mean())
+
+
+def average_precisions(Y: ArrayLike, scores: ArrayLike, *, seed: int = 0) -> np.ndarray:
+    """Each row's mean of `i / rank_i` over its true labels; NaN for a row with none.
+
+    Ties are broken at random. A NaN score marks a label outside that row's own list.
+    """
+    values = np.asarray(scores, dtype=float)
+    truth, listed = _as_sets(Y, ~np.isnan(values))
+    order = np.lexsort((np.random.default_rng(seed).random(values.shape), -values), axis=1)
+    ranked = np.take_along_axis(truth & listed, order, axis=1)
+    precisions = ranked * ranked.cumsum(axis=1) / np.arange(1, values.shape[1] + 1)
+    n_true = ranked.sum(axis=1)
+    return np.where(n_true > 0, ratio(precisions.sum(axis=1), n_true), np.nan)
+
+
+def map_samples(
+    Y: ArrayLike, scores: ArrayLike, sample_weight: Weights = None, *, seed: int = 0
+) -> float:
+    """ImageCLEF's MAP-samples: the mean average precision of the images with a true concept."""
+    precisions = average_precisions(Y, scores, seed=seed)
+    weights = ~np.isnan(precisions) * (1 if sample_weight is None else sample_weight)
+    return float(ratio(np.nansum(precisions * weights), weights.sum()))

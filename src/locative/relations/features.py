@@ -1,0 +1,230 @@
+"""The paper's features, as scikit-learn transformers of the pairs table."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from locative.errors import InputError, NotSupported
+from locative.relations.corpus import DEPTH_COLUMNS, EDGES, ROLES, Corpus
+from locative.relations.names import class_key
+
+LANGUAGE_SETS = ("LE", "IV", "W2V", "GloVe")
+FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
+
+
+def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
+    """Numeric columns of a pairs table, as the rows of an array."""
+    if missing := [name for name in names if name not in getattr(pairs, "columns", ())]:
+        raise InputError(f"Expected a pairs table, but it has no column {', '.join(missing)}.")
+    values = np.array([pairs[name].to_numpy(dtype=float) for name in names])
+    for name, column in zip(names, values, strict=True):
+        _require(np.isfinite(column), pairs, f"{name} is missing or not finite")
+    return values
+
+
+def box(pairs: pd.DataFrame, role: str) -> np.ndarray:
+    """The `xmin`, `ymin`, `xmax` and `ymax` of every subject or every object."""
+    edges = columns(pairs, *(f"{role}_{edge}" for edge in EDGES))
+    _require((edges[2:] > edges[:2]).all(axis=0), pairs, f"the {role}'s box is reversed or empty")
+    return edges
+
+
+def image_size(pairs: pd.DataFrame) -> np.ndarray:
+    """The width and height of every pair's image."""
+    size = columns(pairs, "image_width", "image_height")
+    _require((size > 0).all(axis=0), pairs, "the image's size is not positive")
+    return size
+
+
+def _require(valid: np.ndarray, pairs: pd.DataFrame, problem: str) -> None:
+    if not valid.all():
+        raise InputError(f"In the row with index {pairs.index[np.argmin(valid)]}, {problem}.")
+
+
+class FixedFeatures(TransformerMixin, BaseEstimator):
+    """A transformer with nothing to learn, and always the columns `names`."""
+
+    names: ClassVar[list[str]]
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Do nothing."""
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives."""
+        return np.array(self.names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+class GeometricFeatures(FixedFeatures):
+    """F2 to F14, in that order and unscaled, from the two boxes and the image's size."""
+
+    names: ClassVar[list[str]] = [f"F{number}" for number in range(2, 15)]
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The 13 features of each pair."""
+        width, height = image_size(X)
+        left0, top0, right0, bottom0 = box(X, "subject")
+        left1, top1, right1, bottom1 = box(X, "object")
+        w0, h0, w1, h1 = right0 - left0, bottom0 - top0, right1 - left1, bottom1 - top1
+        area0, area1 = w0 * h0, w1 * h1
+        east, north = (left0 + right0 - left1 - right1) / 2, (top1 + bottom1 - top0 - bottom0) / 2
+        distance = np.hypot(east, north)
+        overlap_x = np.maximum(np.minimum(right0, right1) - np.maximum(left0, left1), 0)
+        overlap_y = np.maximum(np.minimum(bottom0, bottom1) - np.maximum(top0, top1), 0)
+        # A diagonal belongs to the sector anticlockwise of it; equal centroids fall to 0, east.
+        sectors = [
+            (north >= east) & (north > -east),
+            (north > east) & (north <= -east),
+            (north <= east) & (north < -east),
+        ]
+        return np.column_stack(
+            [
+                area0 / (width * height),
+                area1 / (width * height),
+                area0 / area1,
+                distance / np.hypot(width, height),
+                overlap_x * overlap_y / np.minimum(area0, area1),
+                distance / (0.5 * (np.sqrt(area0) + np.sqrt(area1))),
+                np.select(sectors, [1, 2, 3], default=0),
+                (left1 - left0) / w0,
+                (right1 - left0) / w0,
+                (bottom0 - bottom1) / h0,
+                (bottom0 - top1) / h0,
+                w0 / h0,
+                w1 / h1,
+            ]
+        )
+
+
+def estimate_depth(pairs: pd.DataFrame) -> np.ndarray:
+    """Depth from 0 (near) to 1 for subjects and objects: how high in the image each box ends."""
+    return 1 - columns(pairs, "subject_ymax", "object_ymax") / image_size(pairs)[1]
+
+
+class DepthFeatures(TransformerMixin, BaseEstimator):
+    """F15 to F17: each object's depth from 0 to 1, and the subject's less the object's.
+
+    Depth is the table's own if it has any when fitted, and otherwise estimated, which
+    `estimated_` records and the feature names say.
+    """
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Note whether the table gives depth."""
+        self.estimated_ = not any(name in X.columns for name in DEPTH_COLUMNS)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The three features of each pair."""
+        check_is_fitted(self)
+        depth0, depth1 = estimate_depth(X) if self.estimated_ else columns(X, *DEPTH_COLUMNS) / 100
+        return np.column_stack([depth0, depth1, depth0 - depth1])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives."""
+        suffix = " (estimated)" if self.estimated_ else ""
+        return np.array([f"F{number}{suffix}" for number in (15, 16, 17)], dtype=object)
+
+
+class _ClassFeatures(TransformerMixin, BaseEstimator):
+    """Looks the subject's and the object's class up in a table, and joins the two rows."""
+
+    rows_: dict[str, np.ndarray]
+    columns_: list[str]
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The subject's columns, then the object's."""
+        check_is_fitted(self)
+        halves = []
+        for role in ROLES:
+            codes, names = pd.factorize(X[role], use_na_sentinel=False)
+            rows = np.array([self._row(str(name)) for name in names], dtype=float)
+            halves.append(rows.reshape(len(names), len(self.columns_))[codes])
+        return np.hstack(halves)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives."""
+        return np.array([f"{r}_{column}" for r in ROLES for column in self.columns_], dtype=object)
+
+    def _row(self, name: str) -> np.ndarray:
+        raise NotImplementedError
+
+    @staticmethod
+    def _classes(X: pd.DataFrame) -> list[str]:
+        return sorted({class_key(str(name)) for role in ROLES for name in X[role].unique()})
+
+
+class LabelEncoding(_ClassFeatures):
+    """LE: each class's place in the alphabetical list of training classes; −1 if unseen."""
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """List the classes."""
+        self.rows_ = {key: np.array([place]) for place, key in enumerate(self._classes(X))}
+        self.columns_ = ["class"]
+        return self
+
+    def _row(self, name: str) -> np.ndarray:
+        return self.rows_.get(class_key(name), np.array([-1]))
+
+
+class IndicatorVectors(_ClassFeatures):
+    """IV: a one-hot vector for each object; all zeros for a class unseen in training."""
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """List the classes."""
+        self.columns_ = self._classes(X)
+        self.rows_ = dict(zip(self.columns_, np.eye(len(self.columns_)), strict=True))
+        return self
+
+    def _row(self, name: str) -> np.ndarray:
+        return self.rows_.get(class_key(name), np.zeros(len(self.columns_)))
+
+
+class WordVectors(_ClassFeatures):
+    """GloVe or word2vec: each class's vector, from a mapping of names to `vectors`."""
+
+    def __init__(self, vectors: Mapping[str, np.ndarray]) -> None:
+        self.vectors = vectors
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Index the vectors by class."""
+        if not self.vectors:
+            raise InputError("WordVectors was given no vectors.")
+        self.rows_ = {class_key(name): row for name, row in self.vectors.items()}
+        self.columns_ = [str(i) for i in range(len(next(iter(self.rows_.values()))))]
+        return self
+
+    def _row(self, name: str) -> np.ndarray:
+        if class_key(name) not in self.rows_:
+            raise InputError(f"There is no word vector for {name!r}. Add one to `vectors`.")
+        return self.rows_[class_key(name)]
+
+
+def make_features(feature_set: str, corpus: Corpus) -> Pipeline:
+    """The pipeline for a set such as `"GloVe+GF"`: its parts side by side, then standardised."""
+    parts = feature_set.split("+")
+    word2vec = corpus.word2vec
+    if isinstance(word2vec, str):
+        if "W2V" in parts:
+            raise NotSupported(word2vec)
+        word2vec = {}
+    transformers = {
+        "LE": LabelEncoding(),
+        "IV": IndicatorVectors(),
+        "W2V": WordVectors(word2vec),
+        "GloVe": WordVectors(corpus.glove),
+        "GF": GeometricFeatures(),
+        "DF": DepthFeatures(),
+    }
+    return make_pipeline(FeatureUnion([(p, transformers[p]) for p in parts]), StandardScaler())

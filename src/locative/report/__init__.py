@@ -1,0 +1,1 @@
+"""Tables, figures and sentences, and the figures that the papers print."""

@@ -1,0 +1,31 @@
+"""One look for every figure."""
+
+from typing import Any
+
+import seaborn as sns
+from matplotlib.figure import Figure
+
+PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
+BLUE, ORANGE, GREEN, *_, GREY = PALETTE
+WIDTH = 7.2  # inches: the width of the book's column
+
+sns.set_theme(
+    style="whitegrid",
+    palette=PALETTE,
+    font="DejaVu Sans",
+    font_scale=0.85,
+    rc={
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "grid.color": "#e8e8e8",
+        "legend.frameon": False,
+        "svg.hashsalt": "locative",  # equal figures give equal files
+        "text.parse_math": False,  # a user's label may hold a dollar sign
+    },
+)
+
+
+def subplots(rows: int = 1, columns: int = 1, *, height: float = 3.4, **options: Any) -> Any:
+    """A figure as wide as the page, and its axes. It is not one of pyplot's, so never shows twice."""
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)

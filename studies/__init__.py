@@ -1,0 +1,1 @@
+"""Benchmarks, and the rival models that the book compares. Not installed."""

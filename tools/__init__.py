@@ -1,0 +1,1 @@
+"""The book's build and its checks. Not installed."""

@@ -1,0 +1,116 @@
+"""Build the book: run every notebook afresh, then make the pages. `make book` calls this."""
+
+import argparse
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+from nbformat import NotebookNode
+
+from locative.errors import DataUnavailable, LocativeError
+from locative.store import atomic_path
+from tools import notebooks
+from tools.notebooks import ROOT, BuildError
+from tools.pages import build_html
+
+# The tables of the paper's full protocol that are kept in results/.
+PAPER_TABLES = (
+    "table-2",
+    "table-3",
+    "selected",
+    "table-4",
+    "table-4-selected",
+    "table-5",
+    "restarts",
+)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", help="vrd, spatialvoc2k, simulated or a pairs file")
+    parser.add_argument("--profile", choices=("standard", "paper"), default="standard")
+    parser.add_argument("--only", nargs="+", metavar="PAGE", help="preview just these pages")
+    parser.add_argument("--out", type=Path, default=ROOT / "_build")
+    parser.add_argument("--refresh", action="store_true", help="store the outputs")
+    arguments = parser.parse_args()
+    if arguments.refresh and arguments.corpus not in (None, "vrd"):
+        parser.error("the stored outputs are VRD's, so --refresh takes no other corpus")
+    return arguments
+
+
+def choose_corpus(corpus: str | None, profile: str) -> None:
+    """Tell the notebooks what to run on. A corpus that was asked for by name must be there."""
+    os.environ["LOCATIVE_PROFILE"] = profile
+    os.environ["LOCATIVE_CORPUS"] = "vrd"
+    if corpus or profile == "paper":
+        from locative.datasets.corpora import CORPORA, load_corpus
+
+        load_corpus(corpus)
+        if corpus:
+            is_file = corpus.lower() not in CORPORA
+            os.environ["LOCATIVE_CORPUS"] = str(Path(corpus).resolve()) if is_file else corpus
+
+
+def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], dict[str, str]]:
+    """Each notebook, fresh where its data can be had, and what each of the others lacked."""
+    done, missing = {}, {}
+    shutil.rmtree(out / "executed", ignore_errors=True)
+    for number, source in enumerate(sources, start=1):
+        print(f"[{number}/{len(sources)}] {source.stem}", flush=True)
+        started = time.monotonic()
+        try:
+            done[source.stem] = notebooks.execute(source)
+        except DataUnavailable as error:
+            done[source.stem], missing[source.stem] = notebooks.read_stored(source), str(error)
+            print("    something is missing, so its stored outputs are shown", flush=True)
+        else:
+            notebooks.write(done[source.stem], out / "executed" / f"{source.stem}.ipynb")
+            print(f"    {time.monotonic() - started:.0f} s", flush=True)
+    return done, missing
+
+
+def keep_paper_tables(downloads: Path) -> None:
+    """Copy the full protocol's tables into results/, each with its corpus, seed and command."""
+    from locative import load_corpus
+    from locative.relations.protocol import Protocol
+
+    corpus = Protocol.named("paper").narrow(load_corpus()).title
+    for name in PAPER_TABLES:
+        table = pd.read_csv(downloads / f"{name}.csv", dtype=str, keep_default_na=False)
+        table = table.assign(corpus=corpus, first_seed=0, command="make refresh PROFILE=paper")
+        with atomic_path(ROOT / "results" / "paper" / f"{name}.csv") as scratch:
+            table.to_csv(scratch, index=False)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    out, started = arguments.out.resolve(), time.monotonic()
+    pages = [Path(page).stem for page in arguments.only or ()]
+    sources = [source for source in notebooks.sources() if not pages or source.stem in pages]
+    choose_corpus(arguments.corpus, arguments.profile)
+    done, missing = run_all(sources, out)
+    if arguments.refresh and arguments.profile == "standard":
+        for source in sources:
+            if source.stem not in missing:
+                notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
+    print("Making the pages", flush=True)
+    build_html(done, set(missing), out, pages)
+    if arguments.refresh and arguments.profile == "paper":
+        keep_paper_tables(out / "html" / "downloads")
+    minutes = (time.monotonic() - started) / 60
+    print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(out / 'html' / 'index.html')}")
+    for reason in dict.fromkeys(missing.values()):
+        chapters = ", ".join(stem for stem in missing if missing[stem] == reason)
+        print(f"\nShown from stored outputs: {chapters}\n  {reason}")
+    if arguments.refresh and missing:
+        raise BuildError("Those chapters' stored outputs were not refreshed.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except LocativeError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,124 @@
+"""Paired notebooks: the `.py` is the source, and the `.ipynb` stores outputs from real data."""
+
+import os
+import re
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from locative.errors import DataUnavailable, LocativeError
+from locative.store import atomic_path
+
+ROOT = Path(__file__).parent.parent
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
+    "jupytext": {"formats": "py:percent,ipynb", "notebook_metadata_filter": "-all"},
+}
+
+
+class BuildError(LocativeError):
+    """The book cannot be built as it stands."""
+
+
+def sources() -> list[Path]:
+    """The source of every notebook, in the order of their numbers."""
+    return sorted((ROOT / "notebooks").glob("[0-9]*.py"))
+
+
+def read_source(source: Path) -> NotebookNode:
+    """The notebook without outputs. Its cell ids depend only on position, to keep diffs small."""
+    notebook = jupytext.read(source, fmt="py:percent")
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for position, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{position}"
+        cell.metadata = nbformat.from_dict({k: v for k, v in cell.metadata.items() if k == "tags"})
+    return notebook
+
+
+def read_stored(source: Path) -> NotebookNode:
+    """The paired notebook, with its stored outputs."""
+    if not source.with_suffix(".ipynb").exists():
+        raise BuildError(f"{source.stem} has no stored outputs. Run `make refresh` with the data.")
+    return nbformat.read(source.with_suffix(".ipynb"), as_version=4)
+
+
+def write(notebook: NotebookNode, path: Path) -> None:
+    """Write a notebook whole, or not at all."""
+    with atomic_path(path) as scratch:
+        nbformat.write(notebook, scratch)
+
+
+def in_step(source: Path) -> bool:
+    """Whether the paired notebook has exactly the source's cells."""
+    ours, theirs = (
+        [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+        for notebook in (read_source(source), read_stored(source))
+    )
+    return ours == theirs
+
+
+def named_outputs(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
+    """The tables, figures and snippets that `locative.report.notebook` gave a name."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if about := output.get("metadata", {}).get("locative"):
+                yield about["name"], output
+
+
+def execute(source: Path) -> NotebookNode:
+    """Run a notebook in a fresh kernel. A failed cell or a warning is an error."""
+    notebook = read_source(source)
+    client = NotebookClient(
+        notebook, timeout=None, record_timing=False, resources={"metadata": {"path": str(ROOT)}}
+    )
+    try:
+        with _relayed_progress() as log:
+            # The path makes the kernel this Python, whatever kernels the user has registered.
+            client.km = client.create_kernel_manager()
+            client.km.kernel_spec.argv[0] = sys.executable
+            client.execute(
+                cleanup_kc=True,
+                env=os.environ | {"LOCATIVE_PROGRESS": log},
+                extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
+            )
+    except CellExecutionError as error:
+        if error.ename == "DataUnavailable":
+            raise DataUnavailable(error.evalue) from None
+        trace = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        raise BuildError(f"A cell of {source.name} failed.\n{trace}") from None
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                raise BuildError(f"A cell of {source.name} gave a warning.\n{output.text}")
+    return notebook
+
+
+@contextmanager
+def _relayed_progress() -> Iterator[str]:
+    """Yield the name of a file, and print the lines that are added to it."""
+    finished = threading.Event()
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
+
+        def relay() -> None:
+            while not finished.wait(1):
+                for line in log.readlines():
+                    print(f"    {line}", end="", flush=True)
+
+        thread = threading.Thread(target=relay)
+        thread.start()
+        try:
+            yield log.name
+        finally:
+            finished.set()
+            thread.join()
