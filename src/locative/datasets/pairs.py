@@ -141,7 +141,8 @@ def valid_rows(
     invalid = pd.Series(np.logical_or.reduce([rows for rows, _ in faults]), index=text.index)
     if invalid.any():
         row, count = invalid.idxmax(), int(invalid.sum())
-        cause = next(cause for rows, cause in faults if rows[row]).format_map(text.loc[row])
+        cells = {k: f"{v:g}" if isinstance(v, float) else v for k, v in text.loc[row].items()}
+        cause = next(cause for rows, cause in faults if rows[row]).format_map(cells)
         first, tally = f"{place(row)}: {cause}.", f"{count:,} of {len(text):,} {noun}s"
         if count == len(text):
             raise InputError(f"{first} No {noun} is valid.")

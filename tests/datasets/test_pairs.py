@@ -1,0 +1,186 @@
+import json
+
+import pandas as pd
+import pytest
+from openpyxl import Workbook
+
+from locative.datasets import tables
+from locative.datasets.pairs import REQUIRED, read_pairs
+from locative.errors import InputError
+
+HEADER = [*REQUIRED, "split", "prepositions"]
+ROWS = [
+    ["007", 1920, 1080, "NA", 10.5, 20, 1200.25, 400, "café", 5, 6, 70, 80, "train", "on|near"],
+    ["008", 640, 480, "null", 1, 2, 30, 40, "Dining Table", 50, 60, 170, 180, "test", "à côté de"],
+]
+
+
+def csv(rows=ROWS, header=HEADER, sep=","):
+    return "".join(sep.join(map(str, row)) + "\n" for row in [header, *rows])
+
+
+def changed(**cells):
+    return csv([ROWS[0], [cells.get(name, old) for name, old in zip(HEADER, ROWS[1], strict=True)]])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="pairs.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_pairs(path, **options)
+
+    return read
+
+
+def test_values_stay_as_typed(read):
+    pairs = read(csv())
+    assert list(pairs) == HEADER
+    assert pairs["image"].tolist() == ["007", "008"]
+    assert pairs["subject"].tolist() == ["NA", "null"]
+    assert pairs["subject_xmax"].tolist() == [1200.25, 30.0]
+    assert pairs["image_width"].dtype == float
+    assert pairs["prepositions"].tolist() == [("on", "near"), ("à côté de",)]
+
+
+SEMICOLONS = csv(sep=";").replace(".", ",")
+QUOTED = [[f'"{cell}"' for cell in row] for row in ROWS]
+SAVED = {
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1200", "1.200").replace("1920", "1.920"),
+    "thousands spaces": SEMICOLONS.replace("1200", "1\u00a0200"),
+    "thousands commas": csv(QUOTED).replace("1200", "1,200").replace("1920", "1,920"),
+    "tabs": csv(sep="\t"),
+    "bars": csv(QUOTED, sep="|"),
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "bom": csv().encode("utf-8-sig"),
+    "utf-16": csv(sep="\t").encode("utf-16"),
+    "windows-1252": SEMICOLONS.encode("cp1252"),
+    "crlf": csv().replace("\n", "\r\n"),
+    "cr": csv().replace("\n", "\r"),
+    "header words": csv(header=[f" {name.replace('_', ' ').title()} " for name in HEADER]),
+    "column order": csv([row[::-1] for row in ROWS], HEADER[::-1]),
+    "empty rows": csv([[], ROWS[0], ["  "], [""] * 15, ROWS[1], []]),
+    "title": 'My "pairs, of images; 2024\n\n' + csv(),
+    "spaces and quotes": csv(QUOTED, sep=", "),
+    "trailing separators": csv().replace("\n", ",\n"),
+    "label case": csv().replace("on|near", "On | NEAR|on|").replace("train", "Train"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_result(read, way):
+    pd.testing.assert_frame_equal(read(SAVED[way]), read(csv()))
+
+
+def test_every_table_format_gives_the_same_pairs(read, tmp_path):
+    clean = read(csv())
+    book = Workbook()
+    book.active.append(["Notes on these images"])
+    sheet = book.create_sheet("data")
+    for row in [["A title"], [], HEADER, *ROWS]:
+        sheet.append([None, *row])
+    book.save(tmp_path / "pairs.xlsx")
+    clean.to_parquet(tmp_path / "pairs.parquet")
+    clean.to_json(tmp_path / "pairs.jsonl", orient="records", lines=True)
+    clean.to_json(tmp_path / "pairs.json", orient="records", indent=1)
+    for suffix in ("xlsx", "parquet", "jsonl", "json"):
+        pd.testing.assert_frame_equal(read_pairs(tmp_path / f"pairs.{suffix}"), clean)
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "pairs.xlsx")
+    with pytest.raises(InputError, match="sheets data, data Copy each hold a table"):
+        read_pairs(tmp_path / "pairs.xlsx")
+
+
+def test_other_columns_come_along_and_short_rows_are_padded(read):
+    pairs = read(
+        csv([[*ROWS[0], '"two\nlines, ""quoted"""', "x"], ROWS[1]], [*HEADER, "Note", "Note"])
+    )
+    assert pairs["Note"].tolist() == ['two\nlines, "quoted"', ""]
+    assert pairs["Note_17"].tolist() == ["x", ""]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ({"subject_xmin": 31}, r"the subject's box \(31, 2, 30, 40\) is reversed"),
+        ({"object_ymax": 60}, "the object's box .* is empty"),
+        ({"object_xmin": ""}, "object_xmin is missing"),
+        ({"object_xmin": "inf"}, "object_xmin is 'inf', not a finite number"),
+        ({"object_xmin": "NaN"}, "object_xmin is 'NaN', not a finite number"),
+        ({"object_xmin": "{5}"}, r"object_xmin is '\{5}', not a finite number"),
+        ({"image_height": 0}, "the image size is 640 x 0"),
+        ({"image_width": "1.920"}, "the image size is 1.920 x 480: .* thousands separator"),
+        (dict(zip(HEADER[4:8], [0.1, 0.2, 0.5, 1], strict=True)), "the subject's box .* is in 0-1"),
+        ({"object_xmax": 673}, "the object's box .* over 5% outside the 640 x 480 image"),
+        ({"subject_ymin": -25}, "the subject's box .* over 5% outside"),
+        ({"subject": ""}, "subject is missing"),
+        ({"split": "dev"}, "split is 'dev', not train or test"),
+        ({"prepositions": "on;near"}, "prepositions is .* vertical bar"),
+    ],
+)
+def test_an_invalid_row_stops_with_its_number_or_is_counted(read, cells, cause):
+    content = "Title\n\n" + changed(**cells)
+    with pytest.raises(InputError, match=f"pairs.csv, row 5: {cause}"):
+        read(content)
+    with pytest.warns(UserWarning, match="Skipped 1 of 2 rows"):
+        assert read(content, skip_invalid=True)["image"].tolist() == ["007"]
+
+
+def test_a_box_may_reach_five_per_cent_outside(read):
+    pairs = read(changed(object_xmax=672, subject_ymin=-24))
+    assert pairs.loc[1, ["object_xmax", "subject_ymin"]].tolist() == [672, -24]
+
+
+def test_boxes_in_0_1_suit_an_image_of_size_1(read):
+    row = ["a", 1, 1, "cat", 0.1, 0.2, 0.3, 0.4, "mat", 0, 0, 1, 1]
+    assert read(csv([row], REQUIRED)).loc[0, "subject_xmax"] == 0.3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (csv([]), "a header but no rows"),
+        (csv(header=["picture", *HEADER[1:]]), "no column for image. Columns found: 'picture'"),
+        (csv(header=[*HEADER[:-1], "Subject"]), "two columns are named subject"),
+        (csv([ROWS[0], [*ROWS[1], "x"]]), "row 3: more cells than the header"),
+        (csv().replace("on|near", '"on|near'), "row 2: a quotation mark is not closed"),
+        (csv([*ROWS, ["Total", 2560, 1560]]), "row 4: subject.* is missing"),
+        (csv(ROWS[1:], sep=";").replace("640", "1,640"), "row 2: image_width is 1,640, .* ambig"),
+        (csv([[*ROWS[0], 5]], [*HEADER, "object_depth"]), "Give both depths"),
+        (csv([[*ROWS[0], 5, 101]], [*HEADER, "object_depth", "subject_depth"]), "outside 0-100"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+    ],
+)
+def test_a_broken_table_names_the_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.xlsx", "not an Excel"), ("a.parquet", "not a Parquet"), ("a.jsonl", "line 1: not valid")],
+)
+def test_a_file_that_is_not_what_its_name_says(read, name, message):
+    with pytest.raises(InputError, match=message):
+        read(csv(), name)
+
+
+def test_json_lines_count_blank_lines(read):
+    good = dict(zip(HEADER, ROWS[0], strict=True))
+    with pytest.raises(InputError, match="row 3: image_width is missing"):
+        read(f"{json.dumps(good)}\n\n{json.dumps(good | {'image_width': None})}\n", "a.jsonl")
+
+
+def test_labels_can_be_demanded(read):
+    assert read(changed(prepositions=""))["prepositions"].tolist() == [("on", "near"), ()]
+    with pytest.raises(InputError, match="row 3: prepositions is empty"):
+        read(changed(prepositions=""), labelled=True)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
+def test_limits(read, monkeypatch, limit):
+    monkeypatch.setattr(tables, limit, 2)
+    with pytest.raises(InputError, match="past the limit"):
+        read(csv())
