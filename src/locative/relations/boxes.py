@@ -1,0 +1,120 @@
+"""Richer features of two boxes than the paper's, and the same pairs seen another way."""
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from locative.relations.corpus import EDGES, ROLES
+from locative.relations.features import FixedFeatures, box, image_size
+
+
+def box_features(
+    subject: np.ndarray, landmark: np.ndarray, aspect: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each feature under the name `group: feature`, from edges as shares of the image's sides.
+
+    Offsets pass through `arcsinh`, which is linear near 0 and logarithmic far from it: whether
+    two edges touch matters more than how far apart they are. `book/_static/explorer.js` computes
+    the same features in the same order.
+    """
+    edges = dict(zip(ROLES, (subject, landmark), strict=True))
+    sizes = {role: edge[2:] - edge[:2] for role, edge in edges.items()}
+    centres = {role: (edge[2:] + edge[:2]) / 2 for role, edge in edges.items()}
+    areas = {role: size.prod(axis=0) for role, size in sizes.items()}
+    dx, dy = centres["subject"] - centres["object"]
+    distance = np.hypot(dx * aspect, dy) / np.hypot(aspect, 1)
+    length = np.hypot(dx * aspect, dy) + 1e-3
+    # Negative where there is a gap.
+    shared_x, shared_y = np.minimum(subject, landmark)[2:] - np.maximum(subject, landmark)[:2]
+    shared = np.maximum(shared_x, 0) * np.maximum(shared_y, 0)
+    shift = subject - landmark
+    found = {
+        "place: image shape": np.log(aspect),
+        "size: width ratio": np.log(sizes["subject"][0] / sizes["object"][0]),
+        "size: height ratio": np.log(sizes["subject"][1] / sizes["object"][1]),
+        "size: area ratio": np.log(areas["subject"] / areas["object"]),
+        "overlap: over union": shared / (areas["subject"] + areas["object"] - shared),
+        "overlap: in x": np.arcsinh(20 * shared_x),
+        "overlap: in y": np.arcsinh(20 * shared_y),
+        "offset: distance": distance,
+        "offset: cosine": dx * aspect / length,
+        "offset: unsigned cosine": np.abs(dx) * aspect / length,
+        "offset: sine": dy / length,
+        "offset: x": np.arcsinh(8 * dx),
+        "offset: unsigned x": np.arcsinh(8 * np.abs(dx)),
+        "offset: y": np.arcsinh(8 * dy),
+        **{f"offset: {name}": np.arcsinh(20 * shift[i]) for i, name in enumerate(EDGES)},
+    }
+    for role in ROLES:
+        width, height = sizes[role]
+        found |= {
+            **{f"place: {role} {name}": edges[role][i] for i, name in enumerate(EDGES)},
+            f"place: {role} centre x": centres[role][0],
+            f"place: {role} centre y": centres[role][1],
+            f"size: {role} width": np.log(width),
+            f"size: {role} height": np.log(height),
+            f"size: {role} shape": np.log(width * aspect / height),
+            f"size: {role} side": np.sqrt(areas[role]),
+            f"overlap: share of {role}": shared / areas[role],
+            f"overlap: in {role} widths": np.arcsinh(shared_x / width),
+            f"overlap: in {role} heights": np.arcsinh(shared_y / height),
+            f"offset: x in {role} widths": np.arcsinh(2 * dx / width),
+            f"offset: unsigned x in {role} widths": np.arcsinh(2 * np.abs(dx) / width),
+            f"offset: y in {role} heights": np.arcsinh(2 * dy / height),
+            f"offset: tops in {role} heights": np.arcsinh(3 * shift[1] / height),
+            f"offset: bottoms in {role} heights": np.arcsinh(3 * shift[3] / height),
+            f"offset: bottom to top in {role} heights": np.arcsinh(
+                2 * (subject[3] - landmark[1]) / height
+            ),
+            f"offset: top to bottom in {role} heights": np.arcsinh(
+                2 * (subject[1] - landmark[3]) / height
+            ),
+        }
+    return found
+
+
+class BoxFeatures(FixedFeatures):
+    """Unscaled features in four groups: place in the image, size, overlap and offset.
+
+    None changes when an image and its boxes are enlarged together.
+    """
+
+    names: ClassVar[list[str]] = list(box_features(np.arange(4.0), np.arange(4.0), np.ones(())))
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The features of each pair."""
+        size = image_size(X)
+        subject, landmark = (box(X, role) / np.tile(size, (2, 1)) for role in ROLES)
+        return np.array(list(box_features(subject, landmark, size[0] / size[1]).values())).T
+
+
+def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:
+    """The pairs with the boxes of `rows` flipped left to right. Labels are left as they are."""
+    flipped = {
+        f"{role}_{edge}": np.where(
+            rows, pairs["image_width"] - pairs[f"{role}_{other}"], pairs[f"{role}_{edge}"]
+        )
+        for role in ROLES
+        for edge, other in (("xmin", "xmax"), ("xmax", "xmin"))
+    }
+    return pairs.assign(**flipped)
+
+
+def reversed_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The pairs with subject and object exchanged. Labels are left as they are."""
+    names = {
+        role + suffix: other + suffix
+        for role, other in (ROLES, ROLES[::-1])
+        for suffix in ("", "_depth", *(f"_{edge}" for edge in EDGES))
+    }
+    return pairs.rename(columns=names)
+
+
+def sided_labels(pairs: pd.DataFrame, Y: np.ndarray) -> np.ndarray:
+    """Mask of the labels, such as "left of" in any language, that a mirror would make false.
+
+    They are those whose subject is on one side of the object at least twice as often as the other.
+    """
+    side = np.sign((box(pairs, "subject") - box(pairs, "object"))[::2].sum(axis=0))
+    return 3 * np.abs(side @ Y) >= np.maximum(np.abs(side) @ Y, 1)

@@ -1,0 +1,119 @@
+"""A pairs table as a trained model's input, when some of its classes or depths are unknown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from locative.errors import InputError
+from locative.relations.boxes import BoxFeatures
+from locative.relations.corpus import DEPTH_COLUMNS, ROLES
+from locative.relations.features import GeometricFeatures, columns
+from locative.relations.names import class_key, stand_in_vector
+
+CODE_SIZE = 48
+#: No scaled input of a network goes further than this from 0.
+REACH = 5
+#: How often training hides a class's code, its word vector too, and a pair's depths.
+HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
+
+Vectors = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class PairEncoder:
+    """Standardised columns for the subject's class, the object's, the boxes and any depths.
+
+    A class is its word vector. For the network (`rich`), a class seen in training also has a random
+    code, through which the network learns what the vector does not say. What is unknown is NaN.
+    """
+
+    rich: bool
+    depth: bool
+    #: Class keys. Those seen in training come first, and have a row of `codes`.
+    names: list[str]
+    vectors: np.ndarray
+    codes: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit(cls, pairs: pd.DataFrame, vectors: Vectors, *, rich: bool) -> Self:
+        """Learn the classes and the scaling. A class with no vector gets a stand-in."""
+        given = {class_key(name): np.asarray(vector) for name, vector in vectors.items()}
+        if len(shapes := {vector.shape for vector in given.values()} or {(50,)}) > 1:
+            raise InputError("The word vectors differ in length. Take them all from one source.")
+        (size,) = shapes.pop()
+        seen = sorted({class_key(str(name)) for role in ROLES for name in pairs[role].unique()})
+        names = seen + sorted(given.keys() - set(seen))
+        rows = [given[name] if name in given else stand_in_vector(name, size) for name in names]
+        codes = [stand_in_vector(f"code:{name}", CODE_SIZE if rich else 0) for name in seen]
+        depth = set(DEPTH_COLUMNS) <= set(pairs.columns)
+        zero, one = np.zeros(1, np.float32), np.ones(1, np.float32)
+        raw = cls(rich, depth, names, np.array(rows, np.float32), np.array(codes), zero, one)
+        X = raw.transform(pairs)
+        centre, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
+        if rich:  # One scaling for both roles, so that a reversed pair looks like any other.
+            table = np.hstack([raw.vectors[: len(seen)], raw.codes])
+            centre[: 2 * raw.width] = np.tile(table.mean(axis=0), 2)
+            scale[: 2 * raw.width] = table.std()
+        scale[scale < 1e-6] = 1
+        return replace(raw, centre=centre.astype(np.float32), scale=scale.astype(np.float32))
+
+    @property
+    def width(self) -> int:
+        """How many columns describe one class."""
+        return self.vectors.shape[1] + self.codes.shape[1]
+
+    def class_rows(self, names: list[str], vectors: Vectors | None = None) -> np.ndarray:
+        """The unscaled columns of each class. `vectors` serves names that the encoder lacks."""
+        size, index = self.vectors.shape[1], {key: i for i, key in enumerate(self.names)}
+        extra = {class_key(name): vector for name, vector in (vectors or {}).items()}
+        rows = np.full((len(names), self.width), np.nan, np.float32)
+        for row, key in zip(rows, (class_key(str(name)) for name in names), strict=True):
+            if key in index:
+                row[:size] = self.vectors[index[key]]
+                row[size:] = self.codes[index[key]] if index[key] < len(self.codes) else np.nan
+            elif key in extra:
+                if np.shape(extra[key]) != (size,):
+                    raise InputError(f"The vector for {key!r} must hold {size} numbers.")
+                row[:size] = extra[key]
+        return rows
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """The scaled columns of each pair, with NaN for whatever is unknown."""
+        geometry = (BoxFeatures() if self.rich else GeometricFeatures()).transform(pairs)
+        parts = []
+        for role in ROLES:
+            codes, names = pd.factorize(pairs[role], use_na_sentinel=False)
+            parts.append(self.class_rows(list(names), vectors)[codes])
+        parts.append(geometry)
+        if self.depth:
+            given = set(DEPTH_COLUMNS) <= set(pairs.columns)
+            depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full((2, len(pairs)), np.nan)
+            parts.append(np.column_stack([*depths, depths[0] - depths[1]]))
+        X = np.concatenate(parts, axis=1, dtype=np.float32)
+        X -= self.centre
+        X /= self.scale
+        return X
+
+    def inputs(
+        self,
+        pairs: pd.DataFrame,
+        vectors: Vectors | None = None,
+        rng: np.random.Generator | None = None,
+    ) -> np.ndarray:
+        """`transform` for a network: the unknown is 0. With `rng`, some of the known is hidden."""
+        X = self.transform(pairs, vectors)
+        np.clip(X, -REACH, REACH, out=X)
+        X[np.isnan(X)] = 0
+        if rng:
+            for start in (0, self.width):
+                chance, stop = rng.random(len(X)), start + self.width
+                X[chance < HIDE_CODE, start + self.vectors.shape[1] : stop] = 0
+                X[chance < HIDE_NAME, start:stop] = 0
+            if self.depth:
+                X[rng.random(len(X)) < HIDE_DEPTH, -3:] = 0
+        return X

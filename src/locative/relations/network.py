@@ -1,0 +1,232 @@
+"""The multi-label neural network that the paper leaves as future work, in NumPy."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, pairwise
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from locative.metrics import accuracy, ratio
+from locative.relations.labeller import select
+
+BATCH = 256
+MIN_STEPS, MAX_STEPS = 300, 20_000
+Layers = list[tuple[np.ndarray, np.ndarray]]
+Tasks = list[tuple[np.ndarray, np.ndarray]]
+Augment = Callable[[np.random.Generator], Tasks]
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Each row's shares. The floor keeps them clear of subnormal numbers, which are slow."""
+    weights = np.exp(np.maximum(logits - logits.max(axis=-1, keepdims=True), -30))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:
+    """Divide shares by `prior ** balance`, and then by the row's highest, as equation 2 does.
+
+    A `balance` of 0 is the equation's printed reading, and 1 the balanced one. What a row's shares
+    lack of 1 is the share of "no label", which lowers every score when it is the highest.
+    """
+    weights = shares * ratio(np.ones(len(prior)), (prior > 0) * prior**balance)
+    top = shares.max(axis=1, keepdims=True)
+    scores = ratio(weights, weights.max(axis=1, keepdims=True))
+    return scores * ratio(top, np.maximum(top, 1 - shares.sum(axis=1, keepdims=True)))
+
+
+def forward(layers: Layers, X: np.ndarray, keep: Callable[..., Any] | None = None) -> list[Any]:
+    """The input, each hidden layer's output, and the logits. `keep(shape)` is a dropout mask."""
+    outputs = [X]
+    for depth, (weights, bias) in enumerate(layers, start=1):
+        units = outputs[-1] @ weights
+        units += bias
+        if depth < len(layers):
+            np.maximum(units, 0, out=units)
+            if keep:
+                units *= keep(units.shape)
+        outputs.append(units)
+    return outputs
+
+
+def backward(layers: Layers, outputs: list[Any], error: np.ndarray, gain: float = 1) -> Layers:
+    """The gradient of each layer, from that of the logits. Dropout scaled its units by `gain`."""
+    gradients = []
+    for depth in reversed(range(len(layers))):
+        gradients.append((outputs[depth].T @ error, error.sum(axis=0)))
+        if depth:
+            error = (error * gain) @ layers[depth][0].T
+            error *= outputs[depth] > 0
+    return gradients[::-1]
+
+
+class NetworkLabeller(BaseEstimator):
+    """Predict sets of labels with the mean of a few small neural networks.
+
+    Each row's labels share one vote equally, and a row with none votes for "no label". The
+    networks learn these shares through a softmax. A label absent from training is never predicted.
+
+    Parameters
+    ----------
+    hidden
+        The width of each hidden layer.
+    n_networks
+        How many networks are averaged. They train side by side, one a core.
+    epochs
+        Passes over the rows, within a floor of 300 and a ceiling of 20,000 steps of 256 rows.
+    learning_rate, weight_decay
+        Of AdamW. The rate warms up, and then falls along a cosine.
+    dropout, input_dropout
+        The share of hidden units, and of inputs, that each training step hides.
+    threshold
+        The paper's t, from 0 to 1: the share of its row's top weight that a label needs.
+    balance
+        From 0 to 1: how far rare labels are favoured. It trades accuracy for macro recall, and
+        like `threshold` it can be changed after fitting.
+    random_state
+        The seed. It gives the same networks on any number of cores.
+
+    Attributes
+    ----------
+    networks_
+        For each network, the weights and the bias of each layer.
+    prior_
+        The share of training rows that have each label.
+    """
+
+    def __init__(
+        self,
+        *,
+        hidden: Sequence[int] = (192, 192, 192),
+        n_networks: int = 4,
+        epochs: int = 20,
+        learning_rate: float = 0.004,
+        weight_decay: float = 0.3,
+        dropout: float = 0.15,
+        input_dropout: float = 0.15,
+        threshold: float = 0.5,
+        balance: float = 0.0,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden = hidden
+        self.n_networks = n_networks
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.dropout = dropout
+        self.input_dropout = input_dropout
+        self.threshold = threshold
+        self.balance = balance
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, Y: Any, augment: Augment | None = None) -> Self:
+        """Learn the 0/1 matrix `Y` from the scaled features `X`.
+
+        `augment(rng)` may supply each pass in their place, as a list of `(X, Y)`. The first has the
+        labels of `Y`. Each other is a side task, whose outputs are dropped after training.
+        """
+        for name in ("n_networks", "epochs"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        for name in ("threshold", "balance"):
+            check_scalar(getattr(self, name), name, Real, min_val=0, max_val=1)
+        for name in ("dropout", "input_dropout"):
+            check_scalar(getattr(self, name), name, Real, min_val=0, max_val=0.95)
+        features, Y = validate_data(self, X, Y, multi_output=True, dtype=np.float32)
+        Y = Y.toarray() if issparse(Y) else Y
+        if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
+            raise ValueError(
+                "Y must be a 0/1 matrix with a column for each label. "
+                "`locative.label_matrix` makes one from sets of labels."
+            )
+        self.prior_ = Y.astype(float).mean(axis=0)
+        draw = augment or (lambda rng: [(features, Y)])
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_networks)
+        with threadpool_limits(1, user_api="blas"):
+            self.networks_: list[Layers] = Parallel(n_jobs=-1, backend="threading")(
+                delayed(self._train)(draw, np.random.default_rng(seed)) for seed in seeds
+            )
+        return self
+
+    def _train(self, draw: Augment, rng: np.random.Generator) -> Layers:
+        n_rows, n_outputs = np.sum([(len(Y), Y.shape[1] + 1) for _, Y in draw(rng)], axis=0)
+        steps = int(np.clip(self.epochs * n_rows // BATCH, MIN_STEPS, MAX_STEPS))
+        layers = [
+            (
+                rng.standard_normal((a, b), np.float32) * float(0.5 / a) ** 0.5,
+                np.zeros(b, np.float32),
+            )
+            for a, b in pairwise([self.n_features_in_, *self.hidden, n_outputs])
+        ]
+        values = [array for layer in layers for array in layer]
+        means, squares = ([np.zeros_like(array) for array in values] for _ in range(2))
+        keep_inputs, keep_units = _dropout(self.input_dropout, rng), _dropout(self.dropout, rng)
+        for step, (X, votes, barred) in enumerate(islice(_batches(draw, rng), steps), start=1):
+            outputs = forward(layers, X * keep_inputs(X.shape), keep_units)
+            error = softmax(outputs[-1] + barred) - votes
+            gradients = backward(layers, outputs, error, 1 / (1 - self.dropout))
+            done = step / steps
+            rate = float(self.learning_rate * min(20 * done, (1 + np.cos(np.pi * done)) / 2))
+            flat = (array for layer in gradients for array in layer)
+            for value, gradient, mean, square in zip(values, flat, means, squares, strict=True):
+                gradient += 1e-15  # or a dead unit's averages would decay to subnormal numbers
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient * gradient - square)
+                value *= 1 - rate * self.weight_decay
+                value -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+        (weights, bias), own = layers[-1], slice(len(self.prior_) + 1)
+        return [*layers[:-1], (weights[:, own].copy(), bias[own])]
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Each label's expected share of a row's vote. The rest, up to 1, is for "no label"."""
+        check_is_fitted(self)
+        features = validate_data(self, X, reset=False, dtype=np.float32)
+        shares = [softmax(forward(layers, features)[-1]) for layers in self.networks_]
+        return np.mean(shares, axis=0)[:, :-1] * (self.prior_ > 0)
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """A score from 0 to 1 for each label, relative to its row's best, like equation 2's."""
+        return relative_scores(self.predict_proba(X), self.prior_, self.balance)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The 0/1 matrix of the labels that score at least `threshold`."""
+        return select(self.decision_function(X), self.threshold)
+
+    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
+        return accuracy(Y, self.predict(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
+
+
+def _batches(draw: Augment, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, ...]]:
+    """Endless batches of features, votes, and −∞ on the outputs of tasks other than a row's."""
+    while True:
+        tasks = draw(rng)
+        X = np.concatenate([X for X, _ in tasks], dtype=np.float32)
+        blocks = [np.column_stack([Y, ~Y.any(axis=1)]).astype(np.float32) for _, Y in tasks]
+        votes = block_diag(*(block / block.sum(axis=1, keepdims=True) for block in blocks))
+        barred = np.where(block_diag(*map(np.ones_like, blocks)), *np.float32([0, -np.inf]))
+        for rows in np.array_split(rng.permutation(len(X)), max(len(X) // BATCH, 1)):
+            yield X[rows], votes[rows], barred[rows]
+
+
+def _dropout(rate: float, rng: np.random.Generator) -> Callable[[tuple[int, int]], np.ndarray]:
+    def keep(shape: tuple[int, int]) -> np.ndarray:
+        # Raw bytes are several times cheaper to draw than floats.
+        noise = rng.bit_generator.random_raw(shape[0] * shape[1] // 8 + 1).view(np.uint8)
+        kept = noise[: shape[0] * shape[1]].reshape(shape) >= round(256 * rate)
+        return kept * np.float32(1 / (1 - rate))
+
+    return keep

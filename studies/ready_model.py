@@ -1,0 +1,31 @@
+"""Rebuild the model that ships in the package: `python -m studies.ready_model`."""
+
+import pandas as pd
+
+from locative.datasets.models import COCO_CLASSES, save_relation_model
+from locative.datasets.vectors import READY_MODEL, read_glove
+from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
+from locative.relations.names import VOC_CLASSES
+from locative.relations.predictor import RelationModel
+
+NETWORK = {"n_networks": 2, "epochs": 10}
+
+
+def other_relations() -> pd.DataFrame:
+    """VRD's training pairs with their 48 other predicates, such as "wear" and "ride"."""
+    pairs = read_vrd(spatial=False).query("split == 'train'")
+    rest = pairs["prepositions"].map(lambda names: tuple(n for n in names if n not in SPATIAL))
+    return pairs.assign(prepositions=rest)[rest.map(len) > 0]
+
+
+def main() -> None:
+    vectors = read_glove([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES])
+    model = RelationModel(vectors=vectors, network=NETWORK)
+    model.fit(read_vrd().query("split == 'train'"), other_relations())
+    save_relation_model(model, READY_MODEL)
+    print(f"Wrote {READY_MODEL.name}: {READY_MODEL.stat().st_size / 1e6:.2f} MB.")
+    print(f"On held-out training images:\n{pd.DataFrame(model.points_).T.round(3)}")
+
+
+if __name__ == "__main__":
+    main()
