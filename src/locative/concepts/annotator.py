@@ -1,0 +1,221 @@
+"""The whole KDEVIR system: an annotator that learns from the text around images."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit, logit
+
+from locative.concepts import thresholds as levels
+from locative.concepts.kernels import context_weights, intersection, kernel_times, relatedness
+from locative.concepts.ontology import Ontology
+from locative.concepts.selection import Lexicon, image_weights, top_m, with_predecessors
+from locative.concepts.svm import fit_machine, negative_pool
+from locative.concepts.thresholds import Responses, Thresholds
+from locative.errors import InputError
+from locative.sweep import sweep
+
+TABLE_ROWS = 6000  # up to this many images, all the SVMs share one kernel matrix (144 MB)
+MAX_M, MAX_N = 3000, 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the paper's runs vary, with a switch for each use of the ontology."""
+
+    m: int = 1000  # images on each concept's list
+    n: int = 5  # SVMs a concept
+    kernel: str = "cchik"  # or "cdk"
+    gamma: float = 0.5  # the weight of context in CDK
+    C: float = 1.0
+    words: bool = True  # match synonyms and kinds as well as the name
+    merge: bool = True  # add a concept's images to its predecessors' lists
+    negatives: bool = True  # take no negatives from a concept's successors
+    expand: str = "strong"  # add the predecessors along "none", "strong" or "all" edges
+    priors: bool = True  # ours: scale each concept's odds by how often the text mentions it
+    unlisted: bool = True  # ours: images on no list are negatives too
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"m must be from 1 to {MAX_M:,}": 1 <= self.m <= MAX_M,
+            f"n must be from 1 to {MAX_N}": 1 <= self.n <= MAX_N,
+            "kernel must be cchik or cdk": self.kernel in ("cchik", "cdk"),
+            "gamma must be from 0 to 0.99": 0 <= self.gamma <= 0.99,
+            "C must be positive": self.C > 0,
+            "expand must be none, strong or all": self.expand in ("none", "strong", "all"),
+            "seed must not be negative": self.seed >= 0,
+        }
+        if broken := [rule for rule, kept in rules.items() if not kept]:
+            raise InputError(f"{'; '.join(broken)}.")
+
+
+class ConceptAnnotator:
+    """Annotates images with an ontology's concepts.
+
+    `X` has a row of `kernels.combine` an image. `fit` learns from text alone; human labels, if
+    there are any, go only to `tune`, which sets `thresholds`.
+    """
+
+    def __init__(self, ontology: Ontology, settings: Settings | None = None) -> None:
+        self.ontology, self.settings = ontology, settings or Settings()
+        self.thresholds = Thresholds()
+        self.lexicon = Lexicon((ontology if self.settings.words else ontology.bare()).concepts)
+        self._strong, self._any = ontology.links(), ontology.links(weak=True)
+        self._merged = self._strong & self.settings.merge
+
+    def fit(self, X: np.ndarray, table: pd.DataFrame, gram: np.ndarray | None = None) -> Self:
+        """Learn from the `text`, `tags` and `url` columns of `table`, whichever it has.
+
+        `gram` is `intersection(X)`, for a caller that fits several times and has it at hand.
+        """
+        urls = list(table["url"].fillna("")) if "url" in table else None
+        return self.fit_weights(X, image_weights(table, self.lexicon), urls, gram)
+
+    def fit_weights(
+        self,
+        X: np.ndarray,
+        weights: np.ndarray,
+        urls: Sequence[str] | None = None,
+        gram: np.ndarray | None = None,
+    ) -> Self:
+        """Learn from each image's weight for each concept, where 0 means no mention."""
+        if len(X) != len(weights):
+            raise InputError(f"There are {len(X)} images but {len(weights)} rows of text.")
+        s, size = self.settings, len(self._strong)
+        lists = with_predecessors(top_m(weights, s.m), self._merged)
+        mentioned = with_predecessors(weights > 0, self._merged)
+        pools = {j: self._pools(j, lists, mentioned) for j in range(size)}
+        pools = {j: pair for j, pair in pools.items() if all(map(len, pair))}
+        if not pools:
+            raise InputError(
+                "No concept can be learnt. Each needs some images whose text mentions it, and "
+                "some whose text does not."
+            )
+        if gram is None and len(X) <= TABLE_ROWS:
+            gram = intersection(X)
+        context = None
+        if s.kernel == "cdk":
+            related = relatedness(self._strong, self._any)
+            W = context_weights(X, lists.astype(float), related, s.gamma, gram)
+            context = W, lists, self._in_urls(urls, len(X))
+        tasks = [
+            {"positives": positives, "negatives": negatives, "seed": (s.seed, j, fold)}
+            for j, (positives, negatives) in pools.items()
+            for fold in range(s.n)
+        ]
+        shared = {"data": X if gram is None else gram, "precomputed": gram is not None}
+        shared |= {"context": context, "draws": 2 * s.m, "C": s.C}
+        machines = sweep(fit_machine, tasks, shared=shared, label="Training SVMs")
+
+        rows = np.concatenate([machine.support for machine in machines])
+        self.support_, rows = np.unique(rows, return_inverse=True)
+        starts = np.cumsum([0, *(len(machine.support) for machine in machines)])
+        values = np.concatenate([machine.weights for machine in machines])
+        self.arrays_ = {
+            "images": X[self.support_],
+            "values": values,
+            "rows": rows,
+            "starts": starts,
+            "context": np.array([machine.context for machine in machines]),
+            "bias": np.array([machine.bias for machine in machines]),
+            "trained": np.array(list(pools)),
+            "prior": logit(mentioned.mean(axis=0)[list(pools)]) * s.priors,
+        }
+        return self
+
+    def _pools(self, j: int, lists: np.ndarray, mentioned: np.ndarray) -> tuple[np.ndarray, ...]:
+        """A concept's positive and negative images. Weak edges give way if they bar them all."""
+        own, candidates = np.arange(lists.shape[1]) == j, lists.any(axis=1) | self.settings.unlisted
+        for links in (self._any, self._strong):
+            barred = own | (links[:, j] & self.settings.negatives)
+            if len(negatives := negative_pool(candidates, mentioned, barred)):
+                break
+        return np.flatnonzero(lists[:, j]), negatives
+
+    def _in_urls(self, urls: Sequence[str] | None, count: int) -> np.ndarray:
+        found = self.lexicon.in_urls([""] * count if urls is None else urls)
+        return with_predecessors(found, self._merged)
+
+    def respond(
+        self, X: np.ndarray, urls: Sequence[str] | None = None, gram: np.ndarray | None = None
+    ) -> Responses:
+        """Ask every SVM about each image. Only CDK reads `urls`.
+
+        `gram` is CCHIK between these images and the training images, if it is at hand.
+        """
+        a = self.arrays_
+        weights = sparse.csc_array((a["values"], a["rows"], a["starts"]))
+        if gram is None:
+            odds = kernel_times(X, a["images"], weights) + a["bias"]
+        else:
+            odds = gram[:, self.support_] @ weights.toarray() + a["bias"]
+        if self.settings.kernel == "cdk":
+            odds += self._in_urls(urls, len(X)) @ a["context"].T
+        odds = odds.reshape(len(X), len(a["trained"]), self.settings.n)
+        probability, votes = np.zeros((2, len(X), len(self._strong)))
+        probability[:, a["trained"]] = expit(odds + a["prior"][:, None]).mean(axis=2)
+        votes[:, a["trained"]] = (odds > 0).mean(axis=2)
+        return Responses(probability, votes)
+
+    @property
+    def untrained(self) -> list[str]:
+        """The concepts with no SVM, for want of positive or of negative images."""
+        return [n for j, n in enumerate(self.ontology.names) if j not in self.arrays_["trained"]]
+
+    @property
+    def expansion(self) -> np.ndarray:
+        """The links along which a chosen concept brings in its predecessors."""
+        expand = self.settings.expand
+        return self._any if expand == "all" else self._strong & (expand == "strong")
+
+    def tune(self, responses: Responses, labels: pd.DataFrame, per_concept: bool = True) -> Self:
+        """Set the thresholds from people's labels: a 0/1 column for each of some concepts."""
+        columns = [self.ontology.names.index(name) for name in labels]
+        Y = labels.to_numpy(dtype=bool)
+        self.thresholds = levels.tune(responses, self.expansion, Y, columns, per_concept)
+        return self
+
+    def tune_held_out(self, X: np.ndarray, table: pd.DataFrame, labels: pd.DataFrame) -> Self:
+        """Tune on labels for rows of the training table, judged by SVMs that never saw them."""
+        rows = table.index.get_indexer(labels.index)
+        parts = int(np.ceil(3 * len(rows) / len(X)))  # each hides at most a third of the images
+        answers = np.zeros((2, len(rows), len(self._strong)))
+        for part in range(parts):
+            held = rows[part::parts]
+            rest, other = (
+                np.setdiff1d(range(len(X)), held),
+                type(self)(self.ontology, self.settings),
+            )
+            urls = list(table["url"].iloc[held].fillna("")) if "url" in table else None
+            with suppress(InputError):  # if the rest teach nothing, these images get no response
+                answers[:, part::parts] = other.fit(X[rest], table.iloc[rest]).respond(
+                    X[held], urls
+                )
+        return self.tune(Responses(*answers), labels)
+
+    def annotate(self, responses: Responses) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Whether each image gets each concept, and the scores that rank its concepts."""
+        arguments, names = (responses, self.thresholds, self.expansion), self.ontology.names
+        chosen, scores = levels.select(*arguments), levels.rank(*arguments)
+        return pd.DataFrame(chosen, columns=names), pd.DataFrame(scores, columns=names)
+
+    def predict(self, X: np.ndarray, urls: Sequence[str] | None = None) -> pd.DataFrame:
+        """Whether each image (row) gets each concept (column)."""
+        return self.annotate(self.respond(X, urls))[0]
+
+    def describe(self) -> dict[str, Any]:
+        """All that is saved besides `arrays_`, as JSON types."""
+        parts = {"settings": asdict(self.settings), "thresholds": asdict(self.thresholds)}
+        return parts | {"ontology": self.ontology.to_dict()}
+
+    @classmethod
+    def restore(cls, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        """The annotator that gave this `describe()` and these `arrays_`."""
+        annotator = cls(Ontology.from_dict(meta["ontology"]), Settings(**meta["settings"]))
+        annotator.thresholds, annotator.arrays_ = Thresholds(**meta["thresholds"]), arrays
+        return annotator

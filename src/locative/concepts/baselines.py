@@ -1,0 +1,38 @@
+"""The organisers' three measures, and two answers that never look at a photograph."""
+
+import numpy as np
+import pandas as pd
+
+from locative.concepts.ontology import Ontology
+from locative.concepts.selection import Lexicon, image_weights, with_predecessors
+from locative.metrics import map_samples, mf_concepts, mf_samples
+
+Answer = tuple[pd.DataFrame, pd.DataFrame]  # the decisions and the scores, a column a concept
+
+
+def score(truth: pd.DataFrame, chosen: pd.DataFrame, scores: pd.DataFrame) -> dict[str, float]:
+    """MF-samples, MF-concepts and MAP-samples, over the concepts of `truth`."""
+    names = list(truth)
+    return {
+        "mf_samples": mf_samples(truth, chosen[names]),
+        "mf_concepts": mf_concepts(truth, chosen[names]),
+        "map_samples": map_samples(truth, scores[names]),
+    }
+
+
+def constant(labels: pd.DataFrame, count: int) -> Answer:
+    """For each of `count` images, the commonest concepts: as many as do best on `labels`."""
+    shares, order = labels.mean(), labels.mean().rank(method="first", ascending=False)
+    sets = ((order <= k).to_numpy() for k in range(1, min(len(order), 10) + 1))
+    best = max(sets, key=lambda chosen: mf_samples(labels, np.tile(chosen, (len(labels), 1))))
+    chosen, scores = (np.tile(row, (count, 1)) for row in (best, shares))
+    return pd.DataFrame(chosen, columns=labels.columns), pd.DataFrame(
+        scores, columns=labels.columns
+    )
+
+
+def from_text(table: pd.DataFrame, ontology: Ontology) -> Answer:
+    """The concepts that each image's own text mentions, and their predecessors."""
+    weights = with_predecessors(image_weights(table, Lexicon(ontology.concepts)), ontology.links())
+    scores = pd.DataFrame(weights, columns=ontology.names)
+    return scores > 0, scores

@@ -1,0 +1,143 @@
+"""Step 1 of the paper: concepts, the words that name them, and typed edges between them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from locative.errors import InputError
+
+VERSION = 1
+STRONG = "is-a"
+WEAK = ("part-of", "made-of", "mentions")
+MAX_CONCEPTS = 1000
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters, in lower case, so that `Traffic_Light` and `traffic light` agree."""
+    return re.findall(r"[^\W\d_]+", text.casefold())
+
+
+def name_key(name: str) -> str:
+    """What is left of a concept's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A concept, and the words besides its name that count as a mention of it.
+
+    `unless` holds phrases that end in one of those words and mean something else ("hot dog").
+    """
+
+    name: str
+    sense: str | None = None
+    gloss: str = ""
+    synonyms: list[str] = field(default_factory=list)
+    unless: list[str] = field(default_factory=list)
+    kinds: list[str] = field(default_factory=list)
+
+
+class Edge(NamedTuple):
+    """An image of `child` shows `parent` (is-a, the strong type) or may well do (the others)."""
+
+    child: str
+    type: str
+    parent: str
+    source: str = "user"
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """Concepts and their edges. The paper calls a parent a predecessor, and a child a successor."""
+
+    concepts: list[Concept]
+    edges: list[Edge] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_names(self.names)
+        known = set(self.names)
+        for edge in self.edges:
+            shown = f"The edge '{edge.child} {edge.type} {edge.parent}'"
+            if edge.type not in (STRONG, *WEAK):
+                raise InputError(f"{shown} needs one of these types: {STRONG}, {', '.join(WEAK)}.")
+            if unknown := {edge.child, edge.parent} - known:
+                raise InputError(f"{shown} names '{min(unknown)}', which is not a concept.")
+            if edge.child == edge.parent:
+                raise InputError(f"{shown} joins a concept to itself. Remove it.")
+        above = self.links()
+        if cycle := [self.names[i] for i in np.flatnonzero((above & above.T).any(axis=1))]:
+            raise InputError(f"The is-a edges of {', '.join(cycle)} form a cycle. Remove one.")
+
+    @property
+    def names(self) -> list[str]:
+        return [concept.name for concept in self.concepts]
+
+    def links(self, weak: bool = False) -> np.ndarray:
+        """`[i, j]` is true when concept j is a predecessor of concept i.
+
+        Is-a edges chain to any depth. With `weak`, a weak edge counts too, but does not chain.
+        """
+        index = {name: i for i, name in enumerate(self.names)}
+        strong, other = np.zeros((2, len(index), len(index)), dtype=bool)
+        for edge in self.edges:
+            (strong if edge.type == STRONG else other)[index[edge.child], index[edge.parent]] = True
+        reached = np.isfinite(shortest_path(strong, unweighted=True)) | (other & weak)
+        return reached & ~np.eye(len(index), dtype=bool)
+
+    def bare(self) -> "Ontology":
+        """The names alone, with no other words and no edges."""
+        return Ontology([Concept(name) for name in self.names])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "locative_ontology": VERSION,
+            "edges": [edge._asdict() for edge in self.edges],
+            "concepts": [asdict(concept) for concept in self.concepts],
+        }
+
+    @classmethod
+    def from_dict(cls, data: Any) -> "Ontology":
+        """The inverse of `to_dict`, for data that a person may have edited."""
+        version = data.get("locative_ontology") if isinstance(data, dict) else None
+        if not isinstance(version, int):
+            raise InputError('This is not an ontology: it lacks "locative_ontology": 1.')
+        if version > VERSION:
+            raise InputError(f"This ontology has a newer format ({version}). Upgrade Locative.")
+        if unknown := data.keys() - {"locative_ontology", "concepts", "edges"}:
+            raise InputError(f'"{min(unknown)}" is neither "concepts" nor "edges".')
+        return cls(_records(data, "concepts", Concept), _records(data, "edges", Edge))
+
+
+def _records(data: dict[str, Any], key: str, kind: Any) -> list[Any]:
+    items, records = data.get(key, []), []
+    for number, item in enumerate(items if isinstance(items, list) else [None], 1):
+        place = f'Entry {number} of "{key}"'
+        try:
+            records.append(kind(**item))
+        except TypeError:
+            fields = ", ".join(kind.__annotations__)
+            raise InputError(f"{place} has a missing or unknown field. Fields: {fields}.") from None
+        for name, value in item.items():
+            if name in ("synonyms", "unless", "kinds"):
+                if not (isinstance(value, list) and all(isinstance(v, str) for v in value)):
+                    raise InputError(f'{place}: "{name}" must be a list of quoted words.')
+            elif not isinstance(value, str) and (name, value) != ("sense", None):
+                raise InputError(f'{place}: "{name}" must be text in quotes.')
+    return records
+
+
+def check_names(names: Sequence[str]) -> None:
+    """Refuse a list of concepts that is empty, too long, or ambiguous."""
+    if not 0 < len(names) <= MAX_CONCEPTS:
+        raise InputError(f"Give from 1 to {MAX_CONCEPTS:,} concepts, not {len(names):,}.")
+    seen: set[str] = set()
+    for name in names:
+        if not tokens(name) or "|" in name:
+            raise InputError(f"'{name}' cannot name a concept: use letters, and no vertical bar.")
+        if name_key(name) in seen:
+            raise InputError(f"The concept '{name}' is listed twice. Remove one.")
+        seen.add(name_key(name))

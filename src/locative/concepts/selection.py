@@ -1,0 +1,116 @@
+"""Step 2 of the paper: choose each concept's training images from the text around them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+
+from locative.concepts.ontology import Concept, tokens
+from locative.metrics import ratio
+
+SOURCES = ("text", "tags", "url")
+K1, B = 1.2, 0.75  # BM25's usual constants
+URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
+
+
+def _forms(term: str) -> set[tuple[str, ...]]:
+    """A term as it may be written: singular or plural, and spaced or run together."""
+    *first, last = tokens(term) or [""]
+    endings = {
+        last,
+        re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", re.sub(r"(?<=[^aeou])y$", "ie", last)) + "s",
+    }
+    endings.add(re.sub(r"man$", "men", last))
+    return {form for end in endings for form in ((*first, end), ("".join([*first, end]),))}
+
+
+def _singular(name: str) -> str:
+    return re.sub(r"(?<=\w\w[^siu])s$", "", name.casefold())
+
+
+class Lexicon:
+    """Finds the mentions of concepts in a list of words."""
+
+    def __init__(self, concepts: Sequence[Concept]) -> None:
+        self.size = len(concepts)
+        self.meanings: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        for index, concept in enumerate(concepts):
+            for term in concept.unless:
+                for form in _forms(term):
+                    self.meanings.setdefault(form, set())
+            for term in (concept.name, _singular(concept.name), *concept.synonyms, *concept.kinds):
+                for form in _forms(term):
+                    self.meanings[form].add(index)
+        self.longest = max(map(len, self.meanings))
+
+    def find(self, words: list[str]) -> Iterator[tuple[int, int, int]]:
+        """The start, end and concept of each mention. The longest known phrase wins."""
+        start = 0
+        while start < len(words):
+            ends = range(min(start + self.longest, len(words)), start, -1)
+            end = next((e for e in ends if tuple(words[start:e]) in self.meanings), start + 1)
+            for index in sorted(self.meanings.get(tuple(words[start:end]), ())):
+                yield start, end, index
+            start = end
+
+    def count(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """For each text and concept: the mentions, and 1 / the position of the first."""
+        counts, reciprocal = np.zeros((2, len(texts), self.size), dtype=np.float32)
+        for row, words in enumerate(texts):
+            for start, _, index in self.find(words):
+                counts[row, index] += 1
+                reciprocal[row, index] = max(reciprocal[row, index], 1 / (start + 1))
+        return counts, reciprocal
+
+    def in_urls(self, urls: Sequence[str]) -> np.ndarray:
+        """Whether each URL or file name names each concept. Its host is not searched."""
+        paths = (re.sub(r"^\w+://[^/]*", "", unquote(url)) for url in urls)
+        return self.count([tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", p)) for p in paths])[0] > 0
+
+
+def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Okapi BM25 of each text (row) for each concept (column), whose words count as one term."""
+    with_text, with_term = np.count_nonzero(lengths), np.count_nonzero(counts, axis=0)
+    rarity = np.log1p((with_text - with_term + 0.5) / (with_term + 0.5))
+    relative = lengths * with_text / max(lengths.sum(), 1)
+    return rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative[:, None]))
+
+
+def evidence(table: pd.DataFrame, lexicon: Lexicon) -> dict[str, np.ndarray]:
+    """The three parts of an image's weight for each concept. A missing source adds 0."""
+    text, tags, urls = (
+        list(table[s].fillna("")) if s in table else [""] * len(table) for s in SOURCES
+    )
+    captions, tag_words = [tokens(t) for t in text], [tokens(t) for t in tags]
+    (in_text, text_rank), (in_tags, tag_rank) = lexicon.count(captions), lexicon.count(tag_words)
+    n_text, n_tags = (np.array([len(words) for words in x]) for x in (captions, tag_words))
+    scores = bm25(in_text + in_tags, n_text + n_tags)
+    ranks = np.where(n_tags[:, None] > 0, tag_rank, text_rank)
+    return {
+        "BM25": ratio(scores, scores.max(axis=0)),
+        "reciprocal rank": ratio(ranks, ranks.max(axis=0)),
+        "URL": URL_WEIGHT * lexicon.in_urls(urls),
+    }
+
+
+def image_weights(table: pd.DataFrame, lexicon: Lexicon) -> np.ndarray:
+    """Normalised BM25 + normalised reciprocal rank + the URL constant."""
+    return np.sum(list(evidence(table, lexicon).values()), axis=0)
+
+
+def top_m(weights: np.ndarray, m: int) -> np.ndarray:
+    """Each concept's list: its `m` heaviest images, among those that mention it at all."""
+    lists = np.zeros(weights.shape, dtype=bool)
+    np.put_along_axis(lists, np.argsort(-weights, axis=0, kind="stable")[:m], True, axis=0)
+    return lists & (weights > 0)
+
+
+def with_predecessors(values: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """Give each concept (column) the largest of its own value and its successors'."""
+    result = values.copy()
+    for child, parent in zip(*links.nonzero(), strict=True):
+        result[:, parent] = np.maximum(result[:, parent], values[:, child])
+    return result

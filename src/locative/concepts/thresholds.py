@@ -1,0 +1,79 @@
+"""Step 4 of the paper: from the SVMs' responses to a set of concepts, and how that is tuned."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from locative.concepts.selection import with_predecessors
+from locative.metrics import mf_concepts, mf_samples
+
+LEVELS = np.round([0.005, 0.01, 0.02, 0.035, 0.07, *np.arange(0.05, 1, 0.05), 0.98], 3)
+LEVELS.sort()
+FEWEST = 5  # labelled examples that a concept needs for a threshold of its own
+
+
+class Responses(NamedTuple):
+    """For each image and concept: its SVMs' mean probability, and the share that vote for it."""
+
+    probability: np.ndarray
+    votes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The least probability (one for all, or one a concept), the least share of votes, and k."""
+
+    probability: float | list[float] = 0.2
+    votes: float = 0.5
+    k: int = 5
+
+
+def select(responses: Responses, thresholds: Thresholds, links: np.ndarray) -> np.ndarray:
+    """The three levels (votes, probability, the top k), and then the predecessors in `links`."""
+    chosen = (responses.votes >= thresholds.votes) & (
+        responses.probability >= np.asarray(thresholds.probability)
+    )
+    crowded = np.flatnonzero(chosen.sum(axis=1) > thresholds.k)
+    order = np.argsort(-(responses.probability * chosen)[crowded], axis=1, kind="stable")
+    chosen[crowded[:, None], order[:, thresholds.k :]] = False
+    return chosen | (chosen.astype(np.float32) @ links.astype(np.float32) > 0)
+
+
+def rank(responses: Responses, thresholds: Thresholds, links: np.ndarray) -> np.ndarray:
+    """Scores for ranking: a predecessor inherits the probability of a chosen successor."""
+    own = responses.probability * select(responses, thresholds, np.zeros_like(links))
+    return np.maximum(responses.probability, with_predecessors(own, links))
+
+
+def tune(
+    responses: Responses, links: np.ndarray, Y: np.ndarray, columns: list[int], per_concept: bool
+) -> Thresholds:
+    """The thresholds that do best against `Y`, which labels the concepts at `columns`.
+
+    The paper shares them among concepts and maximises MF-samples. `per_concept` is our addition:
+    it maximises MF-samples + MF-concepts, and then moves one concept's probability at a time.
+    """
+
+    def merit(thresholds: Thresholds) -> float:
+        chosen = select(responses, thresholds, links)[:, columns]
+        return mf_samples(Y, chosen) + (mf_concepts(Y, chosen) if per_concept else 0)
+
+    # Of equally good thresholds the first wins, so those nearest the defaults come first.
+    levels = sorted(LEVELS.tolist(), key=lambda level: abs(level - 0.2))
+    grid = product(levels, (0.5, 0.01, 1.0, 0.0), (5, 8, 3, 2, 1))
+    best = max((Thresholds(*point) for point in grid), key=merit)
+    if not per_concept:
+        return best
+    own = np.full(len(links), best.probability)
+    commonest = [i for i in np.argsort(-Y.sum(axis=0), kind="stable") if Y[:, i].sum() >= FEWEST]
+    for i in commonest * 2:
+        trials = np.tile(own, (len(LEVELS), 1))
+        trials[:, columns[i]] = LEVELS
+        merits = np.array([merit(replace(best, probability=trial)) for trial in trials])
+        # A broad peak is more likely than a lucky spike to hold on new images.
+        smooth = np.convolve(np.pad(merits, 1, "edge"), [1, 1, 1], "valid").round(9)
+        peak = np.flatnonzero(smooth == smooth.max())
+        own[columns[i]] = LEVELS[peak[len(peak) // 2]]
+    return replace(best, probability=own.tolist())
