@@ -173,10 +173,8 @@ def test_json_lines_count_blank_lines(read):
         read(f"{json.dumps(good)}\n\n{json.dumps(good | {'image_width': None})}\n", "a.jsonl")
 
 
-def test_labels_can_be_demanded(read):
+def test_an_empty_cell_is_an_empty_set(read):
     assert read(changed(prepositions=""))["prepositions"].tolist() == [("on", "near"), ()]
-    with pytest.raises(InputError, match="row 3: prepositions is empty"):
-        read(changed(prepositions=""), labelled=True)
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import yaml
 
+from locative.datasets.models import COCO_CLASSES
 from locative.datasets.tables import parse_json, read_text
 from locative.errors import InputError
 
@@ -146,7 +147,8 @@ def yolo_shapes(
 
 def class_names(path: Path) -> dict[str, str]:
     """Read YOLO's class names by number: a name a line, or `names` in a YAML file."""
-    names: Any = read_text(path).rstrip().splitlines()
+    built_in = str(path).lower() == "coco" and not path.is_file()
+    names: Any = COCO_CLASSES if built_in else read_text(path).rstrip().splitlines()
     if path.suffix.lower() in {".yaml", ".yml"}:
         try:
             names = yaml.load("\n".join(names), yaml.BaseLoader)["names"]  # all text: `no`, `null`

@@ -13,11 +13,20 @@ import pandas as pd
 
 from locative.datasets import annotations
 from locative.datasets.annotations import FIELDS, Shape
-from locative.datasets.pairs import EDGES, REQUIRED, ROLES, SIZE, box_faults, valid_rows
+from locative.datasets.pairs import (
+    EDGES,
+    OBJECT_BOX,
+    REQUIRED,
+    SIZE,
+    SUBJECT_BOX,
+    box_faults,
+    valid_rows,
+)
 from locative.datasets.photographs import find_photographs, photograph_size
 from locative.datasets.tables import MAX_ROWS
 from locative.errors import InputError
 from locative.progress import track
+from locative.relations.corpus import ROLES
 
 MAX_OBJECTS = 300  # in one image: 89,700 ordered pairs
 NAME_FILES = ["classes.txt", "obj.names", "classes.names", "data.yaml", "dataset.yaml"]
@@ -49,7 +58,8 @@ def read_objects(
     The columns are `image, image_width, image_height, name, xmin, ymin, xmax, ymax`, `id` (the
     object's number in its image) and, if the files give any, `confidence`. COCO detections need
     `coco`, the file that lists their images and categories. YOLO needs `names`, a file of class
-    names, and the `images` folder or one `image_size`, unless they lie where YOLO keeps them.
+    names or "coco", and the `images` folder or one `image_size`,
+    unless they lie where YOLO keeps them.
     """
     files = _files(Path(path))
     if files[0].suffix.lower() == ".txt":
@@ -118,6 +128,12 @@ def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.Dat
     return pairs[REQUIRED + [name for name in pairs if name not in REQUIRED]]
 
 
+def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
+    """Keep the pairs whose boxes are at most `max_gap` of the image's diagonal apart."""
+    gaps = box_gap(*(pairs[columns].to_numpy() for columns in (SUBJECT_BOX, OBJECT_BOX, SIZE)))
+    return pairs[gaps <= max_gap].reset_index(drop=True)
+
+
 def box_gap(first: np.ndarray, second: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Give the shortest distance between two boxes, as a share of the image's diagonal."""
     apart = np.maximum(first[:, :2] - second[:, 2:], second[:, :2] - first[:, 2:]).clip(min=0)
@@ -155,7 +171,7 @@ def _yolo(
     if names is None:
         raise InputError(
             f"{files[0]} is not a pairs table. If it holds YOLO boxes, give the file of class "
-            "names (such as classes.txt or data.yaml) with --names."
+            "names (classes.txt or data.yaml) with --names, or use --names coco."
         )
     classes = annotations.class_names(Path(names))
     photographs = find_photographs(folder, images)

@@ -12,14 +12,14 @@ import pyarrow as pa
 
 from locative.datasets.tables import read_table
 from locative.errors import InputError
+from locative.relations import corpus
 
-ROLES = ["subject", "object"]
 SIZE = ["image_width", "image_height"]
-EDGES = ["xmin", "ymin", "xmax", "ymax"]
+EDGES = list(corpus.EDGES)
 SUBJECT_BOX = [f"subject_{edge}" for edge in EDGES]
 OBJECT_BOX = [f"object_{edge}" for edge in EDGES]
-DEPTHS = ["subject_depth", "object_depth"]
-REQUIRED = ["image", *SIZE, "subject", *SUBJECT_BOX, "object", *OBJECT_BOX]
+DEPTHS = corpus.DEPTH_COLUMNS
+REQUIRED = corpus.PAIR_COLUMNS
 OPTIONAL = [*DEPTHS, "split", "prepositions"]
 MARGIN = 0.05  # how far a box may reach outside its image, as a share of the image's size
 
@@ -27,19 +27,16 @@ MARGIN = 0.05  # how far a box may reach outside its image, as a share of the im
 Fault = tuple[pd.Series, str]
 
 
-def read_pairs(
-    path: str | Path, *, skip_invalid: bool = False, labelled: bool = False
-) -> pd.DataFrame:
+def read_pairs(path: str | Path, *, skip_invalid: bool = False) -> pd.DataFrame:
     """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, and validate it.
 
     Sizes, boxes and depths become floats, `split` is "train" or "test", and `prepositions`
     holds a tuple of lower-case names a row. Other columns follow, as text. An invalid row
     raises `InputError` with its number and the cause; with `skip_invalid`, such rows are left
-    out and counted in a warning. With `labelled`, every row must have a preposition.
+    out and counted in a warning.
     """
-    required = [*REQUIRED, "prepositions"] if labelled else REQUIRED
-    text = read_table(path, required, OPTIONAL)
-    optional = [c for c in OPTIONAL if c in text and (c in required or (text[c] != "").any())]
+    text = read_table(path, REQUIRED, OPTIONAL)
+    optional = [name for name in OPTIONAL if name in text and (text[name] != "").any()]
     depths = [name for name in DEPTHS if name in optional]
     if len(depths) == 1:
         raise InputError(f"{path} has {depths[0]} alone. Give both depths, or neither.")
@@ -53,9 +50,24 @@ def read_pairs(
         codes, cells = pd.factorize(pairs["prepositions"])
         pairs["prepositions"] = pd.Series([_names(cell) for cell in cells]).to_numpy()[codes]
 
-    faults = [*number_faults(text, numbers), *_pair_faults(pairs, text, labelled)]
+    faults = [*number_faults(text, numbers), *_pair_faults(pairs, text)]
     valid = valid_rows(faults, text, lambda row: f"{path}, row {row}", skip_invalid, "row")
     return pairs[valid].reset_index(drop=True)
+
+
+def check_pairs(pairs: pd.DataFrame) -> None:
+    """Raise `InputError` for a table, made in memory, with a column missing or a bad box."""
+    if not isinstance(pairs, pd.DataFrame) or not set(REQUIRED) <= set(pairs):
+        raise InputError(f"Give a pairs table, as `read_pairs` does, with {', '.join(REQUIRED)}.")
+    numbers = pairs[SIZE + SUBJECT_BOX + OBJECT_BOX].astype(float).reset_index(drop=True)
+    for rows, cause in [
+        (~np.isfinite(numbers).all(axis=1), "a number is missing or infinite"),
+        *box_faults(numbers, SUBJECT_BOX, "the subject's box"),
+        *box_faults(numbers, OBJECT_BOX, "the object's box"),
+    ]:
+        if rows.any():
+            row = rows.idxmax()
+            raise InputError(f"Row {pairs.index[row]}: {cause.format_map(numbers.loc[row])}.")
 
 
 def parse_numbers(text: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +115,8 @@ def number_faults(text: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
             yield text[name] == "", f"{name} is missing"
             yield (
                 bad & text[name].str.fullmatch(r"-?\d\d?[.,]\d{3}"),
-                f"{name} is {{{name}}}, which is ambiguous: write it with no thousands separator",
+                f"{name} is {{{name}}}, which is ambiguous: "
+                "drop the thousands separator, or write a decimal point",
             )
             yield bad, f"{name} is {{{name}!r:.40}}, not a finite number"
 
@@ -152,8 +165,8 @@ def valid_rows(
     return ~invalid
 
 
-def _pair_faults(pairs: pd.DataFrame, text: pd.DataFrame, labelled: bool) -> Iterator[Fault]:
-    for name in ["image", *ROLES]:
+def _pair_faults(pairs: pd.DataFrame, text: pd.DataFrame) -> Iterator[Fault]:
+    for name in ["image", *corpus.ROLES]:
         yield pairs[name] == "", f"{name} is missing"
     yield from box_faults(pairs, SUBJECT_BOX, "the subject's box")
     yield from box_faults(pairs, OBJECT_BOX, "the object's box")
@@ -166,11 +179,6 @@ def _pair_faults(pairs: pd.DataFrame, text: pd.DataFrame, labelled: bool) -> Ite
             text["prepositions"].str.contains(r"[,;\[]"),
             "prepositions is {prepositions!r:.60}: join the names by a vertical bar, as in on|near",
         )
-        if labelled:
-            yield (
-                ~pairs["prepositions"].astype(bool),
-                "prepositions is empty: if none applies, write a word such as none",
-            )
 
 
 def _names(cell: str) -> tuple[str, ...]:

@@ -1,8 +1,10 @@
 """Find the photographs that a user's annotations describe."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from locative.errors import InputError
 
@@ -29,9 +31,21 @@ def find_photographs(beside: Path, images: str | Path | None = None) -> dict[str
 
 def photograph_size(path: Path) -> tuple[int, int]:
     """Give the width and height of a photograph as it is shown, upright."""
+    with _opened(path) as image:
+        turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if turned else image.size
+
+
+def open_photograph(path: Path) -> Image.Image:
+    """Load a photograph as it is shown, upright."""
+    with _opened(path) as image:
+        return ImageOps.exif_transpose(image).convert("RGB")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as image:
-            turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            return (image.height, image.width) if turned else image.size
+            yield image
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot open the image {path}: {error}") from None

@@ -4,9 +4,10 @@ import csv
 import io
 import json
 import re
+import sys
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -76,10 +77,10 @@ def header_key(name: str) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Read a user's file, refusing at once one that is missing, empty or too large."""
+    """Read a user's file, or standard input for `-`, refusing at once one that is too large."""
     try:
-        _check_size(path, path.stat().st_size)
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            _check_size(path, path.stat().st_size if path.is_file() else 0)
             data = file.read(MAX_BYTES + 1)  # a pipe has no size until it is read
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

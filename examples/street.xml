@@ -1,0 +1,20 @@
+<annotation>
+  <filename>street.png</filename>
+  <size><width>640</width><height>480</height></size>
+  <object>
+    <name>person</name>
+    <bndbox><xmin>130</xmin><ymin>170</ymin><xmax>210</xmax><ymax>380</ymax></bndbox>
+  </object>
+  <object>
+    <name>bicycle</name>
+    <bndbox><xmin>80</xmin><ymin>280</ymin><xmax>270</xmax><ymax>420</ymax></bndbox>
+  </object>
+  <object>
+    <name>car</name>
+    <bndbox><xmin>290</xmin><ymin>250</ymin><xmax>580</xmax><ymax>390</ymax></bndbox>
+  </object>
+  <object>
+    <name>tree</name>
+    <bndbox><xmin>430</xmin><ymin>40</ymin><xmax>600</xmax><ymax>300</ymax></bndbox>
+  </object>
+</annotation>

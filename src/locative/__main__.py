@@ -1,0 +1,5 @@
+"""`python -m locative` is the command line."""
+
+from locative.cli import main
+
+main()

@@ -1,0 +1,205 @@
+"""The command line's work as functions: predict, fit, evaluate and explain."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from locative import metrics
+from locative.datasets.models import ready_model
+from locative.datasets.pairs import check_pairs
+from locative.datasets.vectors import Vectors, glove
+from locative.errors import InputError
+from locative.progress import track
+from locative.relations.corpus import ROLES, label_matrix
+from locative.relations.names import class_key
+from locative.relations.predictor import RelationModel
+
+BLOCK = 65_536
+MOST_NAMED = 50
+
+
+def predict(
+    pairs: pd.DataFrame,
+    model: RelationModel | None = None,
+    *,
+    balanced: bool = False,
+    threshold: float | None = None,
+    all_scores: bool = False,
+) -> pd.DataFrame:
+    """Give the pairs table with `predicted` and `scores`, each a tuple a row, surest first.
+
+    With no `model`, the ready one predicts. `balanced` gives rare prepositions more often.
+    `threshold` replaces the model's: lower gives larger sets. `all_scores` adds a column,
+    such as `score_on`, for every preposition. Nothing is downloaded.
+    """
+    check_pairs(pairs)
+    model = model or ready_model()
+    vectors, labels = _vectors(pairs, model), np.array(model.labels_, dtype=object)
+    predicted, given, every = [], [], [np.empty((0, len(labels)))]
+    for start in track(range(0, len(pairs), BLOCK), "Predicting"):
+        scores = model.decision_function(pairs.iloc[start : start + BLOCK], vectors)
+        sets = model.select(scores, "balanced" if balanced else "accurate", threshold)
+        rows, columns = sets.nonzero()
+        columns = columns[np.lexsort((-scores[rows, columns], rows))]
+        scores = scores.astype(float).round(3)
+        names, values = labels[columns].tolist(), scores[rows, columns].tolist()
+        spans = list(pairwise([0, *sets.sum(axis=1).cumsum().tolist()]))
+        predicted += [tuple(names[a:b]) for a, b in spans]
+        given += [tuple(values[a:b]) for a, b in spans]
+        every += [scores] if all_scores else []
+    new = {
+        "predicted": pd.Series(predicted, pairs.index, object),
+        "scores": pd.Series(given, pairs.index, object),
+    }
+    if all_scores:
+        new |= {f"score_{n}": c for n, c in zip(labels, np.concatenate(every).T, strict=True)}
+    if old := [name for name in new if name in pairs]:
+        warnings.warn(f"Replaced the input's own columns {_listed(old)}.", stacklevel=2)
+    return pairs.assign(**new)
+
+
+def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> RelationModel:
+    """Train the `"best"` or the `"paper"` model on the train rows, or on all with no `split`."""
+    training = _labelled(pairs, "train")
+    if empty := int((training["prepositions"].map(len) == 0).sum()):
+        warnings.warn(
+            f"{empty:,} pairs have no preposition, and teach the model that none applies. "
+            "If they are only unlabelled, remove them and train again.",
+            stacklevel=2,
+        )
+    names = sorted({name for role in ROLES for name in training[role].unique()})
+    vectors = _look_up(names, "each is learnt from its own examples alone")
+    return RelationModel(kind, vectors=vectors, random_state=seed).fit(training)
+
+
+def evaluate(
+    pairs: pd.DataFrame,
+    model: RelationModel | None = None,
+    *,
+    balanced: bool = False,
+    threshold: float | None = None,
+) -> dict[str, Any]:
+    """Score a model on the test rows, or on all with no `split`, beside two baselines.
+
+    The baselines ignore the boxes: `constant` gives the commonest preposition, and `class pair`
+    the commonest for the two classes. They learn from the train rows, or with none from the
+    model's own training pairs.
+    """
+    model, test = model or ready_model(), _labelled(pairs, "test")
+    if not (labelled := test["prepositions"].map(len) > 0).all():
+        warnings.warn(f"Left out {(~labelled).sum():,} pairs with no preposition.", stacklevel=2)
+        test = test[labelled]
+    if foreign := sorted(set().union(*test["prepositions"]) - set(model.labels_)):
+        warnings.warn(
+            f"The model never gives {_listed(foreign)}, so each counts as a miss. "
+            f"It knows {_listed(model.labels_)}.",
+            stacklevel=2,
+        )
+    bare = test.drop(columns=["predicted", "scores"], errors="ignore")
+    answers = predict(bare, model, balanced=balanced, threshold=threshold)["predicted"]
+    training = pairs[pairs["split"] == "train"] if "split" in pairs else pairs.head(0)
+    if learnt := any(training["prepositions"]):
+        rules = _baselines(training, test)
+    else:
+        names = np.array(model.labels_)
+        rules = {rule: [names[row > 0] for row in Y] for rule, Y in model.baselines(test).items()}
+
+    def score(sets: Any) -> dict[str, float]:
+        labels = sorted(set().union(*test["prepositions"], *sets))
+        return metrics.evaluate(*(label_matrix(s, labels) for s in (test["prepositions"], sets)))
+
+    return score(answers) | {
+        "pairs": len(test),
+        "rows": "test" if "split" in pairs else "all",
+        "baselines": {rule: score(sets) for rule, sets in rules.items()},
+        "baselines_learnt_from": "the train rows" if learnt else "the model's training pairs",
+    }
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One pair's prediction, its cluster, and what the model saw there in training."""
+
+    #: The pair's row, with `predicted` and `scores`.
+    prediction: pd.DataFrame
+    #: Every preposition's score, highest first.
+    scores: pd.Series
+    cluster: int
+    #: How often each preposition was given in the cluster, commonest first.
+    counts: pd.Series
+    #: The nearest training pairs in the cluster, with their `distance`.
+    neighbours: pd.DataFrame | None
+
+
+def explain(
+    pair: pd.DataFrame,
+    model: RelationModel | None = None,
+    training: pd.DataFrame | None = None,
+    neighbours: int = 5,
+) -> Explanation:
+    """Explain a table of one row, such as `pairs.iloc[[0]]`, by its cluster and neighbours."""
+    if not isinstance(pair, pd.DataFrame) or len(pair) != 1:
+        raise InputError("Give a table of one pair, such as pairs.iloc[[0]].")
+    model = model or ready_model()
+    prediction = predict(pair.drop(columns=["predicted", "scores"], errors="ignore"), model)
+    vectors = glove(model.unknown_names(pair), download=False)
+    cluster, nearest = int(model.clusters(pair, vectors)[0]), None
+    if training is not None:
+        training = _labelled(training, "train")
+        vectors |= glove(model.unknown_names(training), download=False)
+        members = training[model.clusters(training, vectors) == cluster]
+        offsets = model.transform(members, vectors) - model.transform(pair, vectors)
+        distance = np.sqrt(np.nansum(offsets**2, axis=1))
+        nearest = members.assign(distance=distance).nsmallest(neighbours, "distance")
+    scores, counts = (
+        pd.Series(row, model.labels_).sort_values(ascending=False, kind="stable")
+        for row in (model.decision_function(pair, vectors)[0], model.counts_[cluster])
+    )
+    return Explanation(prediction, scores, cluster, counts[counts > 0], nearest)
+
+
+def _labelled(pairs: pd.DataFrame, split: str) -> pd.DataFrame:
+    rows = pairs[pairs["split"] == split] if "split" in pairs else pairs
+    if rows.empty:
+        raise InputError(f"No row's split is {split}. Mark some, or remove the split column.")
+    if "prepositions" not in rows or not any(rows["prepositions"]):
+        raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
+    return rows
+
+
+def _baselines(training: pd.DataFrame, test: pd.DataFrame) -> dict[str, list[list[str]]]:
+    def classes(pairs: pd.DataFrame) -> pd.Series:
+        return pairs["subject"].map(class_key) + " " + pairs["object"].map(class_key)
+
+    seen = training.assign(classes=classes(training)).explode("prepositions")
+    counts = seen.groupby(["classes", "prepositions"]).size().unstack(fill_value=0)
+    overall = counts.sum() / counts.sum().sum()  # under 1, so it only breaks ties
+    usual = classes(test).map((counts + overall / 2).idxmax(axis=1)).fillna(overall.idxmax())
+    return {"constant": [[str(overall.idxmax())]] * len(test), "class pair": [[n] for n in usual]}
+
+
+def _vectors(pairs: pd.DataFrame, model: RelationModel) -> Vectors:
+    outcome = "their pairs are predicted from the boxes and the other name"
+    return _look_up(model.unknown_names(pairs), outcome)
+
+
+def _look_up(names: list[str], outcome: str) -> Vectors:
+    """Find the names' vectors on this machine, and give one warning for those with none."""
+    vectors = glove(names, download=False)
+    if missing := [name for name in names if name not in vectors]:
+        warnings.warn(
+            f"No word vector for {_listed(missing)}: {outcome}. "
+            "For other English words, `locative data fetch glove` supplies vectors.",
+            stacklevel=4,
+        )
+    return vectors
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(map(repr, names[:MOST_NAMED])) + more
