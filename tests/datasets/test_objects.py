@@ -123,6 +123,15 @@ def test_other_shapes_give_their_enclosing_box(tmp_path):
     assert set(objects["image"]) == {"a.png"}
 
 
+def test_what_globox_loses_is_kept(tmp_path):
+    """Why globox does not do the reading: it drops outlines, and gives no place for an error."""
+    path = tmp_path / "a.xml"
+    path.write_text("""<annotations><image name="a" width="99" height="99">
+        <polygon label="a" points="10,20;30,5;25,40"/></image></annotations>""")
+    assert globox.AnnotationSet.from_cvat(path).nb_boxes() == 0
+    assert len(read_objects(path)) == 1
+
+
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))

@@ -146,7 +146,7 @@ def test_boxes_in_0_1_suit_an_image_of_size_1(read):
         (csv(header=[*HEADER[:-1], "Subject"]), "two columns are named subject"),
         (csv([ROWS[0], [*ROWS[1], "x"]]), "row 3: more cells than the header"),
         (csv().replace("on|near", '"on|near'), "row 2: a quotation mark is not closed"),
-        (csv([*ROWS, ["Total", 2560, 1560]]), "row 4: subject.* is missing"),
+        (csv([*ROWS, ["Total", 2560, 1560]]), "row 4: this is a row of totals"),
         (csv(ROWS[1:], sep=";").replace("640", "1,640"), "row 2: image_width is 1,640, .* ambig"),
         (csv([[*ROWS[0], 5]], [*HEADER, "object_depth"]), "Give both depths"),
         (csv([[*ROWS[0], 5, 101]], [*HEADER, "object_depth", "subject_depth"]), "outside 0-100"),

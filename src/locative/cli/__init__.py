@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from locative import __version__
-from locative.cli import data, relations
+from locative.cli import concepts, data, relations
 from locative.errors import LocativeError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 for command in (relations.predict, relations.fit, relations.evaluate, relations.explain):
     app.command()(command)
+app.add_typer(concepts.app, name="concepts")
 app.add_typer(data.app, name="data")
 
 

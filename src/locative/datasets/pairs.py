@@ -22,6 +22,8 @@ DEPTHS = corpus.DEPTH_COLUMNS
 REQUIRED = corpus.PAIR_COLUMNS
 OPTIONAL = [*DEPTHS, "split", "prepositions"]
 MARGIN = 0.05  # how far a box may reach outside its image, as a share of the image's size
+NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+AMBIGUOUS = r"-?[1-9]\d?[.,]\d{3}"  # 1,920 may be pixels or a fraction; 640,000 is no image size
 
 # The rows that fail a check, and its cause: a template that is filled from the first such row.
 Fault = tuple[pd.Series, str]
@@ -50,7 +52,9 @@ def read_pairs(path: str | Path, *, skip_invalid: bool = False) -> pd.DataFrame:
         codes, cells = pd.factorize(pairs["prepositions"])
         pairs["prepositions"] = pd.Series([_names(cell) for cell in cells]).to_numpy()[codes]
 
-    faults = [*number_faults(text, numbers), *_pair_faults(pairs, text)]
+    totals = text["image"].str.fullmatch("(?i)(grand )?totals?:?") & (text["subject"] == "")
+    faults = [(totals, "this is a row of totals, not a pair")]
+    faults += [*number_faults(text, numbers), *_pair_faults(pairs, text)]
     valid = valid_rows(faults, text, lambda row: f"{path}, row {row}", skip_invalid, "row")
     return pairs[valid].reset_index(drop=True)
 
@@ -79,32 +83,20 @@ def parse_numbers(text: pd.DataFrame) -> pd.DataFrame:
         plain = {name: pa.array(text[name]).cast(pa.float64()).to_numpy() for name in text}
         return pd.DataFrame(plain, index=text.index)
 
-    grouped = r"-?[1-9]\d?[.,]\d{3}"
-    unclear = text.apply(lambda column: column.str.fullmatch(grouped))
-    point, comma = (
-        any(
-            (text[name].str.fullmatch(rf"-?[\d., ]*{mark}\d+") & ~unclear[name]).any()
-            for name in text
-        )
-        for mark in (r"\.", ",")
-    )
-    numbers = {}
-    for name, column in text.items():
-        column = column.str.replace("\u2212", "-")
-        column = column.str.replace("(\\d)[ \u00a0\u202f'](\\d{3})\\b", r"\1\2", regex=True)
-        if point != comma:
-            thousands = "," if point else r"\."
-            column = column.str.replace(
-                rf"^(-?[1-9]\d?){thousands}(\d{{3}})\b", r"\1\2", regex=True
-            )
-        else:
-            column = column.mask(unclear[name] & (column.str.contains(",") | comma), "nan")
-        column = column.str.replace(",", ".")
-        column = column.where(
-            column.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"), "nan"
-        )
-        numbers[name] = pa.array(column).cast(pa.float64()).to_numpy()
-    return pd.DataFrame(numbers, index=text.index)
+    codes, values = pd.factorize(pd.concat([text[name] for name in text]))
+    cells = pd.Series(values).str.replace("\u2212", "-")
+    cells = cells.str.replace("(\\d)[ \u00a0\u202f'](\\d{3})\\b", r"\1\2", regex=True)
+    unclear = cells.str.fullmatch(AMBIGUOUS)
+    point, comma = (cells[~unclear].str.fullmatch(rf"-?[\d.,]*[{m}]\d+").any() for m in ".,")
+    if point != comma:
+        grouped = rf"^(-?[1-9]\d?)[{',' if point else '.'}](\d{{3}})\b"
+        cells = cells.str.replace(grouped, r"\1\2", regex=True)
+    else:
+        cells = cells.mask(unclear & (cells.str.contains(",") | comma), "nan")
+    cells = cells.str.replace(",", ".")
+    cells = cells.where(cells.str.fullmatch(NUMBER), "nan")
+    numbers = pa.array(cells).cast(pa.float64()).to_numpy()[codes]
+    return pd.DataFrame(numbers.reshape(-1, len(text)).T, text.index, text.columns)
 
 
 def number_faults(text: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
@@ -114,7 +106,7 @@ def number_faults(text: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
         if bad.any():
             yield text[name] == "", f"{name} is missing"
             yield (
-                bad & text[name].str.fullmatch(r"-?\d\d?[.,]\d{3}"),
+                bad & text[name].str.fullmatch(AMBIGUOUS),
                 f"{name} is {{{name}}}, which is ambiguous: "
                 "drop the thousands separator, or write a decimal point",
             )

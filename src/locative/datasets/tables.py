@@ -6,9 +6,9 @@ import json
 import re
 import sys
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ import pyarrow.parquet
 from charset_normalizer import from_bytes
 
 from locative.errors import InputError
+from locative.progress import track
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
@@ -119,6 +120,14 @@ def _check_size(path: Path, size: int, rows: int = 0) -> None:
         )
 
 
+def _table_text(path: Path) -> str:
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        raise InputError(f"{path} is empty.")
+    _check_size(path, 0, rows=text.count("\n"))
+    return text
+
+
 def _find_header(rows: Rows, known: dict[str, str]) -> tuple[tuple[int, int], int]:
     """Give the merit (known names, then width) and the position of the likeliest header."""
     merits = [
@@ -129,10 +138,7 @@ def _find_header(rows: Rows, known: dict[str, str]) -> tuple[tuple[int, int], in
 
 
 def _delimited(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
-    if not text.strip():
-        raise InputError(f"{path} is empty.")
-    _check_size(path, 0, rows=text.count("\n"))
+    text = _table_text(path)
     lines = [line[:100_000] for line in islice(_lines(text), HEADER_ROWS)]
     samples = {
         sep: [next(csv.reader([line], delimiter=sep, skipinitialspace=True)) for line in lines]
@@ -142,17 +148,9 @@ def _delimited(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.Dat
     _, top = _find_header(samples[sep], known)
     header, body = samples[sep][top], (text.split("\n", top + 1) + [""])[top + 1]
     del text
-    columns = _regular_columns(body, sep, len(header))
-    if columns is None:
-        rows: list[list[str]] = []
-        try:
-            rows.extend(csv.reader(_lines(body), delimiter=sep, skipinitialspace=True, strict=True))
-        except csv.Error:
-            raise InputError(
-                f"{path}, row {top + 2 + len(rows)}: a quotation mark is not closed, or stands "
-                'inside quoted text. Close it, or write it twice ("").'
-            ) from None
-        columns = _transpose(rows, len(header))
+    columns = _regular_columns(body, sep, len(header)) or _transpose(
+        _irregular_rows(body, sep, path, first=top + 2), len(header)
+    )
     # Undo the apostrophe that keeps a spreadsheet from running text as a formula.
     columns = [pc.replace_substring_regex(column, r"^'([=+\-@])", r"\1") for column in columns]
     return header, _frame(columns, first=top + 2)
@@ -178,6 +176,18 @@ def _regular_columns(body: str, sep: str, width: int) -> list[pa.Array] | None:
     return None
 
 
+def _irregular_rows(body: str, sep: str, path: Path, first: int) -> Iterator[list[str]]:
+    try:
+        for row in csv.reader(_lines(body), delimiter=sep, skipinitialspace=True, strict=True):
+            yield row
+            first += 1
+    except csv.Error:
+        raise InputError(
+            f"{path}, row {first}: a quotation mark is not closed, or stands inside quoted text. "
+            'Close it, or write it twice ("").'
+        ) from None
+
+
 def _workbook(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
@@ -187,7 +197,9 @@ def _workbook(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.Data
         sheets = {}
         for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs store too small an extent
-            sheets[sheet.title] = [[_text(cell) for cell in row] for row in sheet.values]
+            sheets[sheet.title] = [
+                [_text(cell) for cell in row] for row in track(sheet.values, "Reading")
+            ]
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
         raise InputError(f"{path} is not an Excel workbook. Save it again as xlsx.") from None
     merits = {title: _find_header(rows, known)[0] for title, rows in sheets.items()}
@@ -201,21 +213,23 @@ def _workbook(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.Data
 
 
 def _records(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
-    text = read_text(path)
-    _check_size(path, 0, rows=text.count("\n"))
+    text = _table_text(path)
     if text.lstrip().startswith("["):
         records = parse_json(text, path)
     else:
         lines = enumerate(_lines(text), 1)
         records = (parse_json(line.strip() or "{}", path, number) for number, line in lines)
     header: dict[str, None] = {}
-    rows = []
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, row {number}: expected a JSON object, in braces.")
-        header |= dict.fromkeys(record)
-        rows.append([_text(record.get(name)) for name in header])
-    return list(header), _frame(_transpose(rows, len(header)), first=1)
+
+    def rows() -> Iterator[list[str]]:
+        for number, record in enumerate(records, 1):
+            if not isinstance(record, dict):
+                raise InputError(f"{path}, row {number}: expected a JSON object, in braces.")
+            header.update(dict.fromkeys(record))
+            yield [_text(record.get(name)) for name in header]
+
+    cells = _frame(_transpose(rows(), 1), first=1)
+    return list(header), cells
 
 
 def _parquet(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
@@ -242,13 +256,14 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _transpose(rows: Rows, width: int) -> list[pa.Array]:
-    """Turn rows into columns, padding the short ones."""
-    width = max(width, max(map(len, rows), default=0))
-    return [
-        pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
-        for i in range(width)
-    ]
+def _transpose(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
+    """Turn rows into at least `width` columns, a block at a time, padding the short ones."""
+    rows, blocks = iter(track(rows, "Reading")), list[pa.Table]()
+    while (block := list(islice(rows, 5000))) or not blocks:
+        columns = enumerate(zip_longest([""] * max(width, 1), *block, fillvalue=""))
+        blocks.append(pa.table({str(i): pa.array(cells[1:], pa.string()) for i, cells in columns}))
+    table = pa.concat_tables(blocks, promote_options="default")
+    return [column.fill_null("") for column in table.columns]
 
 
 def _frame(columns: list[pa.Array], first: int) -> pd.DataFrame:
