@@ -23,6 +23,7 @@ PAPER_TABLES = (
     "selected",
     "table-4",
     "table-4-selected",
+    "mean-recalls",
     "table-5",
     "restarts",
 )

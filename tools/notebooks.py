@@ -22,7 +22,6 @@ ROOT = Path(__file__).parent.parent
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
-    "jupytext": {"formats": "py:percent,ipynb", "notebook_metadata_filter": "-all"},
 }
 
 

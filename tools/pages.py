@@ -24,7 +24,6 @@ end of the build's log says what was missing.
 def stage_notebook(notebook: NotebookNode, stem: str, stage: Path, *, is_stored: bool) -> None:
     """Write a notebook as the book shows it, with its downloads and its snippets."""
     notebook = copy.deepcopy(notebook)
-    notebook.metadata.pop("jupytext", None)
     downloads, snippets = stage / "extra" / "downloads", stage / "snippets"
     for folder in (downloads, snippets):
         folder.mkdir(parents=True, exist_ok=True)
@@ -80,7 +79,7 @@ def build_html(
         toc = f"format: jb-book\nroot: book/preview\nchapters:\n{chapters}"
         (stage / "_toc.yml").write_text(toc)
     if not pages or "explorer" in pages:
-        command = [sys.executable, "-m", "studies.explorer", str(stage / "_static")]
+        command = [sys.executable, "-m", "studies.explorer", str(stage / "extra" / "_static")]
         subprocess.run(command, cwd=ROOT, check=True)
     # A preview lacks the pages that its own link to, so its warnings are only shown.
     strict = [] if pages else ["--warningiserror", "--keep-going"]

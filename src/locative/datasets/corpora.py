@@ -9,7 +9,7 @@ import pandas as pd
 from locative.datasets import spatialvoc2k
 from locative.datasets.pairs import read_pairs
 from locative.datasets.simulated import simulate_scenes
-from locative.datasets.vectors import glove, word2vec
+from locative.datasets.vectors import Vectors, glove, word2vec
 from locative.datasets.vrd import read_vrd
 from locative.errors import DataUnavailable, InputError, NotSupported
 from locative.relations.corpus import ROLES, Corpus
@@ -64,10 +64,14 @@ def _corpus(title: str, pairs: pd.DataFrame, **facts: Any) -> Corpus:
         vectors = glove(names, download=False)
     stand_ins = sorted(names - vectors.keys())
     vectors |= {name: stand_in_vector(name) for name in stand_ins}
+    second = "the simulated scenes use no download" if facts.get("simulated") else _word2vec(names)
+    return Corpus(title, pairs, vectors, second, stand_ins=stand_ins, **facts)
+
+
+def _word2vec(names: set[str]) -> Vectors | str:
     try:
-        facts["word2vec"] = word2vec(names, download=not facts.get("simulated"))
+        return word2vec(names)
     except NotSupported as reason:
-        facts["word2vec"] = str(reason)
+        return str(reason)
     except DataUnavailable:
-        facts["word2vec"] = "word2vec could not be downloaded (`locative data fetch word2vec`)"
-    return Corpus(title, pairs, vectors, stand_ins=stand_ins, **facts)
+        return "its vectors are not on this machine and could not be downloaded"

@@ -108,23 +108,31 @@ def fetch(file: PinnedFile) -> Path:
     if path := locate(file):
         verify(file, path)
         return path
-    import pooch
-
     target = cache_dir() / file.path
     with atomic_path(target) as scratch:
-        try:
-            if os.environ.get("LOCATIVE_OFFLINE"):
-                raise ConnectionError
-            with _DownloadBar(file.path) as bar:
-                pooch.HTTPDownloader(progressbar=bar, timeout=30)(file.url, str(scratch), None)
-        except OSError as error:
-            raise DataUnavailable(
-                f"{file.path} is not on this machine and could not be downloaded "
-                f"({type(error).__name__}). Try again with a network, or save {file.url} as "
-                f"{file.path} in a folder and set LOCATIVE_DATA to that folder."
-            ) from error
+        download(file.url, scratch, file.path)
         verify(file, scratch, origin=file.url)
     return target
+
+
+def download(url: str, target: Path, label: str) -> None:
+    """Save an address to `target`, unverified, with a progress bar. `LOCATIVE_OFFLINE` forbids it.
+
+    `label` is the place in a data folder that the download is for.
+    """
+    import pooch
+
+    try:
+        if os.environ.get("LOCATIVE_OFFLINE"):
+            raise ConnectionError
+        with _DownloadBar(label) as bar:
+            pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, str(target), None)
+    except OSError as error:
+        raise DataUnavailable(
+            f"{label} is not on this machine and could not be downloaded "
+            f"({type(error).__name__}). Try again with a network, or save {url} as "
+            f"{label} in a folder and set LOCATIVE_DATA to that folder."
+        ) from error
 
 
 class _DownloadBar:

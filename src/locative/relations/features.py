@@ -113,6 +113,15 @@ def estimate_depth(pairs: pd.DataFrame) -> np.ndarray:
     return 1 - columns(pairs, "subject_ymax", "object_ymax") / image_size(pairs)[1]
 
 
+def depth_agreement(orders: pd.DataFrame) -> pd.DataFrame:
+    """How often each cue says which object is closer, where `subject_is_closer` is known."""
+    depth, area = estimate_depth(orders), GeometricFeatures().transform(orders)[:, :2].T
+    sign = np.where(orders["subject_is_closer"], 1, -1)
+    cues = {"Reaches lower (our estimate)": depth[1] - depth[0], "Is larger": area[0] - area[1]}
+    shares = {cue: np.mean(sign * lead > 0) for cue, lead in cues.items()}
+    return pd.DataFrame({"Agreement": shares}).rename_axis("The closer object")
+
+
 class DepthFeatures(TransformerMixin, BaseEstimator):
     """F15 to F17: each object's depth from 0 to 1, and the subject's less the object's.
 

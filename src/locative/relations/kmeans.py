@@ -16,7 +16,8 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from locative.relations.lloyd import TILE, Points, lloyd, seed
+from locative.relations.lanes import table
+from locative.relations.lloyd import Points, lloyd, seed
 
 MAX_CLASSES = 256  # A block of columns with at most this many distinct rows becomes a look-up,
 MIN_WIDTH = 16  # if it is at least this wide.
@@ -73,7 +74,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         rows = validate_data(self, X, dtype=np.float64)
         points, distinct, inverse, scale = compact(rows)
-        k = min(int(self.n_clusters), len(distinct))
+        k = int(min(self.n_clusters, len(distinct)) if self.init is None else self.n_clusters)
         entropy = check_random_state(self.random_state).randint(2**31)
 
         def restart(number: int) -> tuple[float, np.ndarray, int]:
@@ -82,7 +83,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
                 labels, distances = seed(points, draws)
             else:
                 labels, distances = self._assign_to_init(rows[distinct], scale)
-            return lloyd(points, labels, distances, int(self.n_clusters), int(self.max_iter))
+            return lloyd(points, labels, distances, k, int(self.max_iter))
 
         restarts = range(self.n_init if self.init is None else 1)
         # Inside a joblib worker, numba's setting is that worker's share of the cores.
@@ -105,7 +106,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
             raise ValueError("init needs a row for each cluster and a column for each feature.")
         labels = nearest(rows, centres)
         distances = (((rows - centres[labels]) * scale) ** 2).sum(axis=1)
-        return labels.astype(np.int32), distances.astype(np.float32)
+        return labels.astype(np.float32), distances.astype(np.float32)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's nearest centre."""
@@ -142,36 +143,24 @@ def compact(X: np.ndarray) -> tuple[Points, np.ndarray, np.ndarray, float]:
         inverse = _refine(inverse, column)
     distinct = np.unique(inverse, return_index=True)[1]
 
-    starts = np.cumsum([0, *(codes.max() + 1 for _, codes in blocks)])
-    classes = np.zeros((len(distinct), len(blocks)), dtype=np.uint32)
-    between = np.zeros((starts[-1], starts[-1]))
-    for b, (columns, codes) in enumerate(blocks):
-        vectors = X[columns][:, np.unique(codes, return_index=True)[1]].T.copy()
-        block = slice(starts[b], starts[b + 1])
-        between[block, block] = cdist(vectors, vectors, "sqeuclidean")
-        classes[:, b] = starts[b] + codes[distinct]
-
-    # The loops take four columns and a whole tile of points at a time, so pad with zeros.
-    dense = np.pad(X[~in_block][:, distinct].T, ((0, 0), (0, -(~in_block).sum() % 4)))
-    padding = -len(distinct) % TILE
-    to_classes = np.zeros((len(between), len(distinct) + padding), dtype=np.float32)
-    for b in range(len(blocks)):
-        block = slice(starts[b], starts[b + 1])
-        to_classes[block, : len(distinct)] = between[block].astype(np.float32)[:, classes[:, b]]
-    n_tiles = to_classes.shape[1] // TILE
-
-    def tiled(table: np.ndarray) -> np.ndarray:
-        tiles = table.reshape(len(table), n_tiles, TILE).transpose(1, 0, 2)
-        return np.array(tiles, dtype=np.float32, order="C")
-
+    n, starts = len(distinct), np.cumsum([0, *(codes.max() + 1 for _, codes in blocks)])
+    dense = X[~in_block][:, distinct]
     points = Points(
         weights=np.bincount(inverse).astype(float),
-        dense=np.array(dense, order="C"),
-        classes=classes,
-        between=between,
-        dense_tiles=tiled(np.pad(dense.T, ((0, 0), (0, padding)))),
-        class_tiles=tiled(to_classes),
+        dense=np.array(dense.T, order="C"),
+        classes=np.zeros((n, len(blocks)), dtype=np.int64),
+        between=table(starts[-1], starts[-1], np.float64),
+        sizes=(dense**2).sum(axis=0),
+        columns=table(len(dense), n, np.float32),
+        to_points=table(starts[-1], n, np.float32),
     )
+    points.columns[:, :n] = dense
+    for b, (columns, codes) in enumerate(blocks):
+        vectors = X[columns][:, np.unique(codes, return_index=True)[1]].T.copy()
+        block, distances = slice(starts[b], starts[b + 1]), cdist(vectors, vectors, "sqeuclidean")
+        points.classes[:, b] = starts[b] + codes[distinct]
+        points.between[block, block] = distances
+        points.to_points[block, :n] = distances.astype(np.float32).take(codes[distinct], axis=1)
     return points, distinct, inverse, scale
 
 

@@ -101,7 +101,7 @@ class ClusterLabeller(BaseEstimator):
                 "`locative.label_matrix` makes one from sets of labels."
             )
         self.clusterer_ = self._make_clusterer().fit(X)
-        clusters = self.clusterer_.predict(X)
+        clusters = self.clusterer_.labels_ if self.clusterer is None else self.clusterer_.predict(X)
         self.clusters_, rows = np.unique(clusters, return_inverse=True)
         self.counts_ = count_labels(rows, Y.astype(float), len(self.clusters_))
         return self

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
+from inspect import cleandoc
+from itertools import groupby
 from pathlib import Path
-from textwrap import dedent
 from typing import Any
 
 import pandas as pd
@@ -28,7 +29,7 @@ def _show(bundle: dict[str, str], **about: Any) -> None:
 
 def say(markdown: str, name: str | None = None) -> None:
     """Show computed prose. With a `name`, the book's other pages can include it."""
-    _show({"text/markdown": dedent(markdown).strip()}, name=name)
+    _show({"text/markdown": cleandoc(markdown).strip()}, name=name)
 
 
 def plain(text: str) -> str:
@@ -47,6 +48,17 @@ def quoted(names: str | Iterable[str]) -> str:
     return listed(f"“{plain(name)}”" for name in ([names] if isinstance(names, str) else names))
 
 
+def versus(a: float, b: float, margin: float = 0.005) -> str:
+    """How `a` compares with `b`, in words."""
+    return "about the same as" if abs(a - b) < margin else "higher than" if a > b else "lower than"
+
+
+def span(values: Iterable[float], form: str = "g") -> str:
+    """The range of some numbers, in words: `1 to 3`, or `2` if they agree."""
+    low, *_, high = 2 * sorted(values)
+    return " to ".join(dict.fromkeys(format(end, form) for end in (low, high))).replace("-", "−")
+
+
 def _cell(value: Any, digits: int) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
@@ -62,15 +74,31 @@ def _caption(caption: str, corpus: str) -> str:
 
 
 def show_table(frame: pd.DataFrame, name: str, caption: str, corpus: str, digits: int = 3) -> None:
-    """Show a table, with its index if that is named. `name` is that of its CSV download."""
+    """Show a table, with its index if that is named. `name` is that of its CSV download.
+
+    A column `X sd` is shown inside column `X`, after a ± sign.
+    """
     has_index = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
-    numeric = [c for c in frame.columns if pd.api.types.is_numeric_dtype(frame[c])]
-    styled = frame.style.set_uuid(name).format(lambda value: _cell(value, digits))
+    cells = frame.astype(object).map(lambda value: _cell(value, digits))
+    for column in [c for c in frame.columns if f"{c} sd" in frame.columns]:
+        spread = "<small> ±" + cells.pop(f"{column} sd") + "</small>"
+        cells[column] += spread.where(frame[f"{column} sd"].notna(), "")
+    styled = cells.style.set_uuid(name)
     styled.cell_ids = False
     styled.format_index(lambda value: escape(str(value)), axis=0)
     styled.format_index(lambda value: escape(str(value)), axis=1)
-    styled.set_td_classes(pd.DataFrame("number", index=frame.index, columns=numeric))
-    html = (styled if has_index else styled.hide(axis=0)).to_html(exclude_styles=False)
+    styled.set_table_styles(
+        [
+            {"selector": selector, "props": f"text-align: right; white-space: {wrap}"}
+            for i, column in enumerate(cells.columns)
+            if pd.api.types.is_numeric_dtype(frame[column])
+            for selector, wrap in (
+                (f"td.col{i}", "nowrap"),
+                (f"th.col{i}:not([colspan])", "normal"),
+            )
+        ]
+    )
+    html = (styled if has_index else styled.hide(axis=0)).to_html()
     flat = frame.reset_index(drop=not has_index)
     if isinstance(flat.columns, pd.MultiIndex):
         flat.columns = [": ".join(str(part) for part in c if part != "") for c in flat.columns]
@@ -98,21 +126,30 @@ def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
 
 
 def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
-    """Show a row for each claim. The book's page of verdicts includes it by `name`."""
+    """Show a row for each claim, with a line for each of its consecutive tests.
+
+    The book's page of verdicts includes it by `name`.
+    """
     rows, records = [], []
-    for v in verdicts:
-        ours = escape(v.measure)
-        if v.estimate:
-            ours += f": <b>{v.estimate}</b>" + (f", against a bar of {v.bar:g}" if v.bar else "")
-        rows.append(
-            f'<tr><th scope="row">{escape(v.claim)}</th>'
-            f'<td data-label="The paper’s evidence">{escape(v.paper)}</td>'
-            f'<td data-label="Ours">{ours}</td>'
-            f'<td><span class="verdict {v.outcome.split()[0]}">{v.outcome}</span> '
-            f'<span class="corpus">{escape(v.corpus)}</span></td></tr>'
+    for (claim, paper), group in groupby(verdicts, key=lambda v: (v.claim, v.paper)):
+        tests = list(group)
+        first = (
+            f'<th scope="row" rowspan="{len(tests)}">{escape(claim)}</th>'
+            f'<td rowspan="{len(tests)}" data-label="The paper’s evidence">{escape(paper)}</td>'
         )
-        figures = vars(v.estimate) if v.estimate else {}
-        records.append(vars(v) | {"verdict": v.outcome} | figures)
+        for v in tests:
+            ours = escape(v.measure)
+            if v.estimate:
+                ours += f": <b>{v.estimate}</b>" + (
+                    f", against a bar of {v.bar:g}" if v.bar else ""
+                )
+            rows.append(
+                f'<tr>{first}<td data-label="Ours">{ours}</td>'
+                f'<td><span class="verdict {v.outcome.split()[0]}">{v.outcome}</span> '
+                f'<span class="corpus">{escape(v.corpus)}</span></td></tr>'
+            )
+            first = ""
+            records.append(vars(v) | {"verdict": v.outcome} | vars(v.estimate or v))
     heads = ("Claim", "The paper’s evidence", "Ours, with a 95% interval", "Verdict and corpus")
     table = pd.DataFrame(records).drop(columns="estimate")
     _show(

@@ -26,6 +26,6 @@ sns.set_theme(
 
 
 def subplots(rows: int = 1, columns: int = 1, *, height: float = 3.4, **options: Any) -> Any:
-    """A figure as wide as the page, and its axes. It is not one of pyplot's, so never shows twice."""
+    """A figure as wide as the page, and its axes. Pyplot does not know it, so it shows once."""
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)

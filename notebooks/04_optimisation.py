@@ -1,0 +1,124 @@
+# %% [markdown]
+# # Choosing k and t
+#
+# The model has two settings: the number of clusters $k$, and the threshold $t$. Section 4.5 of
+# the paper searches a grid of both, first to pick an encoding for the class names and then to
+# pick the settings. We do the same, fitting on the training rows and scoring on the validation
+# rows. The test rows play no part here.
+
+# %%
+from locative import load_corpus
+from locative.relations.experiments import Study
+from locative.relations.features import FEATURE_SETS
+from locative.report import figures, tables
+from locative.report.notebook import available, plain, say, show_figure, show_table, span
+
+study = Study(load_corpus())
+corpus, protocol = study.corpus, study.protocol
+
+# %% [markdown]
+# ## The metrics
+#
+# Each metric compares the predicted set $h_i$ with the labelled set $Y_i$, and averages over the
+# $m$ pairs. The *set size*, or label cardinality, is
+#
+# $$ \text{LCard} = \frac{1}{m} \sum_i |Y_i| \tag{6} $$
+#
+# or the same of $h_i$. Then come accuracy, precision, recall and F:
+#
+# $$ \text{Acc} = \frac{1}{m} \sum_i \frac{|Y_i \cap h_i|}{|Y_i \cup h_i|} \tag{7} $$
+#
+# $$ P_i = \frac{|Y_i \cap h_i|}{|h_i|}, \quad R_i = \frac{|Y_i \cap h_i|}{|Y_i|} \tag{8, 9} $$
+#
+# $$ F = \frac{1}{m} \sum_i \frac{2 P_i R_i}{P_i + R_i} \tag{10} $$
+#
+# “Accuracy” here gives part marks: answering {near, next to} when the label is {near} earns a half.
+
+# %% tags=["remove-input"]
+with available():
+    say(f"""
+        The grid has {len(study.ks) * len(protocol.ts)} points: $k$ from {study.ks[0]} to
+        {study.ks[-1]} in tens, and $t$ from {protocol.ts[0]} to {protocol.ts[-1]}. This build
+        restarts k-means **{protocol.n_init:,} times** for each fit; the paper does so 1,000 times.
+    """)
+    if len(study.ks) < len(protocol.ks):
+        say(f"**Not available:** larger $k$, as there are {corpus.train.sum()} training pairs.")
+if isinstance(corpus.word2vec, str):
+    say(f"**Not available:** the W2V encoding, because {plain(corpus.word2vec)}.")
+
+# %% [markdown]
+# ## Figure 3: the four encodings
+#
+# First the language features alone. Each line is one threshold. The upper row uses equation 2 as
+# printed, and the lower row the balanced reading.
+
+# %%
+with available():
+    figure = figures.figure_3(study.grid(*study.encodings))
+    show_figure(figure, "figure-3", "Figure 3. Validation accuracy by k and t.", corpus.title)
+
+# %% [markdown]
+# ## Table 2: the encodings in numbers
+#
+# The paper sums up each panel by its accuracy over the whole grid, and keeps the encoding with
+# the highest mean.
+
+# %%
+with available():
+    table_2 = tables.table_2(study.grid(*study.encodings))
+    show_table(table_2, "table-2", "Table 2. Accuracy over the grid.", tables.beside_paper(corpus))
+
+# %% tags=["remove-input"]
+with available():
+    means = tables.table_2(study.grid(*study.encodings))["Mean"].unstack()
+    printed, balanced = means[tables.PRINTED], means[tables.BALANCED]
+    say(f"""
+        In the paper, {means[tables.PAPER].idxmax()} has the highest mean. In our runs it is
+        {printed.idxmax()} as printed ({printed.max():.3f}) and {balanced.idxmax()} when balanced
+        ({balanced.max():.3f}). GloVe has {printed["GloVe"]:.3f} and {balanced["GloVe"]:.3f}. We
+        follow the paper and use GloVe from here on.
+    """)
+
+# %% [markdown]
+# ## Figure 4: the size of the predicted sets
+#
+# The paper does not choose $k$ and $t$ for accuracy. It chooses them so that the model is as
+# talkative as the annotators: $k$ where the predicted set size levels off, and $t$ so that the
+# size matches the corpus's.
+#
+# It finds that elbow by eye, so we need a rule. We average the set size over all thresholds and
+# both readings, and take the $k$ at which this curve lies farthest from the straight line between
+# its ends. Then, for each reading, we take the $t$ whose set size is nearest the target.
+
+# %% tags=["remove-input"]
+with available():
+    chosen = study.selected_settings()
+    figure = figures.figure_4(study.grid(*FEATURE_SETS), study.set_size, chosen)
+    caption = """Figure 4. Predicted set size on the validation rows, on a log scale. The dashed
+        lines are the corpus's set size and the paper's k; the dot is our choice."""
+    show_figure(figure, "figure-4", caption, f"{corpus.title} with {corpus.depth}")
+    say(f"""
+        The target is the development rows' {study.set_size:.2f} prepositions a pair. Our rule puts
+        $k$ at {span(chosen["k"])} and $t$ at {span(chosen["t"])}, where the paper
+        has 150, and 0.5 or 0.6. The smaller the target, the higher the threshold has to be.
+    """)
+
+# %% [markdown]
+# ## Table 3: validation scores
+#
+# Here are all the metrics at the paper's own settings.
+
+# %%
+both = tables.beside_paper(corpus, depth=True)
+with available():
+    table_3 = tables.table_3(study.validation_scores(study.paper_settings()))
+    show_table(table_3, "table-3", "Table 3. Validation scores at the paper's k and t.", both)
+
+# %% [markdown]
+# And here they are at the settings that our rule selects. The next chapter takes both sets of
+# settings to the test rows.
+
+# %% tags=["remove-input"]
+with available():
+    selected = tables.table_3(study.validation_scores(study.selected_settings()))
+    show_table(selected, "selected", "Validation scores at the selected k and t.", both)

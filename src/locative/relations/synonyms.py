@@ -1,0 +1,39 @@
+"""Equation 5 over many fits, and the groups of near-synonyms that it finds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from locative.errors import NotSupported
+from locative.relations.labeller import similarity
+from locative.relations.selection import Fit
+
+
+def mean_similarity(fits: Sequence[Fit], labels: Sequence[str]) -> pd.DataFrame:
+    """Equation 5, averaged over fits, in an order that puts similar prepositions together."""
+    if len(labels) < 2:
+        raise NotSupported("similarity needs at least two prepositions")
+    matrix = np.mean([similarity(fit.counts) for fit in fits], axis=0)
+    order = hierarchy.leaves_list(_tree(matrix))
+    return pd.DataFrame(matrix, index=labels, columns=labels).iloc[order, order]
+
+
+def near_synonyms(matrix: pd.DataFrame, at_least: float = 0.6) -> pd.DataFrame:
+    """Groups whose similarity, by average linkage, is `at_least` this; the tightest first."""
+    group = hierarchy.fcluster(_tree(matrix.to_numpy()), 1 - at_least, criterion="distance")
+    members = (sorted(matrix.index[group == g]) for g in np.unique(group))
+    rows = [
+        (", ".join(names), squareform(matrix.loc[names, names], checks=False).mean())
+        for names in members
+        if len(names) > 1
+    ]
+    groups = pd.DataFrame(rows, columns=["Group", "Mean similarity"])
+    return groups.sort_values("Mean similarity", ascending=False, ignore_index=True)
+
+
+def _tree(matrix: np.ndarray) -> np.ndarray:
+    distances = squareform(1 - matrix, checks=False).clip(0)
+    return hierarchy.linkage(distances, "average", optimal_ordering=True)

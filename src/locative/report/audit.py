@@ -1,0 +1,81 @@
+"""The first paper's prose, recomputed from its own tables."""
+
+import numpy as np
+import pandas as pd
+
+from locative.report.published import SCALE, TABLE_1, TABLE_3, TABLE_4, TABLE_5, TABLE_5_MEANS
+
+FULL, BOTH = "GloVe+GF+DF", "GloVe+GF"
+TEST_PAIRS = SCALE["Pairs"] / 5
+
+
+def audit() -> pd.DataFrame:
+    """Each figure in the prose, beside what the tables give.
+
+    They agree if they differ by no more than the rounding of the printed figures can explain.
+    """
+    rows = []
+
+    def check(statement: str, printed: float, found: float, slack: float = 0) -> None:
+        rows.append((statement, printed, found, abs(printed - found) <= slack + 1e-9))
+
+    def gain(statement: str, printed: float, new: float, old: float, unit: float = 0.001) -> None:
+        slack = 100 * ((new + unit / 2) / (old - unit / 2) - new / old) + 0.05
+        check(f"{statement}, %", printed, 100 * (new / old - 1), slack)
+
+    def wins(statement: str, printed: int, ours: str, theirs: str) -> None:
+        check(statement, printed, (TABLE_5[ours] > TABLE_5[theirs]).sum())
+
+    check("Pairs (Table 1)", 5240, TABLE_1.sum())
+    check("Labels a pair (Table 1)", 2.16, np.average(TABLE_1.index, weights=TABLE_1), 0.005)
+    for table, name, metric, printed, new, old in (
+        (TABLE_3, "Table 3", "precision", 3.1, BOTH, "GloVe"),
+        (TABLE_3, "Table 3", "recall", -8.3, BOTH, "GloVe"),
+        (TABLE_3, "Table 3", "accuracy", -1.1, BOTH, "GloVe"),
+        (TABLE_3, "Table 3", "accuracy", 3.7, FULL, BOTH),
+        (TABLE_4, "Table 4", "precision", 3.8, BOTH, "GloVe"),
+        (TABLE_4, "Table 4", "accuracy", -4.1, BOTH, "GloVe"),
+        (TABLE_4, "Table 4", "accuracy", 9.6, FULL, BOTH),
+    ):
+        added = "depth" if new == FULL else "geometry"
+        gain(
+            f"Change in {metric} from adding {added} ({name})", printed, *table[metric][[new, old]]
+        )
+    check("Precision of GloVe+GF (Table 4)", 0.335, TABLE_4["precision"][BOTH])
+    check("Prepositions with GloVe recall over 0.7", 5, (TABLE_5["GloVe"] > 0.7).sum())
+    wins("Prepositions on which GF beats GloVe", 6, "GF", "GloVe")
+    wins("Prepositions on which GloVe+GF beats GloVe", 9, BOTH, "GloVe")
+    for name, printed in (
+        ("in front of", 66.7),
+        ("far from", 60.9),
+        ("behind", 46.1),
+        ("beyond", 45),
+    ):
+        new, old = TABLE_5.loc[name, [FULL, BOTH]]
+        gain(f"Change in recall of “{name}” from adding depth", printed, new, old, unit=0.01)
+    for top, printed in ((1, 14), (2, 11), (4, 10)):
+        wins(
+            f"Prepositions on which it beats the forest’s top {top}", printed, FULL, f"Forest@{top}"
+        )
+    for column in (FULL, "Forest@1", "Forest@4"):
+        check(f"Mean recall of {column}", TABLE_5_MEANS[column], TABLE_5[column].mean(), 0.01)
+    return pd.DataFrame(rows, columns=["Statement", "Prose", "Tables", "Agree"])
+
+
+def implied() -> dict[str, float]:
+    """Figures that follow from the tables, though the paper does not give them."""
+    labels, accuracy = TABLE_5["test"], TABLE_4["accuracy"]
+    ours, theirs = TABLE_5[FULL], TABLE_5["Forest@4"]
+    return {
+        "micro": np.average(ours, weights=labels),
+        "forest micro": np.average(theirs, weights=labels),
+        "wins": (ours > theirs).sum(),
+        "ties": (ours == theirs).sum(),
+        "losses": (ours < theirs).sum(),
+        "constant precision": labels[["near", "next to"]].mean() / TEST_PAIRS,
+        "training share": TABLE_5["train"].sum() / (TABLE_1 @ TABLE_1.index),
+        "depth over GloVe": 100 * (TABLE_3["accuracy"][FULL] / TABLE_3["accuracy"]["GloVe"] - 1),
+        "gap": accuracy[FULL] - accuracy["GloVe"],
+        # A mean of values from 0 to 1 can have no larger standard error than this.
+        "largest error": np.sqrt(accuracy[FULL] * (1 - accuracy[FULL]) / TEST_PAIRS),
+    }

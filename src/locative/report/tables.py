@@ -1,0 +1,216 @@
+"""The first paper's tables: its printed figures beside ours."""
+
+import numpy as np
+import pandas as pd
+
+from locative.metrics import label_cardinality
+from locative.relations.corpus import ROLES, Corpus
+from locative.relations.experiments import SETTING
+from locative.relations.features import FEATURE_SETS
+from locative.relations.selection import Fit
+from locative.report import published
+
+PAPER = "paper"
+SOURCES = {"within_cluster": "ours, as printed", "balanced": "ours, balanced"}
+PRINTED, BALANCED = SOURCES.values()
+HEADINGS = {
+    "set_size": "Set size",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F",
+    "macro_recall": "Macro recall",
+}
+
+
+def beside_paper(corpus: Corpus, *, depth: bool = False) -> str:
+    """The corpora of a table that has the paper's figures and ours."""
+    ours = f"{corpus.title} with {corpus.depth}" if depth else corpus.title
+    return f"{published.CORPUS} for the paper’s printed figures; {ours} for ours"
+
+
+def _interleave(paper: pd.DataFrame, ours: pd.DataFrame, key: str, heading: str) -> pd.DataFrame:
+    """One block of rows for each `key`: the paper's row, then one for each reading."""
+    ours = ours.assign(Source=ours["likelihood"].map(SOURCES)).drop(columns="likelihood")
+    both = pd.concat([paper.rename_axis(key).reset_index().assign(Source=PAPER), ours])
+    order = {name: i for i, name in enumerate(dict.fromkeys([*ours[key], *paper.index]))}
+    both = both.sort_values(key, key=lambda names: names.map(order), kind="stable")
+    return both.set_index([key, "Source"]).rename_axis([heading, "Source"])
+
+
+def _mean_and_spread(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataFrame:
+    groups = frame.groupby(by, sort=False)[columns]
+    return groups.mean().join(groups.std().add_suffix(" sd")).reset_index()
+
+
+def scale(corpus: Corpus) -> pd.DataFrame:
+    """The sizes of the paper's corpus and of ours."""
+    pairs = corpus.pairs
+    classes = pd.concat(pairs[role] for role in ROLES).nunique()
+    ours = [pairs["image"].nunique(), len(pairs), classes, len(corpus.labels)]
+    return pd.DataFrame(
+        [list(published.SCALE.values()), [*ours, label_cardinality(corpus.Y)]],
+        index=pd.Index([f"{published.CORPUS} (paper)", corpus.title], name="Corpus"),
+        columns=list(published.SCALE),
+    )
+
+
+def table_1(corpus: Corpus) -> pd.DataFrame:
+    """How many pairs have each number of prepositions."""
+    ours = pd.Series(corpus.Y.sum(axis=1)).value_counts()
+    counts = pd.DataFrame({"Paper": published.TABLE_1, "Ours": ours}).fillna(0).astype(int)
+    table = counts.add_suffix(": pairs").join((100 * counts / counts.sum()).add_suffix(": %"))
+    return table.iloc[:, [0, 2, 1, 3]].sort_index().rename_axis("Set size")
+
+
+def table_2(grid: pd.DataFrame) -> pd.DataFrame:
+    """Validation accuracy over the whole grid, for each encoding."""
+    groups = grid.groupby(["features", "likelihood"], sort=False)["accuracy"]
+    ours = groups.agg(list(published.TABLE_2.columns)).reset_index()
+    return _interleave(published.TABLE_2, ours, "features", "Features").rename(columns=str.title)
+
+
+def _scores(paper: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+    table = _interleave(paper, ours, "features", "Features")
+    table.insert(0, "k, t", table.pop("k").astype(str) + ", " + table.pop("t").astype(str))
+    return table.rename(columns=HEADINGS | {f"{a} sd": f"{b} sd" for a, b in HEADINGS.items()})
+
+
+def table_3(scores: pd.DataFrame) -> pd.DataFrame:
+    """Validation scores at given settings."""
+    return _scores(published.TABLE_3, scores[[*SETTING, *published.METRICS]])
+
+
+def table_4(scores: pd.DataFrame) -> pd.DataFrame:
+    """Test scores at given settings: the mean and standard deviation over refits."""
+    return _scores(published.TABLE_4, _mean_and_spread(scores, SETTING, published.METRICS))
+
+
+def _recall_columns(recalls: pd.DataFrame, forest: pd.DataFrame) -> pd.DataFrame:
+    """A row for each reading, preposition and seed, with the columns of Table 5."""
+    keys = ["preposition", "support", "seed"]
+    ours = recalls.pivot(index=["likelihood", *keys], columns="features", values="recall")
+    theirs = forest.pivot(index=keys, columns="top", values="recall").add_prefix("Forest@")
+    both = ours[list(FEATURE_SETS)].reset_index().merge(theirs.reset_index(), on=keys)
+    return both.sort_values(["support", "likelihood"], ascending=False, kind="stable")
+
+
+def table_5(recalls: pd.DataFrame, forest: pd.DataFrame) -> pd.DataFrame:
+    """Each preposition's test recall, commonest first."""
+    rows, columns = _recall_columns(recalls, forest), [*FEATURE_SETS, *published.FOREST]
+    ours = _mean_and_spread(rows, ["preposition", "likelihood", "support"], columns)
+    renamed = {theirs: name for name, theirs in published.SYNONYMS.items()}
+    paper = published.TABLE_5.rename(columns={"test": "support"}).drop(columns="train")
+    if set(renamed.values()) <= set(ours["preposition"]):
+        paper = paper.rename(index=renamed)
+    table = _interleave(paper, ours, "preposition", "Preposition")
+    return table.rename(columns={"support": "Test labels"})
+
+
+def mean_recalls(recalls: pd.DataFrame, forest: pd.DataFrame, common: int = 10) -> pd.DataFrame:
+    """Table 5's last row, and two other ways to average its columns."""
+    columns = [*FEATURE_SETS, *published.FOREST]
+    weights = {
+        "Macro": lambda support: support > 0,
+        f"Macro, {common}+ labels": lambda support: support >= common,
+        "Micro": lambda support: support,
+    }
+
+    def averages(rows: pd.DataFrame, support: str) -> pd.DataFrame:
+        shares = (weigh(rows[support]).astype(float) for weigh in weights.values())
+        means = [rows[columns].mul(w / w.sum(), axis=0).sum(min_count=1) for w in shares]
+        return pd.DataFrame(means, index=pd.Index(weights, name="average"))
+
+    groups = _recall_columns(recalls, forest).groupby(["likelihood", "seed"], sort=False)
+    by_seed = groups.apply(averages, "support", include_groups=False).reset_index()
+    ours = _mean_and_spread(by_seed, ["average", "likelihood"], columns)
+    paper = averages(published.TABLE_5, "test")
+    paper.loc["Macro"] = published.TABLE_5_MEANS
+    return _interleave(paper, ours, "average", "Average")
+
+
+def restarts(scores: pd.DataFrame) -> pd.DataFrame:
+    """Inertia and accuracy by the number of restarts."""
+    wide = scores.pivot(
+        index=["features", "restarts", "seed", "inertia"], columns="likelihood", values="accuracy"
+    ).reset_index()
+    wide = wide.rename(columns=lambda c: SOURCES.get(c, c).replace("ours", "Accuracy"))
+    single = wide[wide["restarts"] == 1].groupby("features")["inertia"].mean()
+    wide["Inertia, %"] = (100 * wide["inertia"] / wide["features"].map(single)).fillna(100)
+    columns = ["Inertia, %", "Accuracy, as printed", "Accuracy, balanced"]
+    table = _mean_and_spread(wide, ["features", "restarts"], columns)
+    table = table.set_index(["features", "restarts"]).loc[list(FEATURE_SETS)]
+    return table.rename_axis(["Features", "Restarts"])
+
+
+def splits(scores: pd.DataFrame) -> pd.DataFrame:
+    """Test scores by the unit that was held out."""
+    scores = scores.assign(Source=scores["likelihood"].map(SOURCES)).rename(columns=HEADINGS)
+    table = _mean_and_spread(scores, ["Source", "split"], ["Set size", "Accuracy", "F"])
+    return (
+        table.rename(columns={"split": "Held out"}).set_index(["Source", "Held out"]).sort_index()
+    )
+
+
+def clusters(fit: Fit, corpus: Corpus, n: int = 8) -> pd.DataFrame:
+    """What `n` clusters of a final fit hold, from the largest to the median in size."""
+    pairs, sizes = corpus.pairs[corpus.development], np.bincount(fit.fitted)
+
+    def commonest(counts: pd.Series, total: int, top: int) -> str:
+        leaders = counts[counts > 0].sort_index().sort_values(ascending=False, kind="stable")[:top]
+        return ", ".join(f"{name} {count / total:.0%}" for name, count in leaders.items())
+
+    ranks = np.unique(np.linspace(0, len(sizes) // 2, n).astype(int))
+    return pd.DataFrame(
+        {
+            "Pairs": sizes[c],
+            "Subjects": commonest(pairs["subject"][fit.fitted == c].value_counts(), sizes[c], 2),
+            "Objects": commonest(pairs["object"][fit.fitted == c].value_counts(), sizes[c], 2),
+            "Prepositions": commonest(pd.Series(fit.counts[c], corpus.labels), sizes[c], 3),
+        }
+        for c in np.argsort(-sizes, kind="stable")[ranks]
+    )
+
+
+def quoted_similarities(matrix: pd.DataFrame) -> pd.DataFrame:
+    """The similarities that the paper's text quotes, and ours where we have both prepositions."""
+    if not matrix.index.isin(published.SYNONYMS.values()).any():
+        matrix = matrix.rename(index=published.SYNONYMS, columns=published.SYNONYMS)
+    ours = matrix.stack()
+    rows = [
+        (*pair, value, ours.get(pair, np.nan)) for pair, value in published.SIMILARITIES.items()
+    ]
+    return pd.DataFrame(rows, columns=["Preposition", "With", "Paper", "Ours"])
+
+
+def reading_signatures(recalls: pd.DataFrame, features: str) -> pd.DataFrame:
+    """Three marks that a reading of equation 2 leaves on per-preposition recall."""
+    rows = recalls[recalls["features"] == features].dropna()
+    ours = rows.groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
+    paper = published.TABLE_5[["test", features]].set_axis(["support", "recall"], axis=1)
+
+    def marks(table: pd.DataFrame) -> dict[str, float]:
+        support, recall = table["support"], table["recall"]
+        varied = support.nunique() > 1 and recall.nunique() > 1
+        return {
+            "Frequency–recall correlation": support.corr(recall, "spearman") if varied else np.nan,
+            "Commonest less mean": recall[support.idxmax()] - recall.mean(),
+            "Micro less macro": np.average(recall, weights=support) - recall.mean(),
+        }
+
+    tables = {PAPER: paper} | {source: ours.loc[reading] for reading, source in SOURCES.items()}
+    return pd.DataFrame({source: marks(t) for source, t in tables.items()}).T.rename_axis("Source")
+
+
+def likelier_reading(marks: pd.DataFrame, title: str) -> str:
+    """A sentence on which reading's `reading_signatures` lie nearer to the paper's."""
+    gaps = (marks - marks.loc[PAPER]).abs().dropna(axis=1)
+    n_balanced, n = int((gaps.loc[BALANCED] < gaps.loc[PRINTED]).sum()), gaps.shape[1]
+    conclusion = {
+        n: "The paper's results very likely do not come from equation 2 as printed.",
+        0: "The paper's results look like equation 2 as printed.",
+    }.get(n_balanced, "It is unclear which equation 2 the authors ran.")
+    return (
+        f"**{conclusion}** On {title}, a balanced reading, which favours rare prepositions, is "
+        f"the nearer to the paper's Table 5 on {n_balanced} of {n} marks."
+    )
