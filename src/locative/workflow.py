@@ -68,7 +68,7 @@ def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> RelationMo
     training = _labelled(pairs, "train")
     if empty := int((training["prepositions"].map(len) == 0).sum()):
         warnings.warn(
-            f"{empty:,} pairs have no preposition, and teach the model that none applies. "
+            f"{empty:,} pairs have no preposition, which is taken to mean that none applies. "
             "If they are only unlabelled, remove them and train again.",
             stacklevel=2,
         )

@@ -157,6 +157,7 @@ def test_a_bad_row_leaves_no_output_unless_skipped(run):
         ("fit simulated.csv -o simulated.csv", "also an input"),
         ("predict street.csv -o .", "is a folder"),
         ("predict street.csv -o out.xlsx", "Cannot write .xlsx"),
+        ("fit simulated.csv -o street.csv/model", "Cannot write street.csv/model"),
         ("predict absent.csv", "Cannot read absent.csv"),
         ("predict street.png", "is not text"),
         ("predict street.csv --model street.png", "not a Locative model"),

@@ -1,5 +1,6 @@
 """Write results to standard output, or to a file that appears whole or not at all."""
 
+import os
 import re
 import shutil
 import sys
@@ -25,8 +26,13 @@ BLOCK = 100_000
 
 
 def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any work, an output that is a folder or would replace an input."""
-    if path is None or not path.exists():
+    """Refuse, before any work, an output that is a folder, is unwritable or is an input."""
+    if path is None or str(path) == "-":
+        return
+    nearest = next(place for place in [path, *path.absolute().parents] if place.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
+        raise InputError(f"Cannot write {path}. Choose a folder that you can write to.")
+    if nearest != path:
         return
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the output a file name.")

@@ -110,6 +110,10 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise InputError(f"{place}: not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{path}: its JSON is nested too deeply, or a number is too long."
+        ) from None
 
 
 def _check_size(path: Path, size: int, rows: int = 0) -> None:
