@@ -78,18 +78,18 @@ def execute(source: Path) -> NotebookNode:
     """Run a notebook in a fresh kernel. A failed cell or a warning is an error."""
     notebook = read_source(source)
     client = NotebookClient(
-        notebook, timeout=None, record_timing=False, resources={"metadata": {"path": str(ROOT)}}
+        notebook,
+        timeout=None,
+        record_timing=False,
+        resources={"metadata": {"path": str(ROOT)}},
+        extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
     )
+    # The kernel is this Python, whatever kernels the user has registered.
+    client.km = client.create_kernel_manager()
+    client.km.kernel_spec.argv[0] = sys.executable
     try:
         with _relayed_progress() as log:
-            # The path makes the kernel this Python, whatever kernels the user has registered.
-            client.km = client.create_kernel_manager()
-            client.km.kernel_spec.argv[0] = sys.executable
-            client.execute(
-                cleanup_kc=True,
-                env=os.environ | {"LOCATIVE_PROGRESS": log},
-                extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
-            )
+            client.execute(cleanup_kc=True, env=os.environ | {"LOCATIVE_PROGRESS": log})
     except CellExecutionError as error:
         if error.ename == "DataUnavailable":
             raise DataUnavailable(error.evalue) from None
