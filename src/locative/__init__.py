@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "ClusterLabeller": "relations.labeller",
+    "ConceptAnnotator": "concepts.annotator",
     "DepthFeatures": "relations.features",
     "FastKMeans": "relations.kmeans",
     "GeometricFeatures": "relations.features",

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from locative.concepts.ontology import Ontology
 
 app = typer.Typer(
-    no_args_is_help=True, help="Annotate photographs with concepts, learnt from text."
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Annotate photographs with concepts, learnt from text.",
 )
 FEWEST_LABELS = 30
 TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet"}
@@ -116,7 +118,8 @@ def annotate(
     from locative.datasets.concept_files import MAX_IMAGES, load_annotator
     from locative.datasets.imageclef import run_lines
 
-    table_format(output)
+    as_run = output is not None and output.suffix.lower() == ".res"
+    table_format(None if as_run else output)
     rows = pd.concat([_listed(path) for path in images], ignore_index=True)
     check_output(output, model, *images, *rows["path"])
     if len(rows) > MAX_IMAGES:
@@ -124,8 +127,8 @@ def annotate(
     annotator, descriptor = load_annotator(model)
     read, X, problems = _described(rows, descriptor)
     chosen, scores = annotator.annotate(annotator.respond(X, list(read["url"])))
-    if output and output.suffix.lower() == ".res":
-        ids = [path.stem for path in read["path"]]
+    if as_run:
+        ids = _ids(read)
         return write_lines(run_lines(chosen.set_axis(ids), scores.set_axis(ids)), output)
     ranked = scores.where(chosen).set_axis(read.index).iterrows()
     best = {i: tuple(row.dropna().sort_values(ascending=False).index) for i, row in ranked}
@@ -170,9 +173,9 @@ def evaluate(
     }
     if run:
         chosen, scores = read_run(run, annotator.ontology.names)
-        ids = [path.stem for path in rows["path"]]
-        if absent := set(ids) - set(chosen.index):
-            raise InputError(f"{run} has no line for the image {min(absent)}.")
+        ids, lines = _ids(rows), chosen.index.value_counts()
+        if odd := [id_ for id_ in ids if lines.get(id_) != 1]:
+            raise InputError(f"{run} needs exactly one line for the image {odd[0]}.")
         answers["run"] = chosen.loc[ids], scores.loc[ids]
     results = {name: score(truth, *answer) for name, answer in answers.items()}
     if as_json:
@@ -224,6 +227,14 @@ def _listed(path: Path) -> "pd.DataFrame":
     if not paths:
         raise InputError(f"{path} holds no images ({', '.join(sorted(SUFFIXES))}).")
     return with_file_names(pd.DataFrame({"image": map(str, paths), "path": paths}))
+
+
+def _ids(rows: "pd.DataFrame") -> list[str]:
+    """An image's id in a run file is its file's name, without the suffix."""
+    ids = rows["path"].map(lambda path: path.stem)
+    if len(repeated := ids[ids.duplicated()]):
+        raise InputError(f"Two images would have the id {repeated.iloc[0]} in a run. Rename one.")
+    return list(ids)
 
 
 def _described(

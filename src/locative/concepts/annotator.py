@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +15,14 @@ from locative.concepts import thresholds as levels
 from locative.concepts.kernels import context_weights, intersection, kernel_times, relatedness
 from locative.concepts.ontology import Ontology
 from locative.concepts.selection import Lexicon, image_weights, top_m, with_predecessors
-from locative.concepts.svm import fit_machine, negative_pool
+from locative.concepts.svm import fit_concept, negative_pool
 from locative.concepts.thresholds import Responses, Thresholds
 from locative.errors import InputError
 from locative.sweep import sweep
 
 TABLE_ROWS = 6000  # up to this many images, all the SVMs share one kernel matrix (144 MB)
 MAX_M, MAX_N = 3000, 10
+LIKELY = 0.4  # F1 is highest at a threshold of half its own value, so a little below 1/2
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Settings:
     words: bool = True  # match synonyms and kinds as well as the name
     merge: bool = True  # add a concept's images to its predecessors' lists
     negatives: bool = True  # take no negatives from a concept's successors
+    links: bool = True  # in CDK, count linked concepts as partly shared
     expand: str = "strong"  # add the predecessors along "none", "strong" or "all" edges
     priors: bool = True  # ours: scale each concept's odds by how often the text mentions it
     unlisted: bool = True  # ours: images on no list are negatives too
@@ -64,9 +67,12 @@ class ConceptAnnotator:
     def __init__(self, ontology: Ontology, settings: Settings | None = None) -> None:
         self.ontology, self.settings = ontology, settings or Settings()
         self.thresholds = Thresholds()
-        self.lexicon = Lexicon((ontology if self.settings.words else ontology.bare()).concepts)
         self._strong, self._any = ontology.links(), ontology.links(weak=True)
         self._merged = self._strong & self.settings.merge
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon((self.ontology if self.settings.words else self.ontology.bare()).concepts)
 
     def fit(self, X: np.ndarray, table: pd.DataFrame, gram: np.ndarray | None = None) -> Self:
         """Learn from the `text`, `tags` and `url` columns of `table`, whichever it has.
@@ -100,17 +106,17 @@ class ConceptAnnotator:
             gram = intersection(X)
         context = None
         if s.kernel == "cdk":
-            related = relatedness(self._strong, self._any)
+            related = relatedness(self._strong & s.links, self._any & s.links)
             W = context_weights(X, lists.astype(float), related, s.gamma, gram)
             context = W, lists, self._in_urls(urls, len(X))
         tasks = [
-            {"positives": positives, "negatives": negatives, "seed": (s.seed, j, fold)}
+            {"positives": positives, "negatives": negatives, "seed": (s.seed, j)}
             for j, (positives, negatives) in pools.items()
-            for fold in range(s.n)
         ]
         shared = {"data": X if gram is None else gram, "precomputed": gram is not None}
-        shared |= {"context": context, "draws": 2 * s.m, "C": s.C}
-        machines = sweep(fit_machine, tasks, shared=shared, label="Training SVMs")
+        shared |= {"context": context, "draws": 2 * s.m, "C": s.C, "n": s.n}
+        fitted = sweep(fit_concept, tasks, shared=shared, label="Training concepts")
+        machines = [machine for concept in fitted for machine in concept]
 
         rows = np.concatenate([machine.support for machine in machines])
         self.support_, rows = np.unique(rows, return_inverse=True)
@@ -157,9 +163,12 @@ class ConceptAnnotator:
         if self.settings.kernel == "cdk":
             odds += self._in_urls(urls, len(X)) @ a["context"].T
         odds = odds.reshape(len(X), len(a["trained"]), self.settings.n)
+        # An SVM votes for a concept that it finds likelier than usual, or else `LIKELY`.
         probability, votes = np.zeros((2, len(X), len(self._strong)))
         probability[:, a["trained"]] = expit(odds + a["prior"][:, None]).mean(axis=2)
-        votes[:, a["trained"]] = (odds > 0).mean(axis=2)
+        votes[:, a["trained"]] = (
+            odds + np.maximum(a["prior"] - logit(LIKELY), 0)[:, None] > 0
+        ).mean(axis=2)
         return Responses(probability, votes)
 
     @property

@@ -87,9 +87,11 @@ def context_weights(
     `K = K0 + gamma P K P'`, becomes an iteration on W alone. An unseen image with concepts l has
     the row `l M` of P, and so the kernel row `k0 + l W L'`. `gram` is K0, if it is at hand.
     """
+    linked = L.any(axis=1)  # the other images have nothing but zeros in P
+    X, L = X[linked], L[linked]
     spread = related @ L.T
     M = ratio(spread, L.sum(axis=0) @ spread)
-    start = M @ (kernel_times(X, X, M.T) if gram is None else gram @ M.T)
+    start = M @ (kernel_times(X, X, M.T) if gram is None else gram[linked][:, linked] @ M.T)
     step, W = M @ L, np.zeros_like(start)
     while True:  # the columns of P sum to at most 1, so with gamma < 1 this converges
         previous, W = W, gamma * (start + step @ W @ step.T)

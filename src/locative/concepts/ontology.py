@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
@@ -18,12 +19,12 @@ MAX_CONCEPTS = 1000
 
 def tokens(text: str) -> list[str]:
     """Runs of letters, in lower case, so that `Traffic_Light` and `traffic light` agree."""
-    return re.findall(r"[^\W\d_]+", text.casefold())
+    return re.findall(r"[^\W\d_]+", normalize("NFKC", text).casefold())
 
 
 def name_key(name: str) -> str:
     """What is left of a concept's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    return re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold()
 
 
 @dataclass(frozen=True)

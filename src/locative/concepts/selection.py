@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,14 +17,19 @@ K1, B = 1.2, 0.75  # BM25's usual constants
 URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
 
 
+def _plural(word: str) -> str:
+    if word.endswith("man") and word != "human":
+        return word[:-2] + "en"
+    if word.endswith("y") and word[-2:-1] not in "aeou":
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+@cache
 def _forms(term: str) -> set[tuple[str, ...]]:
     """A term as it may be written: singular or plural, and spaced or run together."""
     *first, last = tokens(term) or [""]
-    endings = {
-        last,
-        re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", re.sub(r"(?<=[^aeou])y$", "ie", last)) + "s",
-    }
-    endings.add(re.sub(r"man$", "men", last))
+    endings = (last, _plural(last))
     return {form for end in endings for form in ((*first, end), ("".join([*first, end]),))}
 
 

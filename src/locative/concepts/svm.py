@@ -1,6 +1,6 @@
 """Step 3 of the paper: one probabilistic one-against-all SVM, on one random draw of images."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -38,7 +38,7 @@ def platt(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
         return value, np.array([errors @ margins, errors.sum()])
 
     # A slope of at least 1 keeps a handful of calibration images from inverting the SVM.
-    slope, offset = minimize(loss, [1, 0], jac=True, bounds=[(1, None), (None, None)], tol=1e-10).x
+    slope, offset = minimize(loss, [1, 0], jac=True, bounds=[(1, None), (None, None)]).x
     return slope, offset
 
 
@@ -73,7 +73,7 @@ def fit_machine(
     if context:
         W, L, in_url = context
         K += L[rows] @ W @ L[rows].T
-    with config_context(assume_finite=True):
+    with config_context(assume_finite=True, skip_parameter_validation=True):
         svm = SVC(kernel="precomputed", C=C).fit(K, np.isin(rows, positives), copies)
     support, weights = rows[svm.support_], svm.dual_coef_[0]
 
@@ -87,3 +87,8 @@ def fit_machine(
         margins += in_url[held] @ by_concept
     slope, offset = platt(margins, np.isin(held, positives))
     return Machine(support, slope * weights, slope * by_concept, slope * svm.intercept_[0] + offset)
+
+
+def fit_concept(seed: tuple[int, ...], n: int, **arguments: Any) -> list[Machine]:
+    """One concept's n SVMs, each on its own draw."""
+    return [fit_machine(seed=(*seed, fold), **arguments) for fold in range(n)]

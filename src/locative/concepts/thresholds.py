@@ -25,9 +25,10 @@ class Responses(NamedTuple):
 class Thresholds:
     """The least probability (one for all, or one a concept), the least share of votes, and k."""
 
-    probability: float | list[float] = 0.2
+    probability: float | list[float] = 0.1
     votes: float = 0.5
     k: int = 5
+    never_empty: bool = False  # ours: an image with no concept gets its nearest miss
 
 
 def select(responses: Responses, thresholds: Thresholds, links: np.ndarray) -> np.ndarray:
@@ -38,6 +39,10 @@ def select(responses: Responses, thresholds: Thresholds, links: np.ndarray) -> n
     crowded = np.flatnonzero(chosen.sum(axis=1) > thresholds.k)
     order = np.argsort(-(responses.probability * chosen)[crowded], axis=1, kind="stable")
     chosen[crowded[:, None], order[:, thresholds.k :]] = False
+    if thresholds.never_empty:
+        nearness = responses.probability / np.asarray(thresholds.probability)
+        empty = np.flatnonzero(~chosen.any(axis=1))
+        chosen[empty, nearness[empty].argmax(axis=1)] = True
     return chosen | (chosen.astype(np.float32) @ links.astype(np.float32) > 0)
 
 
@@ -53,7 +58,8 @@ def tune(
     """The thresholds that do best against `Y`, which labels the concepts at `columns`.
 
     The paper shares them among concepts and maximises MF-samples. `per_concept` is our addition:
-    it maximises MF-samples + MF-concepts, and then moves one concept's probability at a time.
+    it maximises MF-samples + MF-concepts, moving one concept's probability at a time, and may
+    choose `never_empty`.
     """
 
     def merit(thresholds: Thresholds) -> float:
@@ -61,19 +67,22 @@ def tune(
         return mf_samples(Y, chosen) + (mf_concepts(Y, chosen) if per_concept else 0)
 
     # Of equally good thresholds the first wins, so those nearest the defaults come first.
-    levels = sorted(LEVELS.tolist(), key=lambda level: abs(level - 0.2))
-    grid = product(levels, (0.5, 0.01, 1.0, 0.0), (5, 8, 3, 2, 1))
-    best = max((Thresholds(*point) for point in grid), key=merit)
+    levels = sorted(LEVELS.tolist(), key=lambda level: abs(level - 0.1))
+    others = list(product((0.5, 0.01, 1.0, 0.0), (5, 8, 3, 2, 1)))
+    best = max((Thresholds(level, *other) for level in levels for other in others), key=merit)
     if not per_concept:
         return best
     own = np.full(len(links), best.probability)
     commonest = [i for i in np.argsort(-Y.sum(axis=0), kind="stable") if Y[:, i].sum() >= FEWEST]
-    for i in commonest * 2:
-        trials = np.tile(own, (len(LEVELS), 1))
-        trials[:, columns[i]] = LEVELS
-        merits = np.array([merit(replace(best, probability=trial)) for trial in trials])
-        # A broad peak is more likely than a lucky spike to hold on new images.
-        smooth = np.convolve(np.pad(merits, 1, "edge"), [1, 1, 1], "valid").round(9)
-        peak = np.flatnonzero(smooth == smooth.max())
-        own[columns[i]] = LEVELS[peak[len(peak) // 2]]
-    return replace(best, probability=own.tolist())
+    for _ in range(2):
+        for i in commonest:
+            trials = np.tile(own, (len(LEVELS), 1))
+            trials[:, columns[i]] = LEVELS
+            merits = [merit(replace(best, probability=trial)) for trial in trials]
+            # A broad peak is more likely than a lucky spike to hold on new images.
+            smooth = np.convolve(np.pad(merits, 1, "edge"), [1, 1, 1], "valid").round(9)
+            peak = np.flatnonzero(smooth == smooth.max())
+            own[columns[i]] = LEVELS[peak[len(peak) // 2]]
+        rest = product((False, True), others)
+        best = max((Thresholds(own.tolist(), *other, flag) for flag, other in rest), key=merit)
+    return best

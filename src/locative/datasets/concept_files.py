@@ -66,7 +66,7 @@ def write_ontology(ontology: Ontology, path: str | Path) -> None:
 
 
 def read_image_table(path: Path, required: tuple[str, ...] = ()) -> pd.DataFrame:
-    """A table of images, with `path` added: relative to the table, or else to the working folder."""
+    """A table of images, with `path` added: beside the table, or else in the working folder."""
     table = read_table(path, ["image", *required], [*SOURCES, "concepts"])
     if len(table) > MAX_IMAGES:
         raise InputError(f"{path} has {len(table):,} rows. The limit is {MAX_IMAGES:,}: split it.")

@@ -57,10 +57,14 @@ ALBUMS = {
         r"ImageData/(train|test)/(data/\w+/\w+\.jpg|\w+_text_tags\.txt)",
         "6c97ac2953af61b0b986a8ffce047d68f70872ca451aaf57cb3ab3b3bc861454",
         (
-            _nuswide("ConceptsList.zip", _LISTS, "NUS-WIDE", "7b34fb418067cfb2b2dbfbcc3ec4fb6c9593aef91214184ef311f8b966dcba58"),
-            _nuswide("Groundtruth.zip", _LISTS, "NUS-WIDE", "005ce2de8f94da909ef57c73481ccf42cd575fe09f054235f8da91203de67257"),
-            _nuswide("labels_test.zip", _NAMES, "Dataset", "9e9dcc00bdc7aa2a76d153b66fea9d9bee48124002e7bdba0c3a4907869fd410"),
-            _nuswide("labels_train.zip", _NAMES, "Dataset", "28e5f3e2e6b6916cd4c95aed31590a33758ddbf7648e139a2b4755d66bb91802"),
+            _nuswide("ConceptsList.zip", _LISTS, "NUS-WIDE",
+                     "7b34fb418067cfb2b2dbfbcc3ec4fb6c9593aef91214184ef311f8b966dcba58"),
+            _nuswide("Groundtruth.zip", _LISTS, "NUS-WIDE",
+                     "005ce2de8f94da909ef57c73481ccf42cd575fe09f054235f8da91203de67257"),
+            _nuswide("labels_test.zip", _NAMES, "Dataset",
+                     "9e9dcc00bdc7aa2a76d153b66fea9d9bee48124002e7bdba0c3a4907869fd410"),
+            _nuswide("labels_train.zip", _NAMES, "Dataset",
+                     "28e5f3e2e6b6916cd4c95aed31590a33758ddbf7648e139a2b4755d66bb91802"),
         ),
     ),
 }
@@ -115,7 +119,13 @@ def fetch(name: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache_dir()) as scratch:
         download, unpacked = Path(scratch, "archive.zip"), Path(scratch, name)
-        registry.download(album.url, download, name)
+        try:
+            registry.download(album.url, download, name)
+        except DataUnavailable as error:
+            raise DataUnavailable(
+                f"{name} could not be downloaded. Try again with a network, or unpack {album.url} "
+                f"as {album.folder} in a folder and set LOCATIVE_DATA to that folder."
+            ) from error
         try:
             with zipfile.ZipFile(download) as archive:
                 for member in archive.namelist():

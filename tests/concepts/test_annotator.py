@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from locative.concepts import annotator as module
+from locative.concepts import svm
+from locative.concepts.annotator import ConceptAnnotator, Settings
+from locative.errors import InputError
+from locative.metrics import mf_concepts
+
+
+def fitted(corpus, **settings):
+    train = corpus.rows("train")
+    annotator = ConceptAnnotator(corpus.ontology, Settings(**{"n": 2} | settings))
+    return annotator.fit(corpus.features[train], corpus.table[train])
+
+
+def test_it_learns_from_text_with_default_thresholds(corpus):
+    annotator = fitted(corpus)
+    chosen = annotator.predict(corpus.features[corpus.rows("test")])
+    assert mf_concepts(corpus.truth("test"), chosen[corpus.scored]) > 0.9
+    assert annotator.untrained == ["unicorn"]
+    assert not chosen["unicorn"].any()
+
+
+@pytest.mark.parametrize("kernel", ["cchik", "cdk"])
+def test_the_shared_kernel_matrix_changes_nothing(corpus, monkeypatch, kernel):
+    expected = fitted(corpus, kernel=kernel).respond(corpus.features)
+    monkeypatch.setattr(module, "TABLE_ROWS", 0)
+    assert_allclose(fitted(corpus, kernel=kernel).respond(corpus.features), expected, atol=1e-6)
+
+
+def test_only_cdk_reads_urls(corpus):
+    image = corpus.features[:2].mean(axis=0, keepdims=True)  # half dog, half cat
+    dog = {
+        kernel: [
+            fitted(corpus, kernel=kernel).respond(image, [url]).probability[0, 0]
+            for url in ("dog.jpg", "beach.jpg")
+        ]
+        for kernel in ("cchik", "cdk")
+    }
+    assert dog["cchik"][0] == dog["cchik"][1]
+    assert dog["cdk"][0] > 2 * dog["cdk"][1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "concept", "positives", "negatives"),
+    [
+        ({}, "sand", [3], [0, 1, 4]),  # a beach is made of sand, so is no negative
+        ({"negatives": False}, "sand", [3], [0, 1, 2, 4]),
+        ({"unlisted": False}, "sand", [3], [0, 1]),
+        ({}, "animal", [0, 1], [2, 3, 4]),
+        ({}, "dog", [0], [1, 2, 3, 4]),
+    ],
+)
+def test_the_ontology_chooses_examples(
+    corpus, monkeypatch, settings, concept, positives, negatives
+):
+    asked, sweep = [], module.sweep
+    monkeypatch.setattr(module, "sweep", lambda f, t, **k: asked.extend(t) or sweep(f, t, **k))
+    text = pd.DataFrame({"text": ["poodle", "cat", "beach", "sand", "a hot dog"]})
+    ConceptAnnotator(corpus.ontology, Settings(n=1, **settings)).fit(corpus.features[:5], text)
+    (task,) = (t for t in asked if t["seed"][1] == corpus.ontology.names.index(concept))
+    assert (task["positives"].tolist(), task["negatives"].tolist()) == (positives, negatives)
+
+
+def test_no_training_image_is_used_to_calibrate(monkeypatch):
+    # Under an identity kernel, an SVM gives every image that it has not seen the same margin.
+    margins = []
+    monkeypatch.setattr(svm, "platt", lambda m, positive: margins.extend(m) or (1, 0))
+    options = {"data": np.eye(60), "precomputed": True, "context": None, "draws": 30, "C": 1}
+    svm.fit_machine(np.arange(30), np.arange(30, 60), (0,), **options)
+    assert len(margins) > 10
+    assert np.ptp(margins) == 0
+
+
+def test_platt_by_hand():
+    # Eight a side: the targets are 9/10 and 1/10, so a margin of 1 has log-odds ln 9.
+    margins = np.repeat([1.0, -1.0], 8)
+    assert_allclose(svm.platt(margins, margins > 0), [np.log(9), 0], atol=1e-4)
+
+
+def test_held_out_tuning_changes_only_the_thresholds(corpus):
+    annotator, train = fitted(corpus), corpus.rows("train")
+    before = annotator.respond(corpus.features)
+    annotator.tune_held_out(corpus.features[train], corpus.table[train], corpus.truth("train"))
+    assert len(annotator.thresholds.probability) == len(corpus.ontology.names)
+    assert_array_equal(annotator.respond(corpus.features), before)
+    assert (
+        mf_concepts(corpus.labels[corpus.scored], annotator.annotate(before)[0][corpus.scored])
+        > 0.9
+    )
+
+
+def test_training_on_dask_gives_the_same_model(corpus, monkeypatch, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    expected = fitted(corpus).respond(corpus.features)
+    options = {
+        "host": "127.0.0.1",
+        "protocol": "tcp",
+        "processes": False,
+        "dashboard_address": None,
+    }
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        monkeypatch.setenv("LOCATIVE_DASK", cluster.scheduler_address)
+        monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "fresh"))
+        assert_array_equal(fitted(corpus).respond(corpus.features), expected)
+        assert cluster.scheduler.n_tasks > 0
+
+
+def test_text_that_mentions_nothing_is_refused(corpus):
+    with pytest.raises(InputError, match="No concept can be learnt"):
+        fitted(replace(corpus, table=corpus.table.assign(text="", url="")))
+
+
+@pytest.mark.parametrize("wrong", [{"n": 11}, {"m": 0}, {"gamma": 1}, {"kernel": "rbf"}])
+def test_settings_out_of_range_are_refused(wrong):
+    with pytest.raises(InputError, match=f"{next(iter(wrong))} must be"):
+        Settings(**wrong)

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from locative.concepts import baselines, experiments
+from locative.concepts.experiments import FULL, OURS, answer, estimate
+
+
+def shuffled(corpus, split):
+    labels, rows = corpus.labels.copy(), corpus.rows(split)
+    labels[rows] = np.random.default_rng(0).permutation(labels[rows])
+    return replace(corpus, labels=labels)
+
+
+@pytest.mark.parametrize("run", [OURS, FULL.using(kernel="cdk")])
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_shuffling_human_labels_changes_nothing(corpus, run, split):
+    run = run.using(n=2)
+    for before, after in zip(
+        answer(corpus, run), answer(shuffled(corpus, split), run), strict=True
+    ):
+        assert_frame_equal(before, after, check_exact=True)
+
+
+def test_the_same_shuffle_ruins_the_ceiling(corpus):
+    ceiling, truth = replace(FULL.using(n=1), human=True), corpus.truth("test")
+    clean, ruined = (answer(c, ceiling) for c in (corpus, shuffled(corpus, "train")))
+    assert estimate(truth, "MAP-samples", clean, ruined).low > 0.1
+
+
+def test_cchik_annotates_from_pixels_alone(corpus):
+    table = corpus.table.copy()
+    table.loc[~corpus.rows("train"), ["text", "url"]] = "cat"
+    run = FULL.using(n=1)
+    assert_frame_equal(answer(corpus, run)[1], answer(replace(corpus, table=table), run)[1])
+
+
+def test_estimates_agree_with_the_measures(corpus):
+    truth, text = corpus.truth("test"), corpus.table[corpus.rows("test")][["text"]]
+    given = baselines.from_text(text, corpus.ontology)
+    found = [estimate(truth, measure, given) for measure in experiments.MEASURES]
+    assert [e.value for e in found] == pytest.approx(list(baselines.score(truth, *given).values()))
+    assert all(e.low < e.value < e.high for e in found)
+
+
+def test_the_constant_baseline_by_hand():
+    labels = pd.DataFrame([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]], columns=list("abc"))
+    # {a}: (2/3 + 2/3 + 1) / 4; {a, b}: (1 + 1 + 2/3) / 4; all: (4/5 + 4/5 + 1/2 + 1/2) / 4.
+    assert baselines.constant(labels, 1)[0].to_numpy().tolist() == [[True, True, False]]
+
+
+def test_the_ontology_lengthens_the_lists(corpus):
+    recall = experiments.list_quality(replace(corpus, table=corpus.table.drop(columns="url")))[
+        "Recall"
+    ]
+    assert recall["names alone"] < recall["+ synonyms and kinds"] < recall["+ merging"]

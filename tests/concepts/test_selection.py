@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from locative.concepts.ontology import Concept, tokens
+from locative.concepts.selection import (
+    Lexicon,
+    bm25,
+    evidence,
+    image_weights,
+    top_m,
+    with_predecessors,
+)
+
+NAMES = ["dog", "bus", "traffic light", "horses", "sky", "fireman", "café"]
+LEXICON = Lexicon([Concept("dog", kinds=["poodle"], unless=["hot dog"]), *map(Concept, NAMES[1:])])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Two DOGS and a poodle.", ["dog", "dog"]),
+        ("hot dogs, dogma and a busy street", []),
+        ("buses at the Traffic-Lights", ["bus", "traffic light"]),
+        ("trafficlight, traffic, light", ["traffic light", "traffic light"]),
+        ("a horse, blue skies, skis and firemen", ["horses", "sky", "fireman"]),
+        ("Le CAFÉ", ["café"]),
+        ("Le cafe\u0301", ["café"]),
+    ],
+)
+def test_mentions(text, expected):
+    assert [NAMES[index] for *_, index in LEXICON.find(tokens(text))] == expected
+
+
+def test_a_url_names_concepts_in_its_path_but_not_its_host():
+    found = LEXICON.in_urls(["https://dog.example/blueSky/traffic%20light_02.jpg"])
+    assert list(np.compress(found[0], NAMES)) == ["traffic light", "sky"]
+
+
+def test_bm25_by_hand():
+    # Three texts of mean length 4, two with the term: idf = ln(1 + 1.5 / 2.5). The last is absent.
+    scores = bm25(np.array([[1], [2], [0], [0]]), np.array([4, 2, 6, 0]))
+    short = 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 2 / 4))
+    assert_allclose(scores[:, 0], np.log(1.6) * np.array([1, short, 0, 0]))
+
+
+def test_weights_by_hand():
+    table = pd.DataFrame(
+        [("dog asleep", "", ""), ("a dog", "", "dog.jpg"), ("", "cute dog", None), ("", "", "dog")],
+        columns=["text", "tags", "url"],
+    )
+    # Equal lengths give each text a normalised BM25 of 1; the ranks are 1, 2 and 2.
+    assert_allclose(image_weights(table, LEXICON)[:, 0], [1 + 1, 1 + 0.5 + 0.5, 1 + 0.5, 0.5])
+
+
+def test_a_missing_source_adds_nothing():
+    parts = evidence(pd.DataFrame({"url": ["dog.jpg"]}), LEXICON)
+    assert [part[0, 0] for part in parts.values()] == [0, 0, 0.5]
+
+
+def test_top_m_takes_only_mentions():
+    weights = np.array([[0.2, 0], [0.9, 0], [0.5, 0.1]])
+    assert_array_equal(top_m(weights, 2), [[0, 0], [1, 0], [1, 1]])
+
+
+def test_lists_merge_upwards_only():
+    links = np.array([[False, True], [False, False]])
+    assert_array_equal(with_predecessors(np.eye(2, dtype=bool), links), [[1, 1], [0, 1]])

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from locative.concepts.thresholds import Responses, Thresholds, rank, select, tune
+
+RESPONSES = Responses(np.array([[0.9, 0.7, 0.6, 0.3, 0.1]]), np.array([[0.2, 1, 1, 1, 0]]))
+NONE = np.zeros((5, 5), dtype=bool)
+SECOND_IS_A_LAST = np.eye(5, k=3, dtype=bool) & (np.arange(5) == 4)
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "links", "expected"),
+    [
+        (Thresholds(0, 0.5, 5), NONE, [0, 1, 1, 1, 0]),
+        (Thresholds(0.5, 0.5, 5), NONE, [0, 1, 1, 0, 0]),
+        (Thresholds(0.5, 0.5, 1), NONE, [0, 1, 0, 0, 0]),
+        (Thresholds(0.5, 0.5, 1), SECOND_IS_A_LAST, [0, 1, 0, 0, 1]),
+        (Thresholds(0.95, 0.5, 5), NONE, [0, 0, 0, 0, 0]),
+        (Thresholds(0.95, 0.5, 5, never_empty=True), NONE, [1, 0, 0, 0, 0]),
+        (Thresholds([0, 0.8, 0.8, 0.2, 0], 0.5, 5), NONE, [0, 0, 0, 1, 0]),
+    ],
+)
+def test_each_level_by_hand(thresholds, links, expected):
+    assert_array_equal(select(RESPONSES, thresholds, links), [expected])
+
+
+def test_a_predecessor_takes_the_weight_of_the_concept_that_brought_it():
+    assert_allclose(rank(RESPONSES, Thresholds(), SECOND_IS_A_LAST), [[0.9, 0.7, 0.6, 0.3, 0.7]])
+
+
+def test_only_thresholds_of_their_own_suit_concepts_on_different_scales():
+    Y = np.tile(np.eye(2, dtype=bool), (10, 1))
+    responses = Responses(np.where(Y, [0.9, 0.3], [0.6, 0.05]), np.ones(Y.shape))
+    shared, own = (tune(responses, NONE[:2, :2], Y, [0, 1], each) for each in (False, True))
+    assert not np.array_equal(select(responses, shared, NONE[:2, :2]), Y)
+    assert_array_equal(select(responses, own, NONE[:2, :2]), Y)
