@@ -41,3 +41,9 @@ def test_a_present_dataset_is_verified(run, tmp_path):
     (tmp_path / "a.json").write_bytes(b"edited")
     status, text = run("verify")
     assert status == 1 and "is not the pinned a.json" in text
+
+
+def test_wordnet_names_its_extra(run, monkeypatch):
+    monkeypatch.setattr(data, "find_spec", lambda name: None)
+    status, text = run("fetch", "wordnet")
+    assert status == 1 and 'pip install ".[concepts]"' in text

@@ -1,5 +1,6 @@
 """`locative data`: list, fetch and verify the corpora and word vectors."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -91,6 +92,8 @@ def _fetch(name: str) -> str:
     """Make sure of a dataset, and say where it is and whether it was verified."""
     from locative.datasets import knowledge, photo_corpora, registry
 
+    if name == "wordnet" and not (_unpinned(name) or find_spec("nltk")):
+        raise DataUnavailable('WordNet needs an extra. In a clone, run: pip install ".[concepts]"')
     if name == "wordnet" or _unpinned(name):
         return f"in {_unpinned(name) or knowledge.fetch_wordnet()}, which has no pinned hash"
     if name in photo_corpora.ALBUMS:
