@@ -8,7 +8,8 @@ from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
 from locative.relations.names import VOC_CLASSES
 from locative.relations.predictor import RelationModel
 
-NETWORK = {"n_networks": 2, "epochs": 10}
+#: More networks than the default, since this model is trained once for everyone.
+NETWORK = {"n_networks": 6}
 
 
 def other_relations() -> pd.DataFrame:

@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
+    "BoxFeatures": "relations.boxes",
     "ClusterLabeller": "relations.labeller",
     "ConceptAnnotator": "concepts.annotator",
     "DepthFeatures": "relations.features",
@@ -16,6 +17,7 @@ _HOMES = {
     "InputError": "errors",
     "LabelEncoding": "relations.features",
     "LocativeError": "errors",
+    "NetworkLabeller": "relations.network",
     "RelationModel": "relations.predictor",
     "WordVectors": "relations.features",
     "draw": "report.drawing",

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from locative.metrics import accuracy, ratio
+from locative.progress import track
 from locative.relations.labeller import select
 
 BATCH = 256
@@ -135,6 +136,8 @@ class NetworkLabeller(BaseEstimator):
         """
         for name in ("n_networks", "epochs"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
+        for width in self.hidden:
+            check_scalar(width, "hidden", Integral, min_val=1)
         for name in ("threshold", "balance"):
             check_scalar(getattr(self, name), name, Real, min_val=0, max_val=1)
         for name in ("dropout", "input_dropout"):
@@ -149,10 +152,10 @@ class NetworkLabeller(BaseEstimator):
         self.prior_ = Y.astype(float).mean(axis=0)
         draw = augment or (lambda rng: [(features, Y)])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_networks)
+        calls = (delayed(self._train)(draw, np.random.default_rng(seed)) for seed in seeds)
         with threadpool_limits(1, user_api="blas"):
-            self.networks_: list[Layers] = Parallel(n_jobs=-1, backend="threading")(
-                delayed(self._train)(draw, np.random.default_rng(seed)) for seed in seeds
-            )
+            trained = Parallel(n_jobs=-1, backend="threading", return_as="generator")(calls)
+            self.networks_: list[Layers] = list(track(trained, "networks", self.n_networks))
         return self
 
     def _train(self, draw: Augment, rng: np.random.Generator) -> Layers:

@@ -68,11 +68,12 @@ def train_network(
         tables.append((others, label_matrix(sets, sorted(set().union(*sets)))))
     tasks = [(table, Y, ~Y[:, sided_labels(table, Y)].any(axis=1) & mirror) for table, Y in tables]
     tasks += [(reversed_pairs(table), *rest) for table, *rest in tasks if reverse]
+    copies = max(1, 2000 // len(pairs))  # A pass has a fixed cost, so a small table makes fewer.
 
     def augment(rng: np.random.Generator) -> Tasks:
         drawn = []
         for table, labels, symmetric in tasks:
-            rows = rng.permutation(len(table))[:MAX_ROWS]
+            rows = rng.permutation(copies * len(table))[:MAX_ROWS] % len(table)
             seen = mirrored(table.iloc[rows], symmetric[rows] & (rng.random(len(rows)) < 0.5))
             drawn.append((encoder.inputs(seen, rng=rng), labels[rows]))
         return drawn

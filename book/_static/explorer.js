@@ -1,0 +1,287 @@
+// The explorer page: the ready model's forward pass, two draggable boxes and a map.
+// A classic script with no fetch, so that it works from file://. On other pages it does nothing.
+document.addEventListener("DOMContentLoaded", () => {
+  "use strict";
+  const root = document.getElementById("explorer");
+  if (!root) return;
+  const model = window.LOCATIVE_MODEL;
+  const find = (selector) => root.querySelector(selector);
+  if (!model) {
+    find(".sentence").textContent = "The model did not load. Build the book again with make book.";
+    return;
+  }
+
+  const SIZE = [640, 480], MIN_SIDE = 16, KEY_STEP = 8, CELL = 16, ROLES = ["subject", "object"];
+  const COLOURS = ["#9ecae9", "#f5c089", "#9ad8bf", "#e6b8d4", "#f3eb9c", "#c2bbe8", "#cfb79f", "#f2a9a2", "#c5dd8e", "#a9e2e6", "#d4d4d4"];
+  const EXAMPLES = [
+    ["person", [130, 150, 220, 400], "car", [270, 220, 560, 390]],
+    ["cup", [290, 190, 360, 270], "table", [130, 240, 520, 430]],
+    ["dog", [250, 320, 390, 420], "bench", [160, 200, 490, 410]],
+  ];
+
+  // ---- The model. Python's side is relations/boxes.py, encoding.py and network.py.
+
+  const bytes = (text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer;
+  const halfFloat = (bits) => {
+    const exponent = (bits >> 10) & 31, fraction = (bits & 1023) / 1024;
+    return (bits >> 15 ? -1 : 1) * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
+  };
+  const halfFloats = (text) => Float32Array.from(new Uint16Array(bytes(text)), halfFloat);
+  const networks = model.networks.map((layers) => layers.map((layer) => layer.map(halfFloats)));
+  const classRows = new Float32Array(bytes(model.classRows));
+  const classWidth = classRows.length / model.names.length;
+  const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+  function boxFeatures(subjectPixels, objectPixels) {
+    const { abs, asinh, hypot, log, max, min, sqrt } = Math;
+    const aspect = SIZE[0] / SIZE[1];
+    const [s, o] = [subjectPixels, objectPixels].map((pixels) => {
+      const e = pixels.map((edge, i) => edge / SIZE[i % 2]);
+      const w = e[2] - e[0], h = e[3] - e[1];
+      return { e, w, h, area: w * h, x: (e[0] + e[2]) / 2, y: (e[1] + e[3]) / 2 };
+    });
+    const dx = s.x - o.x, dy = s.y - o.y, length = hypot(dx * aspect, dy) + 1e-3;
+    const [sharedX, sharedY] = [0, 1].map((i) => min(s.e[i + 2], o.e[i + 2]) - max(s.e[i], o.e[i]));
+    const shared = max(sharedX, 0) * max(sharedY, 0), shift = s.e.map((edge, i) => edge - o.e[i]);
+    return [
+      log(aspect), log(s.w / o.w), log(s.h / o.h), log(s.area / o.area),
+      shared / (s.area + o.area - shared), asinh(20 * sharedX), asinh(20 * sharedY),
+      hypot(dx * aspect, dy) / hypot(aspect, 1), dx * aspect / length, abs(dx) * aspect / length, dy / length,
+      asinh(8 * dx), asinh(8 * abs(dx)), asinh(8 * dy), ...shift.map((d) => asinh(20 * d)),
+      ...[s, o].flatMap(({ e, w, h, area, x, y }) => [
+        ...e, x, y, log(w), log(h), log(w * aspect / h), sqrt(area),
+        shared / area, asinh(sharedX / w), asinh(sharedY / h),
+        asinh(2 * dx / w), asinh(2 * abs(dx) / w), asinh(2 * dy / h),
+        asinh(3 * shift[1] / h), asinh(3 * shift[3] / h),
+        asinh(2 * (s.e[3] - o.e[1]) / h), asinh(2 * (s.e[1] - o.e[3]) / h),
+      ]),
+    ];
+  }
+
+  /** `start` plus `inputs` times the rows of `weights` from `firstRow` on. Inputs below `floor` are 0. */
+  function affine(start, inputs, weights, firstRow = 0, floor = -Infinity) {
+    const out = Float32Array.from(start), width = out.length;
+    for (let i = 0; i < inputs.length; i++) {
+      const x = inputs[i], row = (firstRow + i) * width;
+      if (x > floor) for (let j = 0; j < width; j++) out[j] += x * weights[row + j];
+    }
+    return out;
+  }
+
+  /** A function from two boxes to scores. The classes' part of the first layer is summed once. */
+  function scorer(names) {
+    const classes = new Float32Array(2 * classWidth);
+    names.forEach((name, role) => {
+      const row = model.names.indexOf(name) * classWidth;
+      if (row >= 0) classes.set(classRows.subarray(row, row + classWidth), role * classWidth);
+    });
+    const starts = networks.map(([[weights, bias]]) => affine(bias, classes, weights));
+    return (subject, object) => {
+      const inputs = Float32Array.from(boxFeatures(subject, object), (value, i) =>
+        clamp((value - model.centre[i]) / model.scale[i], -model.reach, model.reach));
+      const scores = model.labels.map(() => 0);
+      networks.forEach(([[first], ...rest], n) => {
+        let units = affine(starts[n], inputs, first, classes.length);
+        for (const [weights, bias] of rest) units = affine(bias, units, weights, 0, 0);
+        const top = Math.max(...units), odds = units.map((unit) => Math.exp(unit - top));
+        const total = odds.reduce((a, b) => a + b) * networks.length;
+        scores.forEach((_, label) => { scores[label] += odds[label] / total; });
+      });
+      return scores;
+    };
+  }
+
+  /** Each label's weight at the chosen operating point, relative to the best label's. */
+  function relative(scores) {
+    const { balance } = model.points[menus.point.value];
+    const weights = scores.map((score, label) => score / model.prior[label] ** balance);
+    const top = Math.max(...weights);
+    return weights.map((weight) => weight / top);
+  }
+
+  // ---- The page.
+
+  const menus = Object.fromEntries([...ROLES, "map", "point"].map((id) => [id, find(`#explorer-${id}`)]));
+  const boxes = {}, canvas = find("canvas");
+  let score, mapKey, mapCells = [], mapTimer;
+
+  function make(tag, properties, parent) {
+    const element = Object.assign(document.createElement(tag), properties);
+    parent?.append(element);
+    return element;
+  }
+
+  function update() {
+    score = scorer(ROLES.map((role) => menus[role].value));
+    const names = ROLES.map((role) => menus[role].value || role);
+    const areas = ROLES.map((role) => (boxes[role][2] - boxes[role][0]) * (boxes[role][3] - boxes[role][1]));
+    ROLES.forEach((role, r) => {
+      const [left, top, right, bottom] = boxes[role], element = find(`.box.${role}`);
+      const percent = (pixels, axis) => `${100 * pixels / SIZE[axis]}%`;
+      Object.assign(element.style, {
+        left: percent(left, 0), top: percent(top, 1), width: percent(right - left, 0), height: percent(bottom - top, 1),
+        zIndex: areas[r] <= areas[1 - r] ? 2 : 1, // the smaller box stays within reach
+      });
+      element.dataset.box = boxes[role];
+      element.ariaLabel = `The ${role}'s box, ${names[r]}: x ${left} to ${right}, y ${top} to ${bottom}`;
+      element.querySelector(".name").textContent = names[r];
+    });
+    showScores(score(boxes.subject, boxes.object), names);
+    updateMap();
+  }
+
+  function showScores(scores, names) {
+    const weights = relative(scores), { threshold } = model.points[menus.point.value];
+    const order = [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
+    find(".scores").replaceChildren(...order.map((label) => {
+      const item = make("li", { className: weights[label] >= threshold ? "chosen" : "" });
+      Object.assign(item.dataset, { label: model.labels[label], score: scores[label] });
+      item.style.setProperty("--share", `${100 * scores[label]}%`);
+      make("span", { textContent: model.labels[label] }, item);
+      make("span", { textContent: scores[label].toFixed(2) }, item);
+      return item;
+    }));
+    const words = new Intl.ListFormat("en-GB").format(
+      order.filter((label) => weights[label] >= threshold).map((label) => model.labels[label]));
+    const parts = [`The ${names[0]} is `, words, ` the ${names[1]}.`], sentence = find(".sentence");
+    if (sentence.textContent !== parts.join("")) { // or a screen reader would repeat it
+      sentence.replaceChildren(parts[0], make("b", { textContent: words }), parts[2]);
+    }
+  }
+
+  /** Score the subject centred on each cell, a little at a time so that a drag stays smooth. */
+  function updateMap() {
+    const half = [0, 1].map((axis) => (boxes.subject[axis + 2] - boxes.subject[axis]) / 2);
+    const key = String([menus.subject.value, menus.object.value, half, boxes.object]);
+    if (key === mapKey) return;
+    mapKey = key;
+    clearTimeout(mapTimer);
+    canvas.ariaBusy = "true";
+    canvas.style.opacity = 0.4;
+    const columns = SIZE[0] / CELL, total = columns * SIZE[1] / CELL, cells = [];
+    const work = () => {
+      for (const until = performance.now() + 25; cells.length < total && performance.now() < until;) {
+        const centre = [cells.length % columns, Math.floor(cells.length / columns)].map((i) => (i + 0.5) * CELL);
+        const box = [-1, -1, 1, 1].map((sign, i) => clamp(centre[i % 2] + sign * half[i % 2], 0, SIZE[i % 2]));
+        cells.push(score(box, boxes.object));
+      }
+      if (cells.length < total) {
+        mapTimer = setTimeout(work);
+        return;
+      }
+      mapCells = cells;
+      drawMap();
+      canvas.ariaBusy = "false";
+      canvas.style.opacity = 1;
+    };
+    mapTimer = setTimeout(work, 80);
+  }
+
+  const colourOf = new Map(); // kept between maps, so that a preposition holds its colour
+
+  function drawMap() {
+    if (!mapCells.length) return;
+    [canvas.width, canvas.height] = SIZE.map((side) => 2 * side);
+    const pen = canvas.getContext("2d"), columns = SIZE[0] / CELL;
+    pen.scale(2, 2);
+    const corner = (cell) => [CELL * (cell % columns), CELL * Math.floor(cell / columns)];
+    const paint = (colour) => mapCells.forEach((_, cell) => {
+      pen.fillStyle = colour(cell);
+      pen.fillRect(...corner(cell), CELL, CELL);
+    });
+    const only = model.labels.indexOf(menus.map.value);
+    let legend;
+    if (only >= 0) {
+      const top = Math.max(0.05, ...mapCells.map((scores) => scores[only]));
+      const shade = (share) => `hsl(202 75% ${100 - 48 * share}%)`;
+      paint((cell) => shade(mapCells[cell][only] / top));
+      legend = [0, 0.5, 1].map((share) => [shade(share), `${menus.map.value}: ${(share * top).toFixed(2)}`]);
+    } else {
+      const winners = mapCells.map((scores) => relative(scores).indexOf(1));
+      const regions = [...new Set(winners)]
+        .map((label) => [label, [...winners.keys()].filter((cell) => winners[cell] === label)])
+        .sort((a, b) => b[1].length - a[1].length);
+      for (const label of [...colourOf.keys()]) if (!winners.includes(label)) colourOf.delete(label);
+      for (const [label] of regions) {
+        const free = COLOURS.find((colour) => ![...colourOf.values()].includes(colour));
+        if (!colourOf.has(label)) colourOf.set(label, free ?? "#fff");
+      }
+      paint((cell) => colourOf.get(winners[cell]));
+      Object.assign(pen, { fillStyle: "#222", font: "17px sans-serif", textAlign: "center", textBaseline: "middle" });
+      for (const [label, cells] of regions.filter(([, cells]) => cells.length >= 25)) {
+        // Colour is not the only cue: write the name where its own cells are densest.
+        const crowd = (a) => cells.filter((b) => corner(a).every((at, axis) => Math.abs(at - corner(b)[axis]) <= (3 - axis) * CELL)).length;
+        const crowds = cells.map(crowd), [x, y] = corner(cells[crowds.indexOf(Math.max(...crowds))]);
+        pen.fillText(model.labels[label], clamp(x + CELL / 2, 60, SIZE[0] - 60), y + CELL / 2);
+      }
+      legend = regions.map(([label]) => [colourOf.get(label), model.labels[label]]);
+    }
+    find(".legend").replaceChildren(...legend.map(([colour, text]) => {
+      const entry = make("span");
+      make("i", {}, entry).style.background = colour;
+      entry.append(text);
+      return entry;
+    }));
+  }
+
+  /** `box` moved by `steps` in x and y, or with only `edges` (one an axis) moved; kept in the picture. */
+  function changed(box, steps, edges) {
+    const next = [...box];
+    steps.map(Math.round).forEach((step, axis) => {
+      const low = box[axis], high = box[axis + 2];
+      if (!edges) {
+        const allowed = clamp(step, -low, SIZE[axis] - high);
+        next[axis] += allowed;
+        next[axis + 2] += allowed;
+      } else if (edges[axis] === axis) next[axis] = clamp(low + step, 0, high - MIN_SIDE);
+      else next[axis + 2] = clamp(high + step, low + MIN_SIDE, SIZE[axis]);
+    });
+    return next;
+  }
+
+  function show([subject, subjectBox, object, objectBox]) {
+    [menus.subject.value, menus.object.value] = [subject, object];
+    Object.assign(boxes, { subject: subjectBox, object: objectBox });
+    update();
+  }
+
+  for (const role of ROLES) {
+    menus[role].append(new Option("(no name)", ""));
+    const groups = { "Seen in training": model.names.slice(0, model.seen), "Known only by word vector": model.names.slice(model.seen) };
+    for (const [label, names] of Object.entries(groups)) {
+      make("optgroup", { label }, menus[role]).append(...names.map((name) => new Option(name)));
+    }
+    const element = find(`.box.${role}`);
+    make("span", { className: "name" }, element);
+    for (const x of [0, 2]) {
+      for (const y of [1, 3]) Object.assign(make("span", { className: "corner" }, element).dataset, { x, y });
+    }
+    element.addEventListener("pointerdown", (down) => {
+      if (down.button) return;
+      const start = boxes[role], zoom = SIZE[0] / find(".scene").getBoundingClientRect().width;
+      const { x, y } = down.target.dataset, edges = x && [Number(x), Number(y)];
+      element.setPointerCapture(down.pointerId);
+      element.onpointermove = (move) => {
+        if (move.pointerId !== down.pointerId) return;
+        boxes[role] = changed(start, [zoom * (move.clientX - down.clientX), zoom * (move.clientY - down.clientY)], edges);
+        update();
+      };
+      element.onpointerup = element.onpointercancel = () => { element.onpointermove = null; };
+    });
+    element.addEventListener("keydown", (event) => {
+      const steps = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      if (!steps || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation(); // the book turns its pages with the arrow keys
+      boxes[role] = changed(boxes[role], steps.map((step) => step * KEY_STEP), event.shiftKey && [2, 3]);
+      update();
+    });
+  }
+  menus.map.append(new Option("best preposition", ""), ...model.labels.map((label) => new Option(label)));
+  root.addEventListener("change", () => { update(); drawMap(); });
+  find("#explorer-swap").onclick = () => show([menus.object.value, boxes.object, menus.subject.value, boxes.subject]);
+  for (const example of EXAMPLES) {
+    make("button", { type: "button", textContent: `${example[0]}, ${example[2]}`, onclick: () => show(example) }, find(".examples"));
+  }
+  show(EXAMPLES[0]);
+});

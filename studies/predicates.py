@@ -1,0 +1,127 @@
+"""VRD's predicate detection benchmark: `python -m studies.predicates` rewrites its results."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from locative.datasets.vectors import glove
+from locative.datasets.vrd import read_vrd, vrd_classes
+from locative.metrics import top_k
+from locative.relations.corpus import ROLES, Corpus
+from locative.relations.encoding import PairEncoder
+from locative.relations.features import box
+from locative.relations.network import NetworkLabeller
+from locative.relations.predictor import train_network
+from locative.store import atomic_path
+from locative.sweep import sweep
+from studies.rivals import CLASS_PAIR, NETWORK, class_keys, class_pair
+
+RESULTS = Path(__file__).parents[1] / "results" / "predicate-detection.csv"
+SEEDS = range(5)
+EXACT, OVERLAP = "exact pairs", "overlap"
+MEASURES = ["k = 1", "k = 70", "Zero-shot, k = 1", "Zero-shot, k = 70"]
+#: R@50 as printed in the READMEs of Jungjaewon/Visual-Relationship-Detection (the first two rows)
+#: and deeplab-ai/matranse. All three models see the pixels.
+PUBLISHED = pd.DataFrame(
+    [[47.87, np.nan, 8.45, np.nan], [55.16, 88.88, 21.38, 64.50], [56.14, 89.79, np.nan, np.nan]],
+    index=["Lu et al.", "Jung’s LS+SVW", "MATransE"],
+    columns=MEASURES,
+)
+
+
+def all_predicates() -> Corpus:
+    """VRD with all 70 of its predicates."""
+    return Corpus("VRD, all 70 predicates", read_vrd(spatial=False), glove(vrd_classes()))
+
+
+def unseen_triples(corpus: Corpus) -> np.ndarray:
+    """The test labels whose (subject class, predicate, object class) is in no training image."""
+    group = class_keys(corpus.pairs).groupby(list(ROLES)).ngroup().to_numpy()
+    counts = np.zeros((group.max() + 1, len(corpus.labels)))
+    np.add.at(counts, group[corpus.development], corpus.Y[corpus.development])
+    return (corpus.Y * (counts[group] == 0))[corpus.test]
+
+
+def _overlaps(pairs: pd.DataFrame) -> np.ndarray:
+    """For each two pairs of the same classes, the lower of their boxes' two IoUs; else 0."""
+    found = []
+    for role in ROLES:
+        edges, names = box(pairs, role), pairs[role].to_numpy()
+        a, b = edges[:, :, None], edges[:, None, :]
+        shared = (np.minimum(a, b)[2:] - np.maximum(a, b)[:2]).clip(0).prod(axis=0)
+        area = (edges[2:] - edges[:2]).prod(axis=0)
+        found.append(shared / (area[:, None] + area - shared) * (names[:, None] == names))
+    return np.minimum(*found)
+
+
+def found_triples(
+    pairs: pd.DataFrame, Y: np.ndarray, scores: np.ndarray, k: int, protocol: str, n: int = 50
+) -> np.ndarray:
+    """Which of `Y`'s triples are among their image's `n` best guesses, with `k` a candidate.
+
+    With `EXACT`, each pair is a candidate once, and a guess finds only that pair's own triple.
+    With `OVERLAP`, as in MATransE's code, a pair is a candidate once for each of its triples, and
+    a guess finds the unfound triple that it overlaps most, if both IoUs are at least a half.
+    """
+    found = np.zeros(Y.shape, dtype=bool)
+    for rows in pairs.groupby("image").indices.values():
+        exact = protocol == EXACT
+        overlaps = np.eye(len(rows)) if exact else _overlaps(pairs.iloc[rows])
+        candidates = np.repeat(np.arange(len(rows)), 1 if exact else Y[rows].sum(axis=1))
+        own = scores[rows][candidates]
+        which, labels = np.nonzero(top_k(own, k))
+        for guess in np.argsort(-own[which, labels], kind="stable")[:n]:
+            label = labels[guess]
+            fits = overlaps[candidates[which[guess]]] * Y[rows, label] * ~found[rows, label]
+            if fits.max() >= 0.5:
+                found[rows[fits.argmax()], label] = True
+    return found
+
+
+def recalls(corpus: Corpus, scores: np.ndarray) -> pd.DataFrame:
+    """R@50 in per cent, pooled over the test images, under each protocol."""
+    pairs, Y, unseen = corpus.pairs[corpus.test], corpus.Y[corpus.test], unseen_triples(corpus)
+    rows = {}
+    for protocol in (EXACT, OVERLAP):
+        found = [found_triples(pairs, Y, scores, k, protocol) for k in (1, 70)]
+        rows[protocol] = [100 * f[truth > 0].mean() for truth in (Y, unseen) for f in found]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=MEASURES).rename_axis("protocol")
+
+
+def counts_recalls(corpus: Corpus) -> pd.DataFrame:
+    """`recalls` of the class-pair counts, which never see a box."""
+    return recalls(corpus, class_pair(corpus, corpus.development, corpus.test))
+
+
+def network_scores(corpus: Corpus, seed: int) -> np.ndarray:
+    """The test pairs' scores from a `NetworkLabeller` with its default settings."""
+    pairs, Y = corpus.pairs[corpus.development], corpus.Y[corpus.development]
+    encoder = PairEncoder.fit(pairs, corpus.glove, rich=True)
+    network = train_network(NetworkLabeller(random_state=seed), encoder, pairs, Y)
+    return network.predict_proba(encoder.inputs(corpus.pairs[corpus.test]))
+
+
+def summary(runs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+    """The published figures, the counts' and the mean of the network's `runs`, in one table."""
+    means = runs.groupby("protocol")[MEASURES].mean()
+    parts = {"as published": PUBLISHED}
+    for protocol in (OVERLAP, EXACT):
+        rows = [counts.loc[protocol], means.loc[protocol]]
+        parts[protocol] = pd.DataFrame(rows, index=[CLASS_PAIR, NETWORK])
+    return pd.concat(parts, names=["Protocol", "Model"])
+
+
+def main() -> None:
+    corpus = all_predicates()
+    tasks = [{"seed": seed} for seed in SEEDS]
+    runs = sweep(network_scores, tasks, shared={"corpus": corpus}, label="seeds")
+    table = pd.concat({s: recalls(corpus, run) for s, run in zip(SEEDS, runs, strict=True)})
+    table = table.rename_axis(["seed", "protocol"]).round(2)
+    with atomic_path(RESULTS) as scratch:
+        table.assign(corpus=corpus.title, command="python -m studies.predicates").to_csv(scratch)
+    print(table.groupby("protocol").agg(["mean", "std"]).round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()

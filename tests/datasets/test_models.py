@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from locative.datasets.models import (
+    COCO_CLASSES,
+    load_relation_model,
+    ready_model,
+    save_relation_model,
+)
+from locative.datasets.registry import locate, pinned
+from locative.datasets.simulated import simulate_scenes
+from locative.datasets.vectors import GLOVE_TEXT, READY_MODEL, read_glove
+from locative.datasets.vrd import read_vrd
+from locative.errors import InputError
+from locative.metrics import accuracy
+from locative.relations.corpus import PAIR_COLUMNS, label_matrix
+from locative.relations.names import VOC_CLASSES, class_key
+from locative.relations.predictor import KINDS, RelationModel
+from locative.store import load_model, save_model
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+PAIRS = pd.DataFrame(
+    [
+        ["a", 640, 480, "bottle", 300, 180, 340, 270, "dining table", 130, 240, 520, 430],
+        ["a", 640, 480, "zzz", 20, 30, 90, 200, "person", 400, 100, 500, 420],
+    ],
+    columns=PAIR_COLUMNS,
+)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_loaded_model_predicts_exactly_the_same(kind, tmp_path):
+    pairs = simulate_scenes(200)
+    model = RelationModel(kind, network={"n_networks": 2, "hidden": (8, 8)}).fit(pairs)
+    save_relation_model(model, tmp_path / "a")
+    loaded = load_relation_model(tmp_path / "a")
+    for table in (pairs, PAIRS):
+        for method in ("decision_function", "predict", "clusters"):
+            assert np.array_equal(getattr(loaded, method)(table), getattr(model, method)(table))
+        assert np.array_equal(*(m.baselines(table)["class pair"] for m in (loaded, model)))
+    save_relation_model(loaded, tmp_path / "b")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_version_1_files_still_give_their_scores(kind):
+    """The files were trained on simulated scenes, and must never be regenerated."""
+    model = load_relation_model(FIXTURES / f"relations-{kind}-v1.locative")
+    expected = pd.read_csv(FIXTURES / f"relations-{kind}-v1.csv")
+    assert model.labels_ == list(expected.columns)
+    assert model.decision_function(PAIRS) == pytest.approx(expected.to_numpy(), abs=1e-4)
+
+
+def test_a_file_that_lacks_an_array_is_called_damaged(tmp_path):
+    meta, arrays = load_model(FIXTURES / "relations-best-v1.locative", "relations", 1)
+    del arrays["biases0"]
+    save_model(tmp_path / "m", "relations", 1, meta, arrays)
+    with pytest.raises(InputError, match="damaged"):
+        load_relation_model(tmp_path / "m")
+
+
+def test_the_ready_model_is_small_and_knows_the_usual_names():
+    assert READY_MODEL.stat().st_size < 3_000_000
+    assert len(COCO_CLASSES) == 80
+    model = ready_model()
+    assert set(model.encoder_.names) >= set(map(class_key, COCO_CLASSES + VOC_CLASSES))
+    assert model.labels_[model.decision_function(PAIRS)[0].argmax()] == "on"
+
+
+@pytest.mark.skipif(not locate(GLOVE_TEXT), reason="GloVe is not on this machine")
+def test_the_ready_model_holds_exact_glove_rows():
+    vectors = ready_model().vectors
+    for name, row in read_glove(COCO_CLASSES + VOC_CLASSES).items():
+        assert np.array_equal(vectors[class_key(name)], row)
+
+
+@pytest.mark.skipif(not locate(pinned("annotations_test.json")), reason="VRD is not here")
+def test_the_ready_model_saw_only_training_pairs_and_scores_well():
+    model, pairs = ready_model(), read_vrd()
+    Y, test = label_matrix(pairs["prepositions"], model.labels_), pairs["split"] == "test"
+    assert np.array_equal(model.class_pair_counts_.sum(axis=0), Y[~test].sum(axis=0))
+    assert accuracy(Y[test], model.predict(pairs[test])) > 0.6

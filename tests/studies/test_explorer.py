@@ -1,0 +1,142 @@
+"""The explorer's page in Chromium, opened from disk, against the same model in Python."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from locative.datasets.models import ready_model
+from locative.relations.corpus import PAIR_COLUMNS, ROLES
+from studies.explorer import write_model
+
+BOOK = Path(__file__).parents[2] / "book"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+playwright = pytest.importorskip("playwright.sync_api")
+HEAD = """<!doctype html><meta charset="utf-8">
+<link rel="stylesheet" href="../_static/explorer.css"><script src="../_static/explorer.js"></script>
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copytree(BOOK / "_static", folder / "_static")
+    write_model(folder / "_static")
+    source = (BOOK / "explorer.md").read_text(encoding="utf-8")
+    (folder / "book").mkdir()
+    path = folder / "book" / "explorer.html"
+    path.write_text(HEAD + re.search(r"```\{raw\} html(.*?)```", source, re.S)[1], encoding="utf-8")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM)
+        yield browser, path.as_uri()
+        browser.close()
+
+
+@pytest.fixture
+def page(site):
+    browser, address = site
+    page, errors = browser.new_page(viewport={"width": 900, "height": 900}, has_touch=True), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(address)
+    yield page
+    page.close()
+    assert not errors
+
+
+def edges(page, role):
+    return [int(edge) for edge in page.get_attribute(f".box.{role}", "data-box").split(",")]
+
+
+def centre(page, selector):
+    area = page.locator(selector).bounding_box()
+    return area["x"] + area["width"] / 2, area["y"] + area["height"] / 2
+
+
+def zoom(page):
+    return page.locator(".scene").bounding_box()["width"] / 640
+
+
+def drag(page, selector, dx, dy):
+    x, y = centre(page, selector)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + dx * zoom(page), y + dy * zoom(page), steps=3)
+    page.mouse.up()
+
+
+def shown_pair(page):
+    row = ["scene", 640, 480]
+    for role in ROLES:
+        row += [page.input_value(f"#explorer-{role}") or "?", *edges(page, role)]
+    return pd.DataFrame([row], columns=PAIR_COLUMNS)
+
+
+def check_against_python(page):
+    model, pair = ready_model(), shown_pair(page)
+    read = "items => items.map(item => [item.dataset.label, Number(item.dataset.score)])"
+    scores = dict(page.locator(".scores li").evaluate_all(read))
+    expected = dict(zip(model.labels_, model.decision_function(pair)[0], strict=True))
+    assert scores == pytest.approx(expected, abs=1e-4)
+    answer = model.predict(pair, point=page.input_value("#explorer-point"))[0]
+    chosen = dict(page.locator(".scores .chosen").evaluate_all(read))
+    assert set(chosen) == {label for label, on in zip(model.labels_, answer, strict=True) if on}
+    assert all(label in page.inner_text(".sentence") for label in chosen)
+    return scores
+
+
+def test_dragging_and_resizing_give_pythons_scores(page):
+    before = check_against_python(page)
+    drag(page, ".box.subject", 250, -100)
+    assert edges(page, "subject") == [380, 50, 470, 300]
+    assert check_against_python(page) != pytest.approx(before, abs=0.05)
+    drag(page, '.box.object .corner[data-x="0"][data-y="3"]', -100, 40)
+    assert edges(page, "object") == [170, 220, 560, 430]
+    check_against_python(page)
+
+
+def test_every_kind_of_name_and_both_points_match_python(page):
+    page.select_option("#explorer-point", "balanced")
+    for subject, landmark in [("zebra", "traffic light"), ("", "dining table"), ("", "")]:
+        page.select_option("#explorer-subject", value=[subject])
+        page.select_option("#explorer-object", value=[landmark])
+        check_against_python(page)
+
+
+def test_the_keyboard_moves_and_resizes_within_the_picture(page):
+    page.focus(".box.object")
+    for key in ["Tab", "ArrowRight", "Shift+ArrowUp"]:
+        page.keyboard.press(key)
+    assert edges(page, "subject") == [138, 150, 228, 392]
+    for key in ["ArrowLeft"] * 20 + ["Shift+ArrowLeft"] * 12:
+        page.keyboard.press(key)
+    assert edges(page, "subject") == [0, 150, 16, 392]
+    check_against_python(page)
+
+
+def test_a_finger_drags_a_box(page):
+    (x, y), screen = centre(page, ".box.subject"), page.context.new_cdp_session(page)
+    path = [[{"x": x + step * zoom(page), "y": y}] for step in (0, 30, 60)]
+    for kind, points in zip(["Start", "Move", "Move", "End"], [*path, []], strict=True):
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    playwright.expect(page.locator(".subject")).to_have_attribute("data-box", "190,150,280,400")
+
+
+def test_the_map_shows_pythons_answer_at_each_spot(page):
+    page.wait_for_selector('canvas[aria-busy="false"]')
+    read = "all => all.map(e => [e.firstChild.style.background, e.textContent])"
+    legend = dict(page.locator(".legend span").evaluate_all(read))
+    model, pair = ready_model(), shown_pair(page)
+    for x, y in [(408, 136), (408, 344), (72, 264)]:
+        moved = {"xmin": x - 45, "xmax": x + 45, "ymin": y - 125, "ymax": y + 125}
+        scores = model.decision_function(
+            pair.assign(**{f"subject_{k}": v for k, v in moved.items()})
+        )
+        area = f"{2 * x - 14}, {2 * y - 14}, 28, 28"  # the cell, which may have a word across it
+        pixels = page.eval_on_selector(
+            "canvas", f"c => [...c.getContext('2d').getImageData({area}).data]"
+        )
+        colour = pd.Series(zip(pixels[::4], pixels[1::4], pixels[2::4], strict=True)).mode()[0]
+        assert legend[f"rgb{colour}"] == model.labels_[scores.argmax()]
