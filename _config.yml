@@ -7,19 +7,19 @@ exclude_patterns: [snippets, extra]
 execute:
   execute_notebooks: "off"
 bibtex_bibfiles: [book/references.bib]
-html:
-  use_download_button: false
-  home_page_in_navbar: true
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath, smartquotes]
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
   config:
+    # Jupyter Book's own list, less those that need a network, plus ours.
+    extensions:
+      [jupyter_book, myst_nb, sphinx_book_theme, sphinx_copybutton, sphinx_design,
+       sphinx_external_toc, sphinx_togglebutton, sphinx.ext.autodoc, sphinx.ext.napoleon,
+       sphinx-mathjax-offline, sphinxcontrib.bibtex]
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: code
-    html_copy_source: false
     html_extra_path: [extra]
     html_show_search_summary: false  # summaries need a server, and the book opens from disk
     html_context: {default_mode: light}

@@ -63,9 +63,8 @@ words.fit_transform(pair).shape
 # For F11 and F12 they are measured from the bottom.
 
 # %%
-locative.GeometricFeatures().set_output(transform="pandas").transform(pair).iloc[0].round(
-    3
-).to_dict()
+geometry = locative.GeometricFeatures()
+geometry.transform(pair).round(3)
 
 # %% tags=["remove-input"]
 show_figure(
@@ -88,15 +87,14 @@ show_figure(
 # reach lower in a photograph: $1 - y_{\max} / \text{image height}$. The feature names say so.
 
 # %%
-locative.DepthFeatures().set_output(transform="pandas").fit_transform(pair).iloc[0].round(
-    3
-).to_dict()
+depth = locative.DepthFeatures().fit(pair)
+depth.get_feature_names_out(), depth.transform(pair).round(3)
 
 # %% [markdown]
 # How good is that estimate? In Google Research's
 # [2.5VRD](https://github.com/google-research-datasets/2.5vrd) (CC BY 4.0), annotators said which of
 # two objects is the closer. We take the validation pairs on which they agreed, and count how often
-# the estimate puts the two in the same order. A tie counts as wrong.
+# the estimate puts the two in the same order.
 
 # %%
 orders = read_depth_orders()
@@ -104,10 +102,11 @@ agreement = depth_agreement(orders)
 
 # %% tags=["remove-input"]
 show_table(agreement, "depth-check", "Agreement with people's depth order.", "2.5VRD")
+agrees, ties = agreement.iloc[0]
 say(f"""
-    The estimated depth orders **{agreement["Agreement"].iloc[0]:.1%}** of these {len(orders):,}
-    pairs as people do. But it is only vertical position, much of which the geometric features
-    already hold. So it cannot test the paper's claim that *real* depth adds something.
+    With ties settled by a coin, the estimated depth orders **{agrees + ties / 2:.1%}** of these
+    {len(orders):,} pairs as people do. But it is only vertical position, much of which the
+    geometric features already hold. So it cannot test the paper's claim that *real* depth helps.
 """)
 
 # %% [markdown]

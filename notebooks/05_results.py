@@ -5,7 +5,7 @@
 # scores it on the test rows. It reports the mean of 50 runs. We take those to be 50 seeds on one
 # split, and add their standard deviation after each ±.
 #
-# Our corpus is not the paper's, so compare *patterns* between its rows and ours, not levels.
+# Each caption names the corpora. Between different corpora, compare *patterns* and not levels.
 
 # %%
 from locative import load_corpus

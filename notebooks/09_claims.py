@@ -9,7 +9,7 @@
 from locative import load_corpus
 from locative.relations.claims import REFITS, Evidence
 from locative.relations.experiments import Study
-from locative.report.claims import findings, judge
+from locative.report.claims import UNTESTED, findings, judge
 from locative.report.notebook import available, say, show_verdicts
 
 study = Study(load_corpus())
@@ -63,7 +63,10 @@ say(f"""
 
     Each lead is the mean over {min(REFITS, study.protocol.refits)} seeds at $k = 150$.
 """)
-say(findings(verdicts), name="findings-claims")
+say("First, the claims that the paper makes.")
+say(findings([v for v in verdicts if v.paper != UNTESTED]), name="findings-claims")
+say("Then the fairer comparisons with the forest, which it does not make.")
+say(findings([v for v in verdicts if v.paper == UNTESTED]))
 
 # %% tags=["remove-input", "hide-output"]
 show_verdicts(verdicts, "verdicts-relations")

@@ -13,6 +13,7 @@
 
 # %%
 from locative import load_corpus
+from locative.relations.claims import Evidence
 from locative.relations.experiments import FULL_SET, Study
 from locative.relations.features import FEATURE_SETS
 from locative.relations.protocol import Protocol
@@ -88,9 +89,16 @@ show_figure(figures.figure_5(matrix), "simulated-figure-5", "Similarity, in hund
 
 # %%
 verdicts = judge(study)
-show_verdicts(
-    [v for v in verdicts if "Depth" in v.claim or "level" in v.claim], "verdicts-simulated"
-)
+needy = [v for v in verdicts if "Depth" in v.claim or "level" in v.claim]
+show_verdicts(needy, "verdicts-simulated")
 
 # %% tags=["remove-input"]
 say(findings(verdicts))
+
+# %% [markdown]
+# Several of our rules depend directly on depth, so the information is there. But beside GloVe's
+# many columns, three of depth have little say in which pairs are grouped. Here is the lead in
+# accuracy that true depth gives over geometry alone, with no language to drown it.
+
+# %%
+print(Evidence(study).accuracy_lead("GF+DF", ["GF"], reading="within_cluster"))

@@ -81,6 +81,7 @@ def execute(source: Path) -> NotebookNode:
         notebook,
         timeout=None,
         record_timing=False,
+        coalesce_streams=True,
         resources={"metadata": {"path": str(ROOT)}},
         extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"],
     )

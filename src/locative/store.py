@@ -31,6 +31,8 @@ def cache_dir() -> Path:
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` if the block succeeds, and vanishes if not."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is a folder or a device. Name an ordinary file to write.")
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:

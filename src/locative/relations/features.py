@@ -118,8 +118,9 @@ def depth_agreement(orders: pd.DataFrame) -> pd.DataFrame:
     depth, area = estimate_depth(orders), GeometricFeatures().transform(orders)[:, :2].T
     sign = np.where(orders["subject_is_closer"], 1, -1)
     cues = {"Reaches lower (our estimate)": depth[1] - depth[0], "Is larger": area[0] - area[1]}
-    shares = {cue: np.mean(sign * lead > 0) for cue, lead in cues.items()}
-    return pd.DataFrame({"Agreement": shares}).rename_axis("The closer object")
+    leads = pd.DataFrame(cues).mul(sign, axis=0)
+    shares = pd.DataFrame({"Agrees": (leads > 0).mean(), "Ties": (leads == 0).mean()})
+    return shares.rename_axis("The closer object")
 
 
 class DepthFeatures(TransformerMixin, BaseEstimator):

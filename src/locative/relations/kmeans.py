@@ -37,7 +37,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
     n_init
         How many restarts. More restarts with one seed repeat the earlier ones, and add to them.
     max_iter
-        The limit on the iterations of a restart.
+        The limit on a restart's iterations. One that is cut short keeps the last means' labels.
     init
         Starting centres for a single run, in place of k-means++.
     n_jobs

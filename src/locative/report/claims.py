@@ -11,6 +11,7 @@ from locative.report import published
 from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Estimate, Verdict
 
 READING_NAMES = {"within_cluster": "As printed", "balanced": "Balanced"}
+UNTESTED = "Not tested"
 TRIO = ("near", "next to", "at the level of")
 
 
@@ -77,7 +78,7 @@ def judge(study: Study) -> list[Verdict]:
         for kind in printed:
             both(
                 f"{condition} in {kind} recall",
-                "Not tested" if equal else printed[kind],
+                UNTESTED if equal else printed[kind],
                 f"lead in {kind} recall",
                 partial(evidence.recall_lead, kind=kind, equal=equal, tuned=tuned),
             )
@@ -122,7 +123,7 @@ def findings(verdicts: list[Verdict]) -> str:
     for claim, seen in outcomes.items():
         groups[seen.pop() if len(seen) == 1 else headings[2]].append(claim)
     return "\n".join(
-        f"- **{heading.capitalize()}.** {'. '.join(claims)}."
+        f"- **{heading.capitalize()}:**" + "".join(f"\n  - {claim}" for claim in claims)
         for heading, claims in groups.items()
         if claims
     )

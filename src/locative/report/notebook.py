@@ -99,6 +99,13 @@ def show_table(frame: pd.DataFrame, name: str, caption: str, corpus: str, digits
         ]
     )
     html = (styled if has_index else styled.hide(axis=0)).to_html()
+    # pandas puts the index's names in a row of their own: lift them beside the columns' names.
+    html = re.sub(
+        r'(?s)<tr>(?:\s*<th class="blank[^>]*>&nbsp;</th>)+((?:(?!</tr>).)*)</tr>\s*'
+        r'<tr>((?:\s*<th class="index_name[^>]*>[^<]*</th>)+).*?</tr>',
+        r"<tr>\2\1</tr>",
+        html,
+    )
     flat = frame.reset_index(drop=not has_index)
     if isinstance(flat.columns, pd.MultiIndex):
         flat.columns = [": ".join(str(part) for part in c if part != "") for c in flat.columns]

@@ -1,0 +1,143 @@
+import hashlib
+import json
+
+import numpy as np
+import pytest
+
+from locative import load_corpus
+from locative.datasets import registry
+from locative.datasets.simulated import Solid, fits, project, simulate_scenes
+from locative.datasets.spatialvoc2k import read_spatialvoc2k
+from locative.datasets.vectors import glove, read_glove, word2vec
+from locative.datasets.vrd import read_vrd
+from locative.errors import DataUnavailable, InputError, NotSupported
+
+
+def test_vrd_has_the_published_counts(vrd_corpus):
+    c = vrd_corpus
+    assert (c.development.sum(), c.test.sum(), len(c.labels)) == (19_360, 4_947, 22)
+    assert np.bincount(c.Y[c.test].sum(axis=1)).tolist() == [0, 4615, 294, 37, 1]
+    assert read_vrd(spatial=False)["split"].value_counts().tolist() == [26_964, 6_806]
+    for role in ("subject", "object"):
+        assert (c.pairs[f"{role}_xmax"] <= c.pairs["image_width"]).all()
+        assert (c.pairs[f"{role}_ymax"] <= c.pairs["image_height"]).all()
+
+
+def test_vrd_boxes_are_the_right_way_round(vrd_corpus):
+    above = vrd_corpus.pairs[vrd_corpus.Y[:, vrd_corpus.labels.index("above")] == 1]
+    assert (above["subject_ymin"] < above["object_ymin"]).mean() > 0.9
+
+
+def test_the_sample_of_vrd_has_the_papers_size_in_whole_images(vrd_corpus):
+    sample = vrd_corpus.sample(5240)
+    assert (sample.development.sum(), sample.test.sum()) == (4192, 1048)
+    assert vrd_corpus.pairs["image"].isin(sample.pairs["image"]).sum() == 5240
+
+
+def test_a_missing_corpus_says_how_to_supply_it(monkeypatch):
+    monkeypatch.delenv("LOCATIVE_DATA", raising=False)
+    with pytest.raises(DataUnavailable, match="LOCATIVE_DATA"):
+        load_corpus("vrd")
+    with pytest.raises(InputError, match="neither a file nor a corpus"):
+        load_corpus("vdr")
+
+
+def test_simulated_scenes_have_the_papers_scale_and_need_no_data(monkeypatch):
+    monkeypatch.delenv("LOCATIVE_DATA", raising=False)
+    c = load_corpus("simulated")
+    assert (len(c.pairs), len(c.glove), len(c.labels)) == (5240, 20, 17)
+    assert c.Y.sum(axis=1).mean() == pytest.approx(2.16, abs=0.05)
+    assert c.has_depth and not c.stand_ins
+    behind = c.pairs[c.Y[:, c.labels.index("behind")] == 1]
+    assert (behind["subject_depth"] > behind["object_depth"]).mean() > 0.95
+    assert simulate_scenes(50).equals(c.pairs[:50])
+    assert not simulate_scenes(50, seed=1).equals(c.pairs[:50])
+
+
+def test_projection_and_rules_by_hand():
+    table = Solid("diningtable", np.array([0, 0.5, 0]), np.array([2, 1, 1]))
+    bottle = Solid("bottle", np.array([0, 1.15, 0]), np.array([0.1, 0.3, 0.1]))
+    # The near face is 4.5 m away, where a metre is 100 pixels; the camera is level with the top.
+    assert project(table, np.array([0, 1, -5])).tolist() == [150, 188, 350, 288]
+    assert fits(bottle, table)["on"] == fits(table, bottle)["under"] == 1
+    assert fits(table, bottle)["on"] == 0
+
+
+def french_image(**changes):
+    def thing(name, left):
+        return {"name": name, "xmin": left, "ymin": 1, "xmax": 90, "ymax": 50, "z": left}
+
+    relation = {"object_0": "le_velo", "object_1": "la_voiture_2"}
+    return {
+        "width": 100,
+        "height": 80,
+        "objects": {"0": thing("le_velo", 10), "1": thing("la_voiture_2", 20)},
+        "relations": [relation | {"all": ["pres_de", "a_cot_de", "en_travers_de", "Derrière"]}],
+    } | changes
+
+
+def test_spatialvoc2k_is_translated_and_corrected(tmp_path):
+    (tmp_path / "f.json").write_text(json.dumps({"a.jpg": french_image()}))
+    row = read_spatialvoc2k(tmp_path / "f.json", depth_key="z").iloc[0]
+    assert (row["subject"], row["object"], row["object_french"]) == ("bicycle", "car", "la voiture")
+    assert row["prepositions"] == ("behind", "near", "next to")
+    assert (row["subject_xmin"], row["subject_depth"], row["object_depth"]) == (10, 10, 20)
+    assert "subject_depth" not in read_spatialvoc2k(tmp_path / "f.json")
+
+
+@pytest.mark.parametrize(
+    ("image", "depth_key", "message"),
+    [
+        ({"size": 1, "things": 2}, None, r"found \['size', 'things'\]"),
+        (french_image(), "depth", r"\['depth'\], but found .*'z'"),
+        (french_image(objects=[]), None, "expected a dict"),
+        (french_image(objects={}), None, "names 'le_velo'"),
+        (french_image(width="wide"), None, "not a number"),
+    ],
+)
+def test_spatialvoc2k_reports_what_it_found(tmp_path, image, depth_key, message):
+    (tmp_path / "f.json").write_text(json.dumps({"a.jpg": image}))
+    with pytest.raises(InputError, match=message):
+        read_spatialvoc2k(tmp_path / "f.json", depth_key)
+
+
+def test_spatialvoc2k_is_checked_by_blob_id_and_split_by_pair(tmp_path, monkeypatch):
+    pin = registry.FILES["spatialvoc2k"][0]
+    content = json.dumps({f"{i}.jpg": french_image() for i in range(10)}).encode()
+    (tmp_path / "spatialvoc2k").mkdir()
+    (tmp_path / pin.path).write_bytes(content)
+    monkeypatch.setenv("LOCATIVE_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="expected git hash e53fe446"):
+        load_corpus("spatialvoc2k")
+    blob = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+    monkeypatch.setitem(registry.FILES, "spatialvoc2k", [type(pin)(pin.path, "", f"git:{blob}")])
+    monkeypatch.setenv("LOCATIVE_DEPTH_KEY", "z")
+    corpus = load_corpus("spatialvoc2k")
+    assert (corpus.split_by, corpus.depth, corpus.test.sum()) == ("pair", "annotated depth", 2)
+
+
+def test_glove_averages_words_and_splits_compounds(tmp_path, monkeypatch):
+    (tmp_path / "vectors").mkdir()
+    rows = (
+        f"{word} {' '.join([value] * 50)}\n" for word, value in [("coffee", "1"), ("table", "3")]
+    )
+    (tmp_path / "vectors/glove.6B.50d.txt").write_text("2 50\n" + "".join(rows))
+    monkeypatch.setenv("LOCATIVE_DATA", str(tmp_path))
+    found = read_glove(["Coffee Table", "coffee_table", "coffeetable", "table", "zzyzx"])
+    assert {name: vector[0] for name, vector in found.items()} == {
+        "Coffee Table": 2,
+        "coffee_table": 2,
+        "coffeetable": 2,
+        "table": 3,
+    }
+
+
+def test_known_classes_need_no_glove_file(monkeypatch):
+    monkeypatch.delenv("LOCATIVE_DATA", raising=False)
+    assert list(glove(["Dining Table", "zzyzx"], download=False)) == ["Dining Table"]
+
+
+def test_word2vec_covers_only_its_classes(vrd_corpus):
+    assert word2vec(["cat", "tvmonitor"])["cat"].shape == (300,)
+    with pytest.raises(NotSupported):
+        word2vec(["cat", "zzyzx"])
