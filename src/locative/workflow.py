@@ -39,7 +39,9 @@ def predict(
     """
     check_pairs(pairs)
     model = model or ready_model()
-    vectors, labels = _vectors(pairs, model), np.array(model.labels_, dtype=object)
+    outcome = "their pairs are predicted from the boxes and the other name"
+    vectors = _look_up(model.unknown_names(pairs), outcome)
+    labels = np.array(model.labels_, dtype=object)
     predicted, given, every = [], [], [np.empty((0, len(labels)))]
     for start in track(range(0, len(pairs), BLOCK), "Predicting"):
         scores = model.decision_function(pairs.iloc[start : start + BLOCK], vectors)
@@ -183,11 +185,6 @@ def _baselines(training: pd.DataFrame, test: pd.DataFrame) -> dict[str, list[lis
     return {"constant": [[str(overall.idxmax())]] * len(test), "class pair": [[n] for n in usual]}
 
 
-def _vectors(pairs: pd.DataFrame, model: RelationModel) -> Vectors:
-    outcome = "their pairs are predicted from the boxes and the other name"
-    return _look_up(model.unknown_names(pairs), outcome)
-
-
 def _look_up(names: list[str], outcome: str) -> Vectors:
     """Find the names' vectors on this machine, and give one warning for those with none."""
     vectors = glove(names, download=False)
@@ -195,7 +192,7 @@ def _look_up(names: list[str], outcome: str) -> Vectors:
         warnings.warn(
             f"No word vector for {_listed(missing)}: {outcome}. "
             "For other English words, `locative data fetch glove` supplies vectors.",
-            stacklevel=4,
+            stacklevel=3,
         )
     return vectors
 

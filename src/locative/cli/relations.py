@@ -87,8 +87,6 @@ def fit(
     from locative.cli.output import check_output, write_lines
 
     check_output(output, source)
-    if output.exists() and not output.is_file():
-        raise InputError(f"{output} is not an ordinary file. Give the model a file name.")
     model = locative.fit(_labelled(source, skip_invalid), kind.value, seed=seed)
     locative.save_relation_model(model, output)
     point = model.points_["accurate"]
