@@ -19,6 +19,23 @@ def other_relations() -> pd.DataFrame:
     return pairs.assign(prepositions=rest)[rest.map(len) > 0]
 
 
+def facts(model: RelationModel) -> pd.DataFrame:
+    """What the model card says of the ready model's size and settings."""
+    networks, encoder = model.network_.networks_, model.encoder_
+    widths = ", ".join(str(len(bias)) for _, bias in networks[0][:-1])
+    rows = {
+        "File": f"{READY_MODEL.stat().st_size / 1e6:.1f} MB",
+        "Networks": f"{len(networks)}, each with hidden layers of {widths} units",
+        "Prepositions": f"{len(model.labels_)}",
+        "Training labels": f"{model.class_pair_counts_.sum():,}",
+        "Classes seen in training": f"{len(encoder.codes)}",
+        "COCO and VOC names known only by vector": f"{len(encoder.names) - len(encoder.codes)}",
+    }
+    for name, point in model.points_.items():
+        rows[f"The {name} point"] = f"t = {point['threshold']:g}, b = {point['balance']:g}"
+    return pd.Series(rows, name="Value").rename_axis("Property").to_frame()
+
+
 def main() -> None:
     vectors = read_glove([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES])
     model = RelationModel(vectors=vectors, network=NETWORK)
