@@ -73,7 +73,7 @@ say(
 
 # %% [markdown]
 # “Extra inertia” is relative to scikit-learn's, and lower is better. The next figure has every
-# feature set. A single restart gains least, since it pays for all the preparation and uses one core.
+# feature set. A single restart gains least: it pays for all the preparation and uses one core.
 
 # %% tags=["remove-input"]
 show_figure(speed.speed_figure(bench), "engine-speed", "Speed relative to scikit-learn.", vrd)

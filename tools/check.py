@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from tools import notebooks
 
-# A fresh number may differ from the stored one by this much, or by this share of it if it is over 1.
+# A fresh number may differ from the stored one by this much, or by this share if it is over 1.
 TOLERANCE = 0.02
 
 

@@ -38,7 +38,8 @@ def test_geometry_by_hand():
 
 @pytest.mark.parametrize(
     ("east", "north", "sector"),
-    [(0, 0, 0), (9, 0, 0), (9, 9, 1), (0, 9, 1), (-9, 9, 2), (-9, 0, 2), (-9, -9, 3), (0, -9, 3), (9, -9, 0)],
+    [(0, 0, 0), (9, 0, 0), (9, 9, 1), (0, 9, 1), (-9, 9, 2), (-9, 0, 2),
+     (-9, -9, 3), (0, -9, 3), (9, -9, 0)],
 )  # fmt: skip
 def test_a_boundary_belongs_to_the_sector_anticlockwise(east, north, sector):
     moved = pair((50 + east, 50 - north, 60 + east, 60 - north), (50, 50, 60, 60))

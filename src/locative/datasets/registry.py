@@ -89,10 +89,8 @@ def locate(file: PinnedFile | str) -> Path | None:
 def verify(file: PinnedFile, path: Path, origin: str | None = None) -> None:
     """Raise `InputError` unless `path` holds the pinned bytes."""
     algorithm, expected = file.digest.split(":")
-    if algorithm == "git":
-        hasher = hashlib.sha1(b"blob %d\0" % path.stat().st_size)
-    else:
-        hasher = hashlib.new(algorithm)
+    header = b"blob %d\0" % path.stat().st_size
+    hasher = hashlib.new("sha1", header) if algorithm == "git" else hashlib.new(algorithm)
     with path.open("rb") as stream:
         found = hashlib.file_digest(stream, lambda: hasher).hexdigest()
     if found != expected:

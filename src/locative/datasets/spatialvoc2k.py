@@ -49,7 +49,7 @@ def read_spatialvoc2k(path: str | Path | None = None, depth_key: str | None = No
         images = json.loads(path.read_bytes())
     except ValueError as error:
         raise InputError(f"{path.name} is not valid JSON: {error}.") from None
-    rows = []
+    rows: list[list[Any]] = []
     for image, entry in _typed(images, dict, path.name).items():
         where = f"{path.name}, image {image}"
         width, height, objects, relations = _values(

@@ -43,7 +43,7 @@ def image_size(pairs: pd.DataFrame) -> np.ndarray:
     return size
 
 
-def _require(valid: np.ndarray, pairs: pd.DataFrame, problem: str) -> None:
+def _require(valid: np.ndarray | np.bool, pairs: pd.DataFrame, problem: str) -> None:
     if not valid.all():
         raise InputError(f"In the row with index {pairs.index[np.argmin(valid)]}, {problem}.")
 

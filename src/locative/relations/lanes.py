@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import models, overload, register_jitable, register_model
+
+intrinsic: Any = extending.intrinsic  # Its type stubs count the typing context as an argument.
 
 WIDTH = 64
 # numba's cache sees only a function's own file. As a default argument, this shows it ours too.

@@ -23,7 +23,8 @@ from locative.relations.lanes import (
 )
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
-helper = njit(error_model="numpy", forceinline=True, _nrt=False)  # These allocate nothing.
+# Helpers allocate nothing, so they can skip the reference counting that threads would fight over.
+helper = njit(error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
 
 class Points(NamedTuple):

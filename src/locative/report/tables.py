@@ -134,7 +134,7 @@ def restarts(scores: pd.DataFrame) -> pd.DataFrame:
     wide = scores.pivot(
         index=["features", "restarts", "seed", "inertia"], columns="likelihood", values="accuracy"
     ).reset_index()
-    wide = wide.rename(columns=lambda c: SOURCES.get(c, c).replace("ours", "Accuracy"))
+    wide = wide.rename(columns={r: s.replace("ours", "Accuracy") for r, s in SOURCES.items()})
     single = wide[wide["restarts"] == 1].groupby("features")["inertia"].mean()
     wide["Inertia, %"] = (100 * wide["inertia"] / wide["features"].map(single)).fillna(100)
     columns = ["Inertia, %", "Accuracy, as printed", "Accuracy, balanced"]
