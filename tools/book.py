@@ -16,6 +16,7 @@ from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 from tools.pages import build_html
 
+README_FIGURE = "recall-by-frequency.svg"
 # The tables of the paper's full protocol that are kept in results/.
 PAPER_TABLES = (
     "table-2",
@@ -101,6 +102,8 @@ def main() -> None:
     build_html(done, set(missing), out, pages)
     if arguments.refresh and arguments.profile == "paper":
         keep_paper_tables(out / "html" / "downloads")
+    elif arguments.refresh and (out / "html" / "downloads" / README_FIGURE).exists():
+        shutil.copy(out / "html" / "downloads" / README_FIGURE, ROOT / "results")
     minutes = (time.monotonic() - started) / 60
     print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(out / 'html' / 'index.html')}")
     for reason in dict.fromkeys(missing.values()):

@@ -23,11 +23,8 @@ COLOURS = {"subject": ORANGE, "object": BLUE}
 def _draw_boxes(ax: Any, pair: pd.DataFrame, fill: float = 0.0, width: float = 1.2) -> None:
     for role, colour in COLOURS.items():
         left, top, right, bottom = box(pair, role)[:, 0]
-        ax.add_patch(
-            Rectangle(
-                (left, top), right - left, bottom - top, ec=colour, fc=(colour, fill), lw=width
-            )
-        )
+        size = right - left, bottom - top
+        ax.add_patch(Rectangle((left, top), *size, ec=colour, fc=(colour, fill), lw=width))
 
 
 def figure_1(photograph: np.ndarray, pair: pd.DataFrame) -> Figure:
