@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from locative.datasets.models import COCO_CLASSES, ready_model
-from locative.relations.encoding import REACH
+from locative.relations.encoding import REACH, bounded
 from locative.relations.names import class_key
 from locative.store import atomic_path
 
@@ -31,7 +31,7 @@ def write_model(folder: Path) -> None:
         "points": model.points_,
         "names": [SPELLINGS.get(key, key) for key in encoder.names],
         "seen": len(encoder.codes),
-        "classRows": _packed(np.nan_to_num(rows).clip(-REACH, REACH), "<f4"),
+        "classRows": _packed(bounded(rows), "<f4"),
         "centre": encoder.centre[2 * encoder.width :].tolist(),
         "scale": encoder.scale[2 * encoder.width :].tolist(),
         "reach": REACH,

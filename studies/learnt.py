@@ -12,6 +12,7 @@ from locative.relations.encoding import PairEncoder
 from locative.relations.network import NetworkLabeller
 from locative.relations.predictor import RelationModel, train_network
 from locative.sweep import sweep
+from locative.verdicts import Estimate, bootstrap
 from studies.rivals import Result, class_keys, grow_tree, normalised, portable
 
 MIN_PAIRS = 30
@@ -97,11 +98,17 @@ def tree_rules(corpus: Corpus, n_rules: int = 6) -> pd.DataFrame:
 
 def _rule(tests: dict[tuple[str, str], float]) -> str:
     parts = []
+    for role in ROLES:
+        classes = [
+            (n.split(" is ", 1)[1], sign) for n, sign in tests if n.startswith(f"{role} is ")
+        ]
+        if own := [name for name, sign in classes if sign == ">"]:
+            parts.append(f"{role} is {own[0]}")
+        elif classes:
+            parts.append(f"{role} is not {' or '.join(name for name, _ in classes)}")
     for (name, sign), cut in tests.items():
         if name in BoxFeatures.names:
             parts.append(f"{name.replace(':', '')} {sign} {cut:.2f}".replace("-", "−"))
-        else:
-            parts.append(name if sign == ">" else name.replace(" is ", " is not ", 1))
     return "; ".join(parts) or "every pair"
 
 
@@ -115,6 +122,12 @@ def model_scores(model: RelationModel, pairs: pd.DataFrame) -> pd.DataFrame:
     table["macro_10"] = [macro_recall(Y, sets, min_support=10) for sets in answers.values()]
     headings = ["Set size", "Accuracy", "Precision", "Recall", "F1", "Macro recall"]
     return table.set_axis([*headings, "…of labels with 10 pairs"], axis=1).rename_axis("Answer")
+
+
+def model_interval(model: RelationModel, pairs: pd.DataFrame) -> Estimate:
+    """A trained model's accuracy on labelled pairs, with a bootstrap over images."""
+    Y, sets = label_matrix(pairs["prepositions"], model.labels_), model.predict(pairs)
+    return bootstrap(lambda weights: accuracy(Y, sets, weights), pairs["image"])
 
 
 def label_scores(model: RelationModel, pairs: pd.DataFrame) -> pd.DataFrame:

@@ -104,10 +104,11 @@ def network_scores(corpus: Corpus, seed: int) -> np.ndarray:
 
 def summary(runs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
     """The published figures, the counts' and the mean of the network's `runs`, in one table."""
-    means = runs.groupby("protocol")[MEASURES].mean()
+    seeds = runs.groupby("protocol")[MEASURES]
+    network = seeds.mean().join(seeds.std(), rsuffix=" sd")
     parts = {"as published": PUBLISHED}
     for protocol in (OVERLAP, EXACT):
-        rows = [counts.loc[protocol], means.loc[protocol]]
+        rows = [counts.loc[protocol], network.loc[protocol]]
         parts[protocol] = pd.DataFrame(rows, index=[CLASS_PAIR, NETWORK])
     return pd.concat(parts, names=["Protocol", "Model"])
 

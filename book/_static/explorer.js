@@ -207,7 +207,7 @@ document.addEventListener("DOMContentLoaded", () => {
         if (!colourOf.has(label)) colourOf.set(label, free ?? "#fff");
       }
       paint((cell) => colourOf.get(winners[cell]));
-      Object.assign(pen, { fillStyle: "#222", font: "17px sans-serif", textAlign: "center", textBaseline: "middle" });
+      Object.assign(pen, { fillStyle: "#222", font: "20px sans-serif", textAlign: "center", textBaseline: "middle" });
       for (const [label, cells] of regions.filter(([, cells]) => cells.length >= 25)) {
         // Colour is not the only cue: write the name where its own cells are densest.
         const crowd = (a) => cells.filter((b) => corner(a).every((at, axis) => Math.abs(at - corner(b)[axis]) <= (3 - axis) * CELL)).length;
@@ -277,7 +277,7 @@ document.addEventListener("DOMContentLoaded", () => {
       update();
     });
   }
-  menus.map.append(new Option("best preposition", ""), ...model.labels.map((label) => new Option(label)));
+  menus.map.append(new Option("best word", ""), ...model.labels.map((label) => new Option(label)));
   root.addEventListener("change", () => { update(); drawMap(); });
   find("#explorer-swap").onclick = () => show([menus.object.value, boxes.object, menus.subject.value, boxes.subject]);
   for (const example of EXAMPLES) {

@@ -76,6 +76,14 @@ def test_chunks_and_row_order_change_nothing(model, monkeypatch):
     assert np.allclose(model.decision_function(pairs[::-1])[::-1], whole, atol=1e-5)
 
 
+@pytest.mark.parametrize("hidden", [(), (8, 8)])
+def test_summing_once_a_class_gives_the_networks_own_scores(hidden):
+    model = RelationModel(vectors=VECTORS, network=QUICK | {"hidden": hidden}).fit(scenes(30))
+    pairs = scenes(3).assign(subject=["cup", "mug", "zzz"])
+    plain = model.network_.predict_proba(model.encoder_.inputs(pairs))
+    assert np.allclose(model.decision_function(pairs), plain, atol=1e-5)
+
+
 def test_no_pairs_give_no_rows(model):
     assert model.predict(scenes(3)[:0]).shape == (0, 3)
 

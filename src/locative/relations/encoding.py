@@ -20,6 +20,12 @@ REACH = 5
 HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
 
 Vectors = Mapping[str, np.ndarray]
+Part = tuple[np.ndarray | slice, np.ndarray]
+
+
+def bounded(X: np.ndarray) -> np.ndarray:
+    """Scaled columns as a network takes them: within `REACH`, and 0 where unknown."""
+    return np.where(np.isnan(X), 0, X.clip(-REACH, REACH))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +57,8 @@ class PairEncoder:
         rows = [given[name] if name in given else stand_in_vector(name, size) for name in names]
         codes = [stand_in_vector(f"code:{name}", CODE_SIZE if rich else 0) for name in seen]
         depth = set(DEPTH_COLUMNS) <= set(pairs.columns)
-        zero, one = np.zeros(1, np.float32), np.ones(1, np.float32)
-        raw = cls(rich, depth, names, np.array(rows, np.float32), np.array(codes), zero, one)
+        unset = np.empty(0)
+        raw = cls(rich, depth, names, np.array(rows, np.float32), np.array(codes), unset, unset)
         X = raw.transform(pairs)
         centre, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
         if rich:  # One scaling for both roles, so that a reversed pair looks like any other.
@@ -82,22 +88,26 @@ class PairEncoder:
                 row[:size] = extra[key]
         return rows
 
-    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        """The scaled columns of each pair, with NaN for whatever is unknown."""
+    def parts(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
+        """The scaled subjects, objects and geometry, each as `(rows, table)` for `table[rows]`."""
         geometry = (BoxFeatures() if self.rich else GeometricFeatures()).transform(pairs)
-        parts = []
-        for role in ROLES:
-            codes, names = pd.factorize(pairs[role], use_na_sentinel=False)
-            parts.append(self.class_rows(list(names), vectors)[codes])
-        parts.append(geometry)
         if self.depth:
             given = set(DEPTH_COLUMNS) <= set(pairs.columns)
             depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full((2, len(pairs)), np.nan)
-            parts.append(np.column_stack([*depths, depths[0] - depths[1]]))
-        X = np.concatenate(parts, axis=1, dtype=np.float32)
-        X -= self.centre
-        X /= self.scale
-        return X
+            geometry = np.column_stack([geometry, *depths, depths[0] - depths[1]])
+        classes = (pd.factorize(pairs[role], use_na_sentinel=False) for role in ROLES)
+        raw = [(rows, self.class_rows(list(names), vectors)) for rows, names in classes]
+        raw.append((slice(None), geometry.astype(np.float32, order="C")))
+        if not self.scale.size:  # `fit` is about to measure the unscaled columns
+            return raw
+        centres, scales = (
+            np.split(a, [self.width, 2 * self.width]) for a in (self.centre, self.scale)
+        )
+        return [(rows, (table - centres[i]) / scales[i]) for i, (rows, table) in enumerate(raw)]
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """The scaled columns of each pair, with NaN for whatever is unknown."""
+        return np.hstack([table[rows] for rows, table in self.parts(pairs, vectors)])
 
     def inputs(
         self,
@@ -106,9 +116,7 @@ class PairEncoder:
         rng: np.random.Generator | None = None,
     ) -> np.ndarray:
         """`transform` for a network: the unknown is 0. With `rng`, some of the known is hidden."""
-        X = self.transform(pairs, vectors)
-        np.clip(X, -REACH, REACH, out=X)
-        X[np.isnan(X)] = 0
+        X = np.hstack([bounded(table)[rows] for rows, table in self.parts(pairs, vectors)])
         if rng:
             for start in (0, self.width):
                 chance, stop = rng.random(len(X)), start + self.width

@@ -40,7 +40,38 @@ def count_labels(clusters: np.ndarray, Y: np.ndarray, n_clusters: int) -> np.nda
     return np.column_stack([np.bincount(clusters, column, n_clusters) for column in Y.T])
 
 
-class ClusterLabeller(BaseEstimator):
+class Labeller(BaseEstimator):
+    """What models of label sets share: `decision_function` scores, and `threshold` chooses."""
+
+    threshold: float
+
+    def _validated(self, X: ArrayLike, Y: Any, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+        check_scalar(self.threshold, "threshold", Real, min_val=0, max_val=1)
+        features, Y = validate_data(self, X, Y, multi_output=True, dtype=dtype)
+        Y = Y.toarray() if issparse(Y) else Y
+        if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
+            raise ValueError(
+                "Y must be a 0/1 matrix with a column for each label. "
+                "`locative.label_matrix` makes one from sets of labels."
+            )
+        return features, Y
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Equation 4: the 0/1 matrix of the labels that score at least `threshold`."""
+        return select(self.decision_function(X), self.threshold)
+
+    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
+        return accuracy(Y, self.predict(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
+
+
+class ClusterLabeller(Labeller):
     """Predict every label that is common in a row's nearest cluster.
 
     A label absent from training is never predicted. With fewer distinct rows than `n_clusters`,
@@ -91,15 +122,8 @@ class ClusterLabeller(BaseEstimator):
     def fit(self, X: ArrayLike, Y: Any) -> Self:
         """Cluster the scaled features `X`, and count the labels of the 0/1 matrix `Y`."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
-        check_scalar(self.threshold, "threshold", Real, min_val=0, max_val=1)
         likelihoods(np.ones((1, 1)), self.likelihood)  # a wrong name fails before the long part
-        X, Y = validate_data(self, X, Y, multi_output=True, dtype=np.float64)
-        Y = Y.toarray() if issparse(Y) else Y
-        if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
-            raise ValueError(
-                "Y must be a 0/1 matrix with a column for each label. "
-                "`locative.label_matrix` makes one from sets of labels."
-            )
+        X, Y = self._validated(X, Y, np.float64)
         self.clusterer_ = self._make_clusterer().fit(X)
         clusters = self.clusterer_.labels_ if self.clusterer is None else self.clusterer_.predict(X)
         self.clusters_, rows = np.unique(clusters, return_inverse=True)
@@ -128,17 +152,3 @@ class ClusterLabeller(BaseEstimator):
         rows = self.apply(X)
         overall = likelihoods(self.counts_.sum(axis=0, keepdims=True), "within_cluster")
         return np.vstack([likelihoods(self.counts_, self.likelihood), overall])[rows]
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Equation 4: the 0/1 matrix of the labels that score at least `threshold`."""
-        return select(self.decision_function(X), self.threshold)
-
-    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
-        """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
-        return accuracy(Y, self.predict(X))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
-        return tags

@@ -1,6 +1,6 @@
 """The multi-label neural network that the paper leaves as future work, in NumPy."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from numbers import Integral, Real
 from typing import Any, Self
@@ -9,15 +9,13 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
-from scipy.sparse import issparse
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from locative.metrics import accuracy, ratio
+from locative.metrics import ratio
 from locative.progress import track
-from locative.relations.labeller import select
+from locative.relations.labeller import Labeller
 
 BATCH = 256
 MIN_STEPS, MAX_STEPS = 300, 20_000
@@ -69,7 +67,7 @@ def backward(layers: Layers, outputs: list[Any], error: np.ndarray, gain: float 
     return gradients[::-1]
 
 
-class NetworkLabeller(BaseEstimator):
+class NetworkLabeller(Labeller):
     """Predict sets of labels with the mean of a few small neural networks.
 
     Each row's labels share one vote equally, and a row with none votes for "no label". The
@@ -138,17 +136,10 @@ class NetworkLabeller(BaseEstimator):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         for width in self.hidden:
             check_scalar(width, "hidden", Integral, min_val=1)
-        for name in ("threshold", "balance"):
-            check_scalar(getattr(self, name), name, Real, min_val=0, max_val=1)
+        check_scalar(self.balance, "balance", Real, min_val=0, max_val=1)
         for name in ("dropout", "input_dropout"):
             check_scalar(getattr(self, name), name, Real, min_val=0, max_val=0.95)
-        features, Y = validate_data(self, X, Y, multi_output=True, dtype=np.float32)
-        Y = Y.toarray() if issparse(Y) else Y
-        if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
-            raise ValueError(
-                "Y must be a 0/1 matrix with a column for each label. "
-                "`locative.label_matrix` makes one from sets of labels."
-            )
+        features, Y = self._validated(X, Y, np.float32)
         self.prior_ = Y.astype(float).mean(axis=0)
         draw = augment or (lambda rng: [(features, Y)])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_networks)
@@ -191,26 +182,15 @@ class NetworkLabeller(BaseEstimator):
         """Each label's expected share of a row's vote. The rest, up to 1, is for "no label"."""
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=np.float32)
-        shares = [softmax(forward(layers, features)[-1]) for layers in self.networks_]
-        return np.mean(shares, axis=0)[:, :-1] * (self.prior_ > 0)
+        return self.shares(forward(layers, features)[-1] for layers in self.networks_)
+
+    def shares(self, logits: Iterable[np.ndarray]) -> np.ndarray:
+        """`predict_proba`, from each network's outputs."""
+        return np.mean([softmax(own) for own in logits], axis=0)[:, :-1] * (self.prior_ > 0)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """A score from 0 to 1 for each label, relative to its row's best, like equation 2's."""
         return relative_scores(self.predict_proba(X), self.prior_, self.balance)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The 0/1 matrix of the labels that score at least `threshold`."""
-        return select(self.decision_function(X), self.threshold)
-
-    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
-        """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
-        return accuracy(Y, self.predict(X))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
-        return tags
 
 
 def _batches(draw: Augment, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, ...]]:
@@ -220,7 +200,7 @@ def _batches(draw: Augment, rng: np.random.Generator) -> Iterator[tuple[np.ndarr
         X = np.concatenate([X for X, _ in tasks], dtype=np.float32)
         blocks = [np.column_stack([Y, ~Y.any(axis=1)]).astype(np.float32) for _, Y in tasks]
         votes = block_diag(*(block / block.sum(axis=1, keepdims=True) for block in blocks))
-        barred = np.where(block_diag(*map(np.ones_like, blocks)), *np.float32([0, -np.inf]))
+        barred = np.where(block_diag(*map(np.ones_like, blocks)), np.float32(0), -np.inf)
         for rows in np.array_split(rng.permutation(len(X)), max(len(X) // BATCH, 1)):
             yield X[rows], votes[rows], barred[rows]
 

@@ -15,14 +15,14 @@ from locative.errors import InputError
 from locative.metrics import accuracy, macro_recall, ratio, top_k
 from locative.relations.boxes import mirrored, reversed_pairs, sided_labels
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, hold_out, label_matrix
-from locative.relations.encoding import PairEncoder, Vectors
+from locative.relations.encoding import PairEncoder, Vectors, bounded
 from locative.relations.labeller import ClusterLabeller, likelihoods, select
 from locative.relations.names import class_key
 from locative.relations.network import NetworkLabeller, Tasks, forward, relative_scores
 
 KINDS = ("best", "paper")
 THRESHOLDS = BALANCES = tuple(step / 10 for step in range(11))
-CHUNK = 8192
+CHUNK = 4096
 #: The most rows of one task in one pass of training, and that are clustered to explain a network.
 MAX_ROWS = 50_000
 
@@ -66,15 +66,16 @@ def train_network(
     if others is not None and len(others):
         sets = others["prepositions"]
         tables.append((others, label_matrix(sets, sorted(set().union(*sets)))))
-    tasks = [(table, Y, ~Y[:, sided_labels(table, Y)].any(axis=1) & mirror) for table, Y in tables]
-    tasks += [(reversed_pairs(table), *rest) for table, *rest in tasks if reverse]
+    tasks = [(table, Y, Y @ sided_labels(table, Y) == 0) for table, Y in tables]
+    tasks += [(reversed_pairs(table), Y, symmetric) for table, Y, symmetric in tasks if reverse]
     copies = max(1, 2000 // len(pairs))  # A pass has a fixed cost, so a small table makes fewer.
 
     def augment(rng: np.random.Generator) -> Tasks:
         drawn = []
         for table, labels, symmetric in tasks:
             rows = rng.permutation(copies * len(table))[:MAX_ROWS] % len(table)
-            seen = mirrored(table.iloc[rows], symmetric[rows] & (rng.random(len(rows)) < 0.5))
+            flipped = symmetric[rows] & (rng.random(len(rows)) < 0.5) & mirror
+            seen = mirrored(table.iloc[rows], flipped)
             drawn.append((encoder.inputs(seen, rng=rng), labels[rows]))
         return drawn
 
@@ -214,8 +215,19 @@ class RelationModel(BaseEstimator):
             return likelihoods(self.counts_, "within_cluster")[self.clusters(pairs, vectors)]
         if not len(pairs):
             return np.zeros((0, len(self.labels_)), dtype=np.float32)
-        inputs = self.encoder_.inputs
-        return _by_chunks(lambda chunk: self.network_.predict_proba(inputs(chunk, vectors)), pairs)
+        return _by_chunks(lambda chunk: self._shares(chunk, vectors), pairs)
+
+    def _shares(self, pairs: pd.DataFrame, vectors: Vectors | None) -> np.ndarray:
+        """`predict_proba`, with the classes' part of the first layer summed once a class."""
+        parts = [(rows, bounded(table)) for rows, table in self.encoder_.parts(pairs, vectors)]
+        logits = []
+        for (weights, bias), *rest in self.network_.networks_:
+            blocks = np.split(weights, [self.encoder_.width, 2 * self.encoder_.width])
+            units = bias
+            for (rows, table), block in zip(parts, blocks, strict=True):
+                units = (table @ block)[rows] + units
+            logits.append(forward(rest, np.maximum(units, 0, out=units))[-1] if rest else units)
+        return self.network_.shares(logits)
 
     def select(
         self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
