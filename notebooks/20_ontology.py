@@ -17,7 +17,7 @@ import pandas as pd
 
 from locative.datasets.knowledge import ontology_for
 from locative.report import concepts as figures
-from locative.report.notebook import listed, say, show_figure, show_table
+from locative.report.notebook import quoted, say, show_figure, show_table
 
 # %% tags=["remove-input"]
 show_figure(
@@ -56,7 +56,8 @@ show_table(senses, "kdevir-senses", "The sense chosen for each name.", "none; Wo
 # mean. Compare “fire” as it is chosen and as we pin it for the experiments.
 
 # %%
-[ontology_for(["fire"], pins).concepts[0].gloss for pins in ({}, {"fire": "fire.n.03"})]
+for pins in ({}, {"fire": "fire.n.03"}):
+    print(ontology_for(["fire"], pins).concepts[0].gloss)
 
 # %% [markdown]
 # ## From a sense to its words
@@ -68,7 +69,8 @@ show_table(senses, "kdevir-senses", "The sense chosen for each name.", "none; Wo
 
 # %%
 dog = ontology_for(["dog"]).concepts[0]
-len(dog.kinds), dog.kinds[:6], [phrase for phrase in dog.unless if phrase.startswith("hot")]
+print(len(dog.kinds), "kinds, such as:", dog.kinds[::40])
+print("but not:", dog.unless[2:7])
 
 # %% [markdown]
 # ## Strong and weak edges
@@ -85,7 +87,7 @@ len(dog.kinds), dog.kinds[:6], [phrase for phrase in dog.unless if phrase.starts
 # Let us build an ontology for a few concepts of the road, and draw it with parents above children.
 
 # %%
-rows = [["person", "vehicle", "road"], ["bus", "car", "truck", "highway"], ["taxi", "window"]]
+rows = [["vehicle", "road"], ["bus", "truck", "car", "highway"], ["taxi"]]
 traffic = ontology_for(sum(rows, []))
 
 # %% tags=["remove-input"]
@@ -98,7 +100,7 @@ show_figure(
 from_leads = [e.child for e in traffic.edges if (e.type, e.source) == ("is-a", "wikipedia")]
 if from_leads:
     say(f"""
-        The two sources complement each other. WordNet does not file {listed(from_leads)} where
+        The two sources complement each other. WordNet does not file {quoted(from_leads)} where
         you would expect, and that is-a edge comes from Wikipedia.
     """)
 
@@ -122,7 +124,7 @@ show_figure(
     "none; WordNet 3.0 and Wikipedia",
 )
 barred = [edge.child for edge in outdoors.edges if edge.parent == "water"]
-say(f"So when the system learns “water”, it sets aside the images of {listed(barred)}.")
+say(f"So when the system learns “water”, it sets aside the images of {quoted(barred)}.")
 
 # %% [markdown]
 # A definition can mention something for any reason, so weak edges are often far-fetched. That does

@@ -121,5 +121,8 @@ for name, table in (("coco18", on_coco), ("nuswide1800", on_nuswide)):
 # *negative* examples show the concept after all. That is the noise that the classifiers of the
 # next chapter have to bear.
 #
+# More words also bring more mistakes, above all in tags, which have no sentence around them. A
+# diver's “anemone” is not the flower that WordNet thinks of first.
+#
 # In the last rows, compare “Concepts with images” as well as precision. A source that is accurate
 # but often silent, as the URL is, leaves some concepts with nothing to learn from.

@@ -20,7 +20,7 @@ from locative.report.notebook import say, show_figure, show_table, stored
 # %% [markdown]
 # ## An image as histograms
 #
-# The paper used descriptors that the task's organisers supplied. We compute four of the same
+# Our copy of the paper does not say which descriptors it used. We compute four of its
 # vintage, and call them *classic*. Each is a histogram: of colours, of small patterns of light and
 # dark, of the directions of edges, and of *visual words*, which are 512 typical patches that we
 # learnt once from a few sample photographs.
@@ -88,9 +88,9 @@ K = K0 + L @ context_weights(X, L, related=np.eye(2), gamma=0.5) @ L.T
 show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", samples, digits=2)
 
 # %% [markdown]
-# The halves of the cat have drawn much closer, and the rocket's row is unchanged. A new image is
-# handled in the same way: its row of $L$ holds the concepts that its URL names, and if there are
-# none, its similarities are CCHIK's.
+# Among different images, the halves of the cat gain the most, and the rocket's row is unchanged. A
+# new image is handled in the same way: its row of $L$ holds the concepts that its URL names, and if
+# there are none, its similarities are CCHIK's.
 #
 # Notice the risk. In training, $L$ holds the very lists that the SVMs are learning to predict, so
 # they lean on it. An image that arrives with no URL takes that support away.
@@ -112,16 +112,17 @@ show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", sa
 # Five thousand images make over twelve million pairs, each with 2,500 bins to compare.
 # scikit-learn has no intersection kernel, though one can be had from its Manhattan distances. Ours
 # is a compiled loop that compares three images with four at a time, so that each number fetched
-# from memory is used several times. `make bench` times both on the same arrays.
+# from memory is used several times. It uses every core, but `make bench` gives it one, as
+# scikit-learn has.
 
 # %% tags=["remove-input"]
 speed = stored("kernel_speed")
 about = speed.iloc[0]
 show_table(
-    speed[["method", "threads", "seconds", "speedup"]],
+    speed[["method", "seconds", "speedup"]],
     "kdevir-speed",
     f"Comparing {about.images:,} histograms of {about.bins:,} bins with as many others "
-    f"({about.machine}; the best of several timings).",
+    f"({about.machine}; the best of several timings, in processor time).",
     about.corpus,
     digits=2,
 )

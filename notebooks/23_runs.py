@@ -5,7 +5,7 @@
 # length $m$ of the lists, and the number $n$ of SVMs. Their table is lost from our copy, so these
 # are ten of our own along the same axes. As in the paper, runs 1 and 7 use no ontology. Run 3 is
 # the full system, with CCHIK, $m = 1000$ and $n = 5$, and each of the others changes what its name
-# says.
+# says. All use the classic descriptors; the [last chapter](25_encoder.ipynb) has better ones.
 #
 # We score them with the task's three measures. Higher is better, and 1 is perfect.
 #
@@ -21,7 +21,7 @@ from dataclasses import replace
 from locative.concepts import experiments
 from locative.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, runs_figure, values
+from locative.report.concepts import compared, runs_figure, values, with_intervals
 from locative.report.notebook import say, show_figure, show_table
 
 # %% [markdown]
@@ -49,6 +49,10 @@ say(f"""
 """)
 
 # %% [markdown]
+# Thresholds that suit MF-samples may give up on the rare concepts altogether. So MF-concepts jumps
+# about from run to run, and the ceiling need not be highest on it. Our additions, below, tune for
+# both.
+#
 # Here is a chart for each measure, as in the paper's Figure 4. Orange marks CDK. The whiskers are
 # 95% intervals from resampling the test images. Two runs can differ reliably even where their
 # whiskers overlap, because they are scored on the same images; the next chapter tests such pairs.
@@ -67,11 +71,12 @@ for measure in experiments.MEASURES:
 # MF-concepts alone.
 
 # %%
-parents = experiments.results(coco, dict(list(RUNS.items())[:4]), concepts=["animal", "vehicle"])
+first_four = dict(list(RUNS.items())[:4])
+parents = experiments.results(coco, first_four, concepts=["animal", "vehicle"])
 
 # %% tags=["remove-input"]
 show_table(
-    parents[["MF-concepts"]].drop("baseline: constant").map(str),
+    with_intervals(parents[["MF-concepts"]].drop("baseline: constant")),
     "kdevir-parents",
     "“Animal” and “vehicle”, with 95% intervals. The constant answer names neither, and scores 0.",
     coco.title,
@@ -85,7 +90,7 @@ show_table(
 # row below takes that away. The later rows add what `locative concepts fit` does by default:
 #
 # - Images whose text mentions *no* concept serve as negatives too. Without them, a model of cats
-#   and dogs has never seen a photograph of neither.
+#   and dogs has never seen a photograph of neither. And $n$ is 10, the paper's largest.
 # - Each concept gets its own threshold, tuned for the sum of MF-samples and MF-concepts. Tuning may
 #   also decide that no image should be left without a concept.
 #
@@ -120,12 +125,14 @@ on_nuswide = experiments.results(nuswide, RUNS | blind)
 
 # %% tags=["remove-input"]
 caption = f"The ten runs, on {len(nuswide.scored)} concepts, with 95% intervals."
-show_table(on_nuswide.map(str), "kdevir-runs-nuswide", caption, nuswide.title)
+show_table(with_intervals(on_nuswide), "kdevir-runs-nuswide", caption, nuswide.title)
 show_figure(
     runs_figure(on_nuswide, "MF-samples"), "kdevir-nuswide", "MF-samples again.", nuswide.title
 )
 weak = RUNS["4 · weak predecessors too"]
 say(f"""
     Run 3's MF-samples, against run 1's, is {compared(experiments.gain(nuswide, FULL, PLAIN))}.
-    With weak predecessors added as well, it is {compared(experiments.gain(nuswide, weak, FULL))}.
+    Run 4's, against run 3's, is {compared(experiments.gain(nuswide, weak, FULL))}. With no
+    ontology on either side, CDK's (run 7) against CCHIK's (run 1) is
+    {compared(experiments.gain(nuswide, PLAIN.using(kernel="cdk"), PLAIN))}.
 """)

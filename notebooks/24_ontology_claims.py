@@ -9,9 +9,10 @@
 from dataclasses import replace
 
 from locative.concepts import experiments
+from locative.concepts.baselines import from_text
 from locative.concepts.experiments import FULL, OURS, PLAIN
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, values
+from locative.report.concepts import compared, values, with_intervals
 from locative.report.notebook import listed, say, show_table, show_verdicts
 
 coco, nuswide = load_photographs("coco18"), load_photographs("nuswide1800")
@@ -30,15 +31,20 @@ gains = {corpus: experiments.step_gains(corpus) for corpus in (coco, nuswide)}
 # %% tags=["remove-input"]
 for (corpus, table), name in zip(gains.items(), ("coco", "nuswide"), strict=True):
     caption = "What the ontology adds at each step, with 95% intervals."
-    show_table(table.map(str), f"kdevir-steps-{name}", caption, corpus.title)
+    show_table(with_intervals(table), f"kdevir-steps-{name}", caption, corpus.title)
     steps = table["MF-samples"].drop("all four")
-    helps = [step for step, gain in steps.items() if gain.low > 0]
-    harms = [step for step, gain in steps.items() if gain.high < 0]
-    say(
-        (f"Here the ontology clearly raises MF-samples in {listed(helps)}." if helps else "")
-        + ("" if helps else "Here no step clearly raises MF-samples by itself.")
-        + (f" It lowers it in {listed(harms)}." if harms else "")
-    )
+    clear = [f"{step} ({e.value:+.3f})" for step, e in steps.items() if e.low > 0 or e.high < 0]
+    say(f"Steps whose interval for MF-samples excludes zero: {listed(clear)}.")
+train = coco.table[coco.rows("train")]
+named, found = (from_text(train, o)[0]["person"] for o in (coco.ontology.bare(), coco.ontology))
+say(f"""
+    To see why finding mentions can matter so much, take “person” in coco18. It is in
+    {coco.truth("train")["person"].mean():.0%} of the training images, and the word itself is in
+    {named.mean():.0%} of their captions. With “man”, “skier” and the rest, {found.mean():.0%}
+    mention it. Without those words the system takes its commonest concept for a rare one, and the
+    one threshold that all concepts share cannot make up for that. So compare the gain in
+    MF-concepts, where “person” counts for no more than any other.
+""")
 
 # %% [markdown]
 # The rows need not add up, because the steps stand in for one another. WordNet's kinds already put
@@ -60,7 +66,7 @@ unseen = {corpus: experiments.unseen_concepts(corpus) for corpus in (coco, nuswi
 # %% tags=["remove-input"]
 for (corpus, table), name in zip(unseen.items(), ("coco", "nuswide"), strict=True):
     caption = "MF-concepts over the seen and the unseen concepts, with 95% intervals."
-    show_table(table.map(str), f"kdevir-unseen-{name}", caption, corpus.title)
+    show_table(with_intervals(table), f"kdevir-unseen-{name}", caption, corpus.title)
     without, tuned = values(table)["Unseen"].iloc[:2]
     say(f"Added by name alone, those concepts score {without:.2f}; with labels, {tuned:.2f}.")
 
@@ -72,7 +78,7 @@ for (corpus, table), name in zip(unseen.items(), ("coco", "nuswide"), strict=Tru
 #
 # A claim *holds* if the whole interval of its gain is above zero, and *does not hold* if none of it
 # is. Otherwise the evidence is *inconclusive*. The measure is MF-samples, for which the paper
-# tuned. The single steps are judged on nuswide1800, where the concepts form a hierarchy. These are
+# tuned. Most single steps are judged on nuswide1800, whose concepts form a hierarchy. These are
 # verdicts on our reconstruction and our corpora, and cannot refute what the authors saw on theirs.
 
 # %%
@@ -93,7 +99,8 @@ say(
       an MF-concepts of {ours["ours"]:.2f}, and training on human labels
       {ours["ceiling: human labels"]:.2f}. A constant answer has {ours["baseline: constant"]:.2f}.
     - **The ontology.** With it, MF-samples on coco18 is
-      {compared(experiments.gain(coco, FULL, PLAIN))}. On nuswide1800 it is
+      {compared(experiments.gain(coco, FULL, PLAIN))}, and MF-concepts is
+      {compared(experiments.gain(coco, FULL, PLAIN, "MF-concepts"))}. On nuswide1800, MF-samples is
       {compared(experiments.gain(nuswide, FULL, PLAIN))}.
     - **The context-dependent kernel.** On nuswide1800, given an optimistic stand-in for each test
       image's URL, its MF-samples against the plain kernel's is

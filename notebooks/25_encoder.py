@@ -14,7 +14,7 @@
 from locative.concepts import experiments
 from locative.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, runs_figure, values
+from locative.report.concepts import compared, runs_figure, values, with_intervals
 from locative.report.notebook import listed, say, show_figure, show_table, show_verdicts
 
 coco = load_photographs("coco18", descriptor="encoder")
@@ -44,7 +44,7 @@ runs = main | {
 on_coco = experiments.results(coco, runs, like=OURS)
 
 # %% tags=["remove-input"]
-show_table(on_coco.map(str), "encoder-coco", "18 concepts, with 95% intervals.", coco.title)
+show_table(with_intervals(on_coco), "encoder-coco", "18 concepts, with 95% intervals.", coco.title)
 show_figure(
     runs_figure(on_coco, "MF-concepts"), "encoder-mf-concepts", "MF-concepts again.", coco.title
 )
@@ -82,7 +82,7 @@ on_nuswide = experiments.results(nuswide, runs, like=OURS)
 
 # %% tags=["remove-input"]
 caption = f"{len(nuswide.scored)} concepts, with 95% intervals."
-show_table(on_nuswide.map(str), "encoder-nuswide", caption, nuswide.title)
+show_table(with_intervals(on_nuswide), "encoder-nuswide", caption, nuswide.title)
 
 # %% [markdown]
 # ## The verdicts again

@@ -4,7 +4,6 @@ The histograms are random, with the length of the classic descriptors. The run f
 is less than 15 times as fast as scikit-learn's way, or if memory grows faster than the images.
 """
 
-import argparse
 import os
 import platform
 import sys
@@ -27,7 +26,7 @@ BINS, NAMES = 2500, ["cat", "dog", "horse", "bird"]
 ABOUT = {
     "corpus": "random histograms",
     "seed": 0,
-    "command": "python -m studies.bench_kernels --save",
+    "command": "python -m studies.bench_kernels",
 }
 
 
@@ -38,8 +37,8 @@ def histograms(count: int, seed: int = 0) -> np.ndarray:
 def best_time(work: Callable[[], np.ndarray], repeats: int) -> tuple[float, np.ndarray]:
     times = []
     for _ in range(repeats):
-        start, result = time.perf_counter(), work()
-        times.append(time.perf_counter() - start)
+        start, result = time.process_time(), work()
+        times.append(time.process_time() - start)
     return min(times), result
 
 
@@ -50,13 +49,15 @@ def speed(size: int = 1500) -> pd.DataFrame:
     reference, expected = best_time(
         lambda: (A.sum(axis=1)[:, None] + B.sum(axis=1) - manhattan_distances(A, B)) / 2, 2
     )
-    rows = [("scikit-learn's manhattan_distances", 1, reference, 0.0)]
-    for threads in sorted({1, numba.config.NUMBA_NUM_THREADS}):
-        numba.set_num_threads(threads)
-        seconds, found = best_time(lambda: intersection(A, B), 7)
-        rows.append(("Locative", threads, seconds, np.abs(found - expected).max()))
-    frame = pd.DataFrame(rows, columns=["method", "threads", "seconds", "largest difference"])
-    machine = f"{platform.machine()}, {os.cpu_count()} cores"
+    numba.set_num_threads(1)  # as scikit-learn uses one
+    seconds, found = best_time(lambda: intersection(A, B), 5)
+    rows = [
+        ("scikit-learn's manhattan_distances", reference, 0.0),
+        ("Locative", seconds, np.abs(found - expected).max()),
+    ]
+    numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
+    frame = pd.DataFrame(rows, columns=["method", "seconds", "largest difference"])
+    machine = f"one {platform.machine()} core"
     return frame.assign(
         speedup=reference / frame["seconds"], images=size, bins=BINS, machine=machine
     )
@@ -80,15 +81,11 @@ def memory(sizes: tuple[int, ...] = (2000, 20000)) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--save", action="store_true", help="replace the tables in results/")
-    save = parser.parse_args().save
     with TemporaryDirectory() as os.environ["LOCATIVE_CACHE"]:  # no fit may come from the cache
         tables = {"kernel_speed": speed(), "kernel_memory": memory()}
     for name, table in tables.items():
         print(table.to_string(index=False), end="\n\n")
-        if save:
-            table.assign(**ABOUT).to_csv(f"results/{name}.csv", index=False, float_format="%.4g")
+        table.assign(**ABOUT).to_csv(f"results/{name}.csv", index=False, float_format="%.4g")
     peaks = tables["kernel_memory"].groupby("kernel")["peak MB"]
     if tables["kernel_speed"]["speedup"].max() < 15 or (peaks.last() > 10 * peaks.first()).any():
         sys.exit("The kernel missed its target for speed or for memory.")

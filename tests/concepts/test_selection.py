@@ -38,6 +38,11 @@ def test_a_url_names_concepts_in_its_path_but_not_its_host():
     assert list(np.compress(found[0], NAMES)) == ["traffic light", "sky"]
 
 
+def test_numbers_tell_concepts_apart():
+    lexicon = Lexicon([Concept("Boeing 737"), Concept("Boeing 747")])
+    assert lexicon.in_urls(["boeing747_01.jpg"]).tolist() == [[False, True]]
+
+
 def test_bm25_by_hand():
     # Three texts of mean length 4, two with the term: idf = ln(1 + 1.5 / 2.5). The last is absent.
     scores = bm25(np.array([[1], [2], [0], [0]]), np.array([4, 2, 6, 0]))

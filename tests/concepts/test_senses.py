@@ -70,3 +70,9 @@ def test_kinds_count_as_mentions_and_other_senses_do_not(wordnet):
     lexicon = Lexicon(build_ontology(["dog", "goose"], wordnet).concepts)
     found = lexicon.find(tokens("a hot dog, poodles and geese"))
     assert [(start, index) for start, _, index in found] == [(3, 0), (5, 1)]
+
+
+def test_one_concepts_name_is_no_mention_of_an_unrelated_one(wordnet):
+    person, animal, _ = build_ontology(["person", "animal", "whales"], wordnet).concepts
+    assert "whale" not in person.kinds
+    assert "skier" in person.kinds and "orca" in animal.kinds

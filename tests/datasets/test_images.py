@@ -7,7 +7,7 @@ from PIL import Image
 
 from locative.datasets import images
 from locative.datasets.images import describe_images, read_image
-from locative.errors import DataUnavailable
+from locative.errors import DataUnavailable, InputError
 
 GREYS = np.repeat(np.arange(0, 256, 8, dtype=np.uint8)[None], 16, axis=0)
 RAMP = Image.fromarray(GREYS)
@@ -63,6 +63,14 @@ def test_the_cache_follows_content_and_not_names(tmp_path, monkeypatch):
     assert not np.array_equal(describe_images([path])[0]["colour"], first)
     monkeypatch.setattr(images, "read_image", None)
     assert_array_equal(describe_images([copy])[0]["colour"], first)
+
+
+def test_a_damaged_cache_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path))
+    describe_images([])
+    next(tmp_path.rglob("*.sqlite")).write_text("not a database")
+    with pytest.raises(InputError, match="sqlite cannot be used"):
+        describe_images([])
 
 
 def test_the_encoder_says_how_to_install_it(monkeypatch):

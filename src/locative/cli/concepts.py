@@ -70,7 +70,7 @@ def fit(
     ] = Descriptor.classic,
     kernel: Annotated[Kernel, Option(help="cdk also reads URLs when annotating.")] = Kernel.cchik,
     m: Annotated[int, Option("-m", help="The most images on a concept's list.")] = 1000,
-    n: Annotated[int, Option("-n", help="SVMs for each concept.")] = 5,
+    n: Annotated[int, Option("-n", help="SVMs for each concept.")] = 10,
     seed: Annotated[int, Option(help="Seeds the draws of images.")] = 0,
     leads: Leads = None,
     wikipedia: Wikipedia = True,

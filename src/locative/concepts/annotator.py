@@ -30,7 +30,7 @@ class Settings:
     """What the paper's runs vary, with a switch for each use of the ontology."""
 
     m: int = 1000  # images on each concept's list
-    n: int = 5  # SVMs a concept
+    n: int = 10  # SVMs a concept
     kernel: str = "cchik"  # or "cdk"
     gamma: float = 0.5  # the weight of context in CDK
     C: float = 1.0
@@ -136,7 +136,8 @@ class ConceptAnnotator:
 
     def _pools(self, j: int, lists: np.ndarray, mentioned: np.ndarray) -> tuple[np.ndarray, ...]:
         """A concept's positive and negative images. Weak edges give way if they bar them all."""
-        own, candidates = np.arange(lists.shape[1]) == j, lists.any(axis=1) | self.settings.unlisted
+        own = np.arange(lists.shape[1]) == j
+        candidates = np.logical_or(lists.any(axis=1), self.settings.unlisted)
         for links in (self._any, self._strong):
             barred = own | (links[:, j] & self.settings.negatives)
             if len(negatives := negative_pool(candidates, mentioned, barred)):

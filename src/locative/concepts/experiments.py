@@ -32,7 +32,7 @@ class Run:
         return replace(self, settings=replace(self.settings, **settings))  # type: ignore[arg-type]
 
 
-FULL = Run(Settings(unlisted=False))
+FULL = Run(Settings(n=5, unlisted=False))
 PLAIN = FULL.using(words=False, merge=False, negatives=False, links=False, expand="none")
 OURS = Run(Settings(), tuning="own")
 RUNS = {
@@ -50,7 +50,7 @@ RUNS = {
 ADDITIONS = {
     "run 3 without priors from text": FULL.using(priors=False),
     "run 3": FULL,
-    "+ unlisted images as negatives": FULL.using(unlisted=True),
+    "+ unlisted negatives, and n = 10": replace(OURS, tuning="shared"),
     "+ a threshold for each concept (ours)": OURS,
     "ours, with no tuning at all": replace(OURS, tuning="none"),
 }
@@ -201,17 +201,33 @@ def verdicts(flat: PhotoCorpus, layered: PhotoCorpus) -> list[Verdict]:
     cdk, helps = FULL.using(kernel="cdk"), "The ontology improves annotation"
     ahead, untested = "Its runs with the ontology are far ahead", "Argued, but not tested alone"
     beats, both = "CDK beats CCHIK", "It submits both; its scores are not in our copy"
-    blind = replace(cdk, urls=False)
+    blind, ablated = replace(cdk, urls=False), "with minus without"
     return [
         *(verdict(helps, ahead, c, "run 3 minus run 1", FULL, PLAIN) for c in (flat, layered)),
         verdict(
             f"{helps} with CDK", ahead, layered, "run 8 minus run 7", cdk, PLAIN.using(kernel="cdk")
         ),
+        verdict(
+            "The ontology helps in finding mentions",
+            untested,
+            flat,
+            ablated,
+            FULL,
+            STEPS["finding mentions"],
+        ),
         *(
-            verdict(f"It helps in {step}", untested, layered, "with minus without", FULL, run)
+            verdict(f"The ontology helps in {step}", untested, layered, ablated, FULL, run)
             for step, run in STEPS.items()
         ),
         verdict(beats, both, layered, "run 8 minus run 3, with URLs", cdk, FULL),
+        verdict(
+            f"{beats} with no ontology",
+            both,
+            layered,
+            "run 7 minus run 1, with URLs",
+            PLAIN.using(kernel="cdk"),
+            PLAIN,
+        ),
         verdict(f"{beats} from pixels alone", both, layered, "the same, no URLs", blind, FULL),
         verdict(f"{beats} from pixels alone", both, flat, "run 8 minus run 3", cdk, FULL),
     ]

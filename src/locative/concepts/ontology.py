@@ -18,8 +18,8 @@ MAX_CONCEPTS = 1000
 
 
 def tokens(text: str) -> list[str]:
-    """Runs of letters, in lower case, so that `Traffic_Light` and `traffic light` agree."""
-    return re.findall(r"[^\W\d_]+", normalize("NFKC", text).casefold())
+    """Runs of letters or of digits, in lower case: `Traffic_Light2` is traffic, light, 2."""
+    return re.findall(r"[^\W\d_]+|\d+", normalize("NFKC", text).casefold())
 
 
 def name_key(name: str) -> str:
@@ -115,7 +115,9 @@ class Ontology:
 
 def _records(data: dict[str, Any], key: str, kind: Any) -> list[Any]:
     items, records = data.get(key, []), []
-    for number, item in enumerate(items if isinstance(items, list) else [None], 1):
+    if not isinstance(items, list):
+        raise InputError(f'"{key}" must be a list, in square brackets.')
+    for number, item in enumerate(items, 1):
         place = f'Entry {number} of "{key}"'
         try:
             records.append(kind(**item))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from math import log1p
-from typing import Any
+from typing import Any, TypeAlias
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -12,7 +13,8 @@ from locative.concepts.ontology import STRONG, Concept, Edge, Ontology, check_na
 from locative.concepts.selection import Lexicon
 from locative.errors import InputError
 
-Synset = WordNet = Any  # NLTK's classes, which have no type annotations
+Synset: TypeAlias = Any  # NLTK's classes have no type annotations
+WordNet: TypeAlias = Any
 
 # How likely a photograph is to show each of WordNet's classes of noun. Others get UNSEEN.
 VISIBLE = dict.fromkeys(["Tops", "animal", "artifact", "object", "plant"], 1.0)
@@ -39,7 +41,9 @@ def build_ontology(
     """
     check_names(names)
     leads, senses = leads or {}, senses or {}
-    concepts, own, above = [], {}, {}
+    concepts = []
+    own: dict[str, Synset] = {}
+    above: dict[str, set[Synset]] = {}
     for name in names:
         lead = leads.get(name, "")
         sense = _pinned(senses[name], wordnet) if name in senses else choose(name, wordnet, lead)
@@ -73,6 +77,14 @@ def build_ontology(
             ]
 
     strong = Ontology(concepts, edges).links()
+    # Where "whale" is a concept, the word no longer means a large person.
+    claimed = {w: i for i, c in enumerate(concepts) for w in (c.name.casefold(), *c.synonyms)}
+    concepts = [
+        replace(c, kinds=[w for w in c.kinds if w not in claimed or strong[claimed[w], j]])
+        for j, c in enumerate(concepts)
+    ]
+    implied = strong.astype(float) @ strong  # a taxi is a vehicle by way of being a car
+    edges = [e for e in edges if not implied[names.index(e.child), names.index(e.parent)]]
     taken = {(names[i], names[j]) for i, j in zip(*(strong | strong.T).nonzero(), strict=True)}
     for edge in weak:  # the first edge between two concepts is the most specific
         if edge.child != edge.parent and (edge.child, edge.parent) not in taken:
@@ -186,7 +198,11 @@ def _concept(name: str, sense: Synset, wordnet: WordNet) -> Concept:
     )
     phrases = {p for w in {word} | synonyms | kinds for p in _phrases(wordnet).get(w, [])}
     classes = {s.lexname() for s in covered} | {"noun.group"}
-    unless = {p for p in phrases if not classes & {s.lexname() for s in wordnet.synsets(p, "n")}}
+    meanings = {
+        p: [s for s in wordnet.synsets(p, "n") if not s.instance_hypernyms()] for p in phrases
+    }
+    # Proper names are no exception: a little dog is seldom the constellation.
+    unless = {p for p, m in meanings.items() if m and not classes & {s.lexname() for s in m}}
     return Concept(
         name,
         sense.name(),

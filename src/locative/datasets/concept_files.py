@@ -22,7 +22,8 @@ MAX_IMAGES = 50_000
 
 def read_concepts(path: Path) -> tuple[list[str], dict[str, str]]:
     """The names in a file with a concept a line, and the senses pinned as `tiger = tiger.n.02`."""
-    names, senses = [], {}
+    names: list[str] = []
+    senses: dict[str, str] = {}
     for number, raw in enumerate(read_text(path).splitlines(), 1):
         line = " ".join(raw.split("#")[0].replace("\t", ",").split()).strip(' ,;"')
         name, _, sense = (part.strip() for part in line.partition("="))

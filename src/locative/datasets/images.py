@@ -5,8 +5,8 @@ import hashlib
 import os
 import sqlite3
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -100,6 +100,20 @@ def _cache_file(descriptor: str) -> Path:
     return cache_dir() / "descriptors" / f"{descriptor}-{digest}.sqlite"
 
 
+@contextmanager
+def _opened(file: Path) -> Iterator[sqlite3.Connection]:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(file, timeout=60)) as db:
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute(
+                "CREATE TABLE IF NOT EXISTS t (image, name, bins, PRIMARY KEY (image, name))"
+            )
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"The cache {file} cannot be used ({error}). Delete it.") from error
+
+
 def describe_images(
     paths: Sequence[Path], descriptor: str = "classic"
 ) -> tuple[Histograms, dict[int, str]]:
@@ -121,11 +135,7 @@ def describe_images(
             except OSError as error:
                 problems[position] = f"it cannot be opened ({error.strerror})"
 
-    file = _cache_file(descriptor)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(file, timeout=60)) as db:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("CREATE TABLE IF NOT EXISTS t (image, name, bins, PRIMARY KEY (image, name))")
+    with _opened(_cache_file(descriptor)) as db:
         known = {key for (key,) in db.execute("SELECT DISTINCT image FROM t")}
         new = [position for position, key in keys.items() if key not in known]
         # PyTorch uses every core itself, and a few images are not worth starting processes for.

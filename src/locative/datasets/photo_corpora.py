@@ -162,7 +162,7 @@ def read_nuswide(folder: Path, files: list[Path]) -> tuple[pd.DataFrame, pd.Data
     # The folders that hold the photographs give the answer away, so only file names are used.
     paths = {path.name: path for path in sorted(folder.glob("ImageData/*/data/*/*.jpg"))}
     tests = {path.name for path in folder.glob("ImageData/test/data/*/*.jpg")}
-    tags = {}
+    tags: dict[str, str] = {}
     for file in sorted(folder.glob("ImageData/*/*_text_tags.txt")):
         lines = file.read_text(encoding="utf-8", errors="replace").split("\n")
         tags |= {name: rest.strip() for name, _, rest in (line.partition(" ") for line in lines)}

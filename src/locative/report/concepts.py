@@ -1,6 +1,7 @@
 """The figures and wording of Part II."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from locative.report.style import BLUE, GREEN, GREY, ORANGE, subplots
 from locative.verdicts import Estimate
 
 Point = tuple[float, float]
-EDGE_STYLES = {
+EDGE_STYLES: dict[str, tuple[str, Any]] = {
     STRONG: (BLUE, "-"),
     "part-of": (GREEN, "--"),
     "made-of": (ORANGE, "--"),
@@ -83,7 +84,7 @@ def ontology_figure(ontology: Ontology, rows: Sequence[Sequence[str]]) -> Figure
     return figure
 
 
-def descriptor_figure(image: object, histograms: Mapping[str, np.ndarray]) -> Figure:
+def descriptor_figure(image: np.ndarray, histograms: Mapping[str, np.ndarray]) -> Figure:
     """A photograph beside its histograms."""
     figure, _ = subplots(height=3)
     figure.clear()
@@ -115,10 +116,15 @@ def values(results: pd.DataFrame) -> pd.DataFrame:
     return results.map(lambda estimate: estimate.value)
 
 
+def with_intervals(results: pd.DataFrame) -> pd.DataFrame:
+    """A table of estimates as text, in which a line never breaks inside an interval."""
+    return results.map(lambda estimate: str(estimate).replace(", ", ",\N{NO-BREAK SPACE}"))
+
+
 def compared(difference: Estimate) -> str:
     """A difference in words that its interval supports: `higher, by 0.021 [0.010, 0.032]`."""
     if difference.low > 0:
         return f"higher, by {difference}"
     if difference.high < 0:
         return f"lower, by {Estimate(-difference.value, -difference.high, -difference.low)}"
-    return f"not clearly different (the difference is {difference})"
+    return f"about the same (a difference of {difference})"
