@@ -116,8 +116,8 @@ for name, table in (("coco18", on_coco), ("nuswide1800", on_nuswide)):
     """)
 
 # %% [markdown]
-# Look at the gap between precision and recall. Text errs mostly by silence: a caption names the
-# subject and leaves out the car behind it. So the positive examples are fairly clean, but many
+# Look at the gap between precision and recall. A caption errs mostly by silence: it names the
+# subject and leaves out the car behind it. So its positive examples are fairly clean, but many
 # *negative* examples show the concept after all. That is the noise that the classifiers of the
 # next chapter have to bear.
 #

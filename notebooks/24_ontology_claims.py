@@ -6,8 +6,6 @@
 # one at a time, tries concepts that were never tuned for, and ends with a verdict on each claim.
 
 # %%
-from dataclasses import replace
-
 from locative.concepts import experiments
 from locative.concepts.baselines import from_text
 from locative.concepts.experiments import FULL, OURS, PLAIN
@@ -80,6 +78,7 @@ for (corpus, table), name in zip(unseen.items(), ("coco", "nuswide"), strict=Tru
 # is. Otherwise the evidence is *inconclusive*. The measure is MF-samples, for which the paper
 # tuned. Most single steps are judged on nuswide1800, whose concepts form a hierarchy. These are
 # verdicts on our reconstruction and our corpora, and cannot refute what the authors saw on theirs.
+# With a dozen comparisons, one may also clear zero by chance.
 
 # %%
 verdicts = experiments.verdicts(coco, nuswide)
@@ -104,8 +103,8 @@ say(
       {compared(experiments.gain(nuswide, FULL, PLAIN))}.
     - **The context-dependent kernel.** On nuswide1800, given an optimistic stand-in for each test
       image's URL, its MF-samples against the plain kernel's is
-      {compared(experiments.gain(nuswide, cdk, FULL))}. From pixels alone it is
-      {compared(experiments.gain(nuswide, replace(cdk, urls=False), FULL))}.
+      {compared(experiments.gain(nuswide, cdk, FULL))}. With no ontology on either side, it is
+      {compared(experiments.gain(nuswide, PLAIN.using(kernel="cdk"), PLAIN))}.
     """,
     name="findings-concepts",
 )

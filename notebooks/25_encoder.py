@@ -48,6 +48,10 @@ show_table(with_intervals(on_coco), "encoder-coco", "18 concepts, with 95% inter
 show_figure(
     runs_figure(on_coco, "MF-concepts"), "encoder-mf-concepts", "MF-concepts again.", coco.title
 )
+say(f"""
+    Against run 3, our MF-concepts is {compared(experiments.gain(coco, OURS, FULL, "MF-concepts"))},
+    and our MF-samples is {compared(experiments.gain(coco, OURS, FULL))}.
+""")
 
 # %% [markdown]
 # ## Where captions fall short
