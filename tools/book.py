@@ -109,8 +109,8 @@ def main() -> None:
     for reason in dict.fromkeys(missing.values()):
         chapters = ", ".join(stem for stem in missing if missing[stem] == reason)
         print(f"\nShown from stored outputs: {chapters}\n  {reason}")
-    if arguments.refresh and missing:
-        raise BuildError("Those chapters' stored outputs were not refreshed.")
+    if arguments.refresh and not all(map(notebooks.in_step, sources)):
+        raise BuildError("An edited chapter could not be run, so its stored outputs are stale.")
 
 
 if __name__ == "__main__":
