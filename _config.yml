@@ -11,11 +11,11 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath, smartquotes]
 sphinx:
   config:
-    # Jupyter Book's own list, less those that need a network, plus ours.
+    # Jupyter Book's own list, less Thebe (which needs a network) and intersphinx, plus ours.
     extensions:
-      [jupyter_book, myst_nb, sphinx_book_theme, sphinx_copybutton, sphinx_design,
-       sphinx_external_toc, sphinx_togglebutton, sphinx.ext.autodoc, sphinx.ext.napoleon,
-       sphinx-mathjax-offline, sphinxcontrib.bibtex]
+      [jupyter_book, myst_nb, sphinx_book_theme, sphinx_comments, sphinx_copybutton,
+       sphinx_design, sphinx_external_toc, sphinx_togglebutton, sphinx.ext.autodoc,
+       sphinx.ext.napoleon, sphinx-mathjax-offline, sphinxcontrib.bibtex]
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
