@@ -74,9 +74,9 @@ with available():
     printed, balanced = means[tables.PRINTED], means[tables.BALANCED]
     say(f"""
         In the paper, {means[tables.PAPER].idxmax()} has the highest mean. In our runs it is
-        {printed.idxmax()} as printed ({printed.max():.3f}) and {balanced.idxmax()} when balanced
-        ({balanced.max():.3f}). GloVe has {printed["GloVe"]:.3f} and {balanced["GloVe"]:.3f}. We
-        follow the paper and use GloVe from here on.
+        {printed.idxmax()} as printed and {balanced.idxmax()} when balanced. Whether such a lead is
+        more than chance is among the [tests of the claims](09_claims.ipynb). We follow the paper
+        and use GloVe from here on.
     """)
 
 # %% [markdown]

@@ -52,6 +52,8 @@ if table_4 is not None:
         - **Seeds.** With {study.protocol.n_init:,} restarts a fit, the seed moves accuracy by
           {span(table_4["Accuracy sd"].dropna(), ".3f")}. That leaves out the luck of the split.
     """)
+else:
+    say("This corpus is too small to run at the paper's $k$.", name="findings-results")
 
 # %% [markdown]
 # The paper's settings were chosen for its corpus. Here is the same table at the settings that our

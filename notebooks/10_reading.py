@@ -69,6 +69,8 @@ if marks is not None:
 if marks is not None:
     show_table(marks, "reading-marks", "Three marks of a reading.", both, digits=2)
     say(tables.likelier_reading(marks, plain(study.corpus.title)), name="findings-reading")
+else:
+    say("This corpus is too small to compare the readings of equation 2.", name="findings-reading")
 
 # %% [markdown]
 # ## How sure can we be?

@@ -122,8 +122,8 @@ def findings(verdicts: list[Verdict]) -> str:
     groups: dict[str, list[str]] = {heading: [] for heading in headings}
     for claim, seen in outcomes.items():
         groups[seen.pop() if len(seen) == 1 else headings[2]].append(claim)
-    return "\n".join(
-        f"- **{heading.capitalize()}:**" + "".join(f"\n  - {claim}" for claim in claims)
+    return "".join(
+        f"\n- **{heading.capitalize()}:**" + "".join(f"\n  - {claim}" for claim in claims)
         for heading, claims in groups.items()
         if claims
     )
