@@ -114,7 +114,8 @@ show_figure(frontier, "frontier", "Accuracy against macro recall on the test pai
 
 # %% [markdown]
 # Up and to the right is better. Macro recall alone is easy to win, since a model that names every
-# preposition recalls them all, so compare the lines and not their ends.
+# preposition recalls them all, so compare the lines and not their ends. A line zigzags where a
+# rare preposition's few test pairs are caught at one point and missed at the next.
 #
 # To pick one point from each line, we take the one whose *lower* score is highest on validation.
 # A preposition with a single test pair can move macro recall by several points, so the table also

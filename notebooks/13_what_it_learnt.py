@@ -17,7 +17,7 @@ from studies.rivals import CLASS_PAIR, NETWORK, PAPER
 
 corpus = load_corpus()
 everything = rivals.compare(corpus)
-results = {name: everything[name] for name in (CLASS_PAIR, PAPER, "gradient boosting", NETWORK)}
+results = {name: everything[name] for name in (NETWORK, PAPER, CLASS_PAIR, "gradient boosting")}
 
 # %% [markdown]
 # ## Calibration
@@ -44,7 +44,7 @@ say(f"""
     The mean gap from the diagonal, with each bin weighted by the score that it holds, is
     {errors[NETWORK]:.3f} for the network and {errors[PAPER]:.3f} for the paper's model. So the
     network's scores
-    {"can" if errors[NETWORK] < 0.05 else "should not"} be read as chances on pairs like these.
+    {"can" if errors[NETWORK] < 0.05 else "should not"} be taken at face value on pairs like these.
     Calibration is not skill: a model that always gives the overall frequencies is calibrated too.
 """)
 
@@ -115,8 +115,8 @@ if "precisions" in globals():
 # ## Rules that you can read
 #
 # The decision tree of the last chapter explains itself: each leaf is a cluster, and the path to it
-# is its definition. Here are its largest leaves, one for each answer. *Share* is the part of the
-# leaf's vote that the answer has.
+# is its definition. Many paths are long. Here are the shortest among the larger half of the leaves,
+# one for each answer. *Share* is the part of the leaf's vote that the answer has.
 #
 # Offsets run from the object to the subject, and $y$ grows downwards, so a negative one means
 # higher up. Most are on a compressed scale, where the sign matters more than the size.
@@ -125,7 +125,7 @@ if "precisions" in globals():
 rules = learnt.tree_rules(corpus)
 
 # %% tags=["remove-input"]
-show_table(rules, "tree-rules", "The tree's largest leaf for each answer.", corpus.title, digits=2)
+show_table(rules, "tree-rules", "Some of the tree's shortest rules.", corpus.title, digits=2)
 
 # %% [markdown]
 # The network has no such rules, but you can question it. The [explorer](../book/explorer.md) lets

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # A standard benchmark
 #
-# Nobody else reports scores on our 22 spatial predicates, so the last two chapters could only
+# We know of no published scores on our 22 spatial predicates, so the last two chapters could only
 # compare our models with each other. VRD {cite:p}`lu2016` has a standard task that others do
 # report, *predicate detection*: given the boxes and classes of each annotated pair, name its
 # relation. It has 70 predicates, verbs such as “wear” and “ride” among them.
@@ -73,13 +73,14 @@ show_table(
     digits=2,
 )
 means, best = runs.groupby("protocol")[MEASURES].mean(), PUBLISHED.max()
-gaps = (means - best).map(lambda gap: f"{abs(gap):.2f} {'above' if gap > 0 else 'below'}")
+gaps = (means - best).map(lambda gap: f"{abs(gap):.2f} points {'above' if gap > 0 else 'below'}")
 say(f"""
     On exact pairs the network recalls {means.loc[EXACT, "k = 1"]:.2f}% with one guess a pair, and
     {means.loc[EXACT, "k = 70"]:.2f}% with 70. The overlap protocol is the fairer one to set beside
     the published rows. There the network is {gaps.loc[OVERLAP, "k = 1"]} the best of them with one
     guess, and {gaps.loc[OVERLAP, "k = 70"]} with 70. On the zero-shot triples it is
-    {gaps.loc[OVERLAP, "Zero-shot, k = 1"]} and {gaps.loc[OVERLAP, "Zero-shot, k = 70"]}.
+    {gaps.loc[OVERLAP, "Zero-shot, k = 1"]} with one, and {gaps.loc[OVERLAP, "Zero-shot, k = 70"]}
+    with 70.
 """)
 
 # %% [markdown]

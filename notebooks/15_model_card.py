@@ -6,8 +6,8 @@
 # first object's place relative to the second. It is meant for describing a detector's output, for
 # suggesting labels that a person will check, and as a baseline.
 #
-# Every figure here is computed from the shipped file, on VRD, whichever corpus the rest of the book
-# was built on. The [explorer](../book/explorer.md) lets you try it.
+# This page loads the shipped file and scores it on VRD, whichever corpus the rest of the book was
+# built on. The [explorer](../book/explorer.md) lets you try it.
 
 # %%
 from locative import load_corpus, ready_model
@@ -28,9 +28,8 @@ test = vrd.pairs[vrd.test]
 #
 # Its only training data are the 4,000 training images of VRD {cite:p}`lu2016`, as labelled in
 # English by that dataset's annotators. It never saw a pixel. The file holds the weights, counts of
-# prepositions, and rows of GloVe {cite:p}`pennington2014`, which is in the public domain. VRD
-# states no terms for its annotations, so check with its authors before commercial use. `make model`
-# rebuilds the file.
+# prepositions, and rows of GloVe {cite:p}`pennington2014`, which is in the public domain. The copy
+# of VRD that we use states no terms for the annotations. `make model` rebuilds the file.
 
 # %% tags=["remove-input"]
 show_table(facts(model), "ready-facts", "The ready model.", vrd.title)
@@ -88,9 +87,9 @@ show_table(unfamiliar, "ready-new-classes", "Accuracy as less is known of a clas
 # - **It never says “no relation”.** VRD lists only pairs that an annotator found worth describing,
 #   so the model answers for any two boxes, however far apart. Its scores say which preposition, not
 #   whether there is one. Cut pairs by nearness before you predict.
-# - **Expect lower scores on your own pairs.** A detector's boxes are looser than VRD's, its classes
-#   are sometimes wrong, and most of its pairs are ones that nobody would describe. We have no
-#   labels for such pairs, so we have not measured this.
+# - **Expect lower scores on your own pairs.** A detector's boxes may be looser than VRD's, its
+#   classes are sometimes wrong, and most of its pairs are ones that nobody would describe. We have
+#   no labels for such pairs, so we have not measured this.
 # - **It has no depth and no pixels.** “Behind” and “in the front of” are guesses from the classes
 #   and from where the boxes lie. It assumes an upright, everyday photograph, not an aerial view, a
 #   document or a medical image.

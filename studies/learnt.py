@@ -79,7 +79,7 @@ def feature_groups(corpus: Corpus) -> pd.DataFrame:
 
 
 def tree_rules(corpus: Corpus, n_rules: int = 6) -> pd.DataFrame:
-    """The decision tree's largest leaf for each of several prepositions, as a rule."""
+    """The decision tree's shortest rules, one a preposition, from the larger half of its leaves."""
     model = grow_tree(corpus, corpus.development)
     nodes, names = model.tree_, model.feature_names_in_
 
@@ -92,7 +92,8 @@ def tree_rules(corpus: Corpus, n_rules: int = 6) -> pd.DataFrame:
         low = leaves(nodes.children_left[node], tests | {(name, "≤"): cut})
         return low + leaves(nodes.children_right[node], tests | {(name, ">"): cut})
 
-    found = pd.DataFrame(leaves(0, {})).sort_values("Pairs", ascending=False, kind="stable")
+    found = pd.DataFrame(leaves(0, {})).query("Pairs >= Pairs.median()")
+    found = found.sort_values("Rule", key=lambda rules: rules.str.len(), kind="stable")
     return found.drop_duplicates("Answer").head(n_rules).reset_index(drop=True)
 
 

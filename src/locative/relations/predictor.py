@@ -207,8 +207,8 @@ class RelationModel(BaseEstimator):
     def decision_function(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """A score from 0 to 1 for each pair (row) and preposition (column).
 
-        The network's is the chance that an annotator names that preposition, and the paper's is
-        equation 2. `vectors` supplies word vectors for `unknown_names`.
+        The network's is the preposition's expected share of the pair's labels, so a row sums to
+        at most 1. The paper's is equation 2. `vectors` supplies word vectors for `unknown_names`.
         """
         check_is_fitted(self)
         if self.kind == "paper":
