@@ -71,9 +71,10 @@ def test_a_vector_given_late_serves_like_one_given_at_the_start(model):
 
 def test_chunks_and_row_order_change_nothing(model, monkeypatch):
     pairs = scenes(50)
-    whole = model.decision_function(pairs)
+    whole, sets = model.decision_function(pairs), model.predict(pairs)
     monkeypatch.setattr(predictor, "CHUNK", 7)
     assert np.allclose(model.decision_function(pairs[::-1])[::-1], whole, atol=1e-5)
+    assert np.array_equal(model.select(whole), sets)
 
 
 @pytest.mark.parametrize("hidden", [(), (8, 8)])

@@ -235,10 +235,11 @@ class RelationModel(BaseEstimator):
         """The 0/1 sets that `scores` give at one of `points_`, or at another `threshold`."""
         if point not in self.points_:
             raise InputError(f"point must be one of {tuple(self.points_)}, not {point!r}.")
-        relative = relative_scores(scores, self.prior_, self.points_[point]["balance"])
-        return select(
-            relative, self.points_[point]["threshold"] if threshold is None else threshold
-        )
+        chosen, sets = self.points_[point], np.empty(scores.shape, dtype=int)
+        for rows in (slice(start, start + CHUNK) for start in range(0, len(scores), CHUNK)):
+            relative = relative_scores(scores[rows], self.prior_, chosen["balance"])
+            sets[rows] = select(relative, chosen["threshold"] if threshold is None else threshold)
+        return sets
 
     def predict(
         self, pairs: pd.DataFrame, vectors: Vectors | None = None, point: str = "accurate"
