@@ -61,6 +61,14 @@ say(f"""
     on {corpus.test.sum():,} test pairs. To choose parameters, we hold out
     {corpus.validation.sum():,} of the development pairs for validation, by {corpus.split_by}.
 """)
+images = corpus.pairs["image"]
+if shared := images[corpus.test & images.isin(images[corpus.development])].nunique():
+    say(f"{shared:,} images have pairs on both sides of the test split, which may flatter scores.")
+if empty := (~corpus.Y.any(axis=1)).sum():
+    say(f"""
+        {empty:,} pairs have no preposition. They are kept, and score 0 whatever is predicted. If
+        they are only unlabelled, take them out of the table.
+    """)
 if corpus.stand_ins:
     say(f"""
         GloVe has no vector here for {quoted(corpus.stand_ins[:20])} ({len(corpus.stand_ins)} in

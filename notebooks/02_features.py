@@ -123,6 +123,6 @@ X = make_features("GloVe+GF+DF", corpus).fit_transform(corpus.pairs[corpus.train
 language = words.transform(pair).shape[1]
 say(f"""
     Every column now weighs the same in a distance, and {language} of these {X.shape[1]} are
-    language. So k-means will group pairs mainly by their classes, and only then by their
-    geometry. The next chapter shows it doing so.
+    language. So a difference of class counts for far more with k-means than a difference of
+    geometry. The next chapter looks inside the clusters.
 """)

@@ -85,7 +85,7 @@ model.decision_function([[1, 1]]), model.predict([[1, 1]])
 
 # %% [markdown]
 # Now “against” leads. The clusters did not change, so one fit serves both readings and every $t$.
-# Every table in this book shows both, and [a later chapter](10_reading.ipynb) weighs which one the
+# The replication's tables show both, and [a later chapter](10_reading.ipynb) weighs which one the
 # authors ran. The default is the one that they printed, `likelihood="within_cluster"`.
 #
 # ## What real clusters hold

@@ -74,9 +74,9 @@ with available():
     printed, balanced = means[tables.PRINTED], means[tables.BALANCED]
     say(f"""
         In the paper, {means[tables.PAPER].idxmax()} has the highest mean. In our runs it is
-        {printed.idxmax()} as printed and {balanced.idxmax()} when balanced. Whether such a lead is
-        more than chance is among the [tests of the claims](09_claims.ipynb). We follow the paper
-        and use GloVe from here on.
+        {printed.idxmax()} as printed and {balanced.idxmax()} when balanced. The
+        [tests of the claims](09_claims.ipynb) compare the encodings again, on the test rows and
+        with an interval. We follow the paper and use GloVe from here on.
     """)
 
 # %% [markdown]

@@ -75,5 +75,5 @@ elif matrix is not None:
     say("No two prepositions are that alike.")
 
 # %% [markdown]
-# “Alike” here means “used for the same kinds of pair”, and the clusters follow the classes more
-# than the boxes. So opposites can be alike: people stand both behind and in front of other people.
+# “Alike” here means “used for the same kinds of pair”, and most of the features describe the
+# classes. So opposites can be alike: people stand both behind and in front of other people.

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The paper's full protocol
 #
-# The earlier chapters use a few restarts, so that the book builds in minutes. Does that shortcut
+# The standard build uses a few restarts, so that the book is ready in minutes. Does that shortcut
 # change anything? `make book PROFILE=paper` runs the same chapters as the paper did: 1,000 restarts
 # a fit, 50 refits, and the whole grid for all seven feature sets.
 #
@@ -58,8 +58,8 @@ show_table(kept["selected"], "paper-selected", "Validation scores at the selecte
 # %% [markdown]
 # ## The test scores
 #
-# Table 4 and the means of Table 5 are read as in [Results](05_results.ipynb). There are far fewer
-# pairs to learn from than there, so expect lower scores.
+# Table 4 and the means of Table 5 are read as in [Results](05_results.ipynb). The sample has far
+# fewer pairs to learn from than the whole of VRD, so expect lower scores than on that.
 
 # %% tags=["remove-input"]
 show_table(kept["table-4"], "paper-table-4", "Table 4. Test scores at the paper's k and t.", both)

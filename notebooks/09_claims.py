@@ -9,8 +9,8 @@
 from locative import load_corpus
 from locative.relations.claims import REFITS, Evidence
 from locative.relations.experiments import Study
-from locative.report.claims import UNTESTED, findings, judge
-from locative.report.notebook import available, say, show_verdicts
+from locative.report.claims import OURS, findings, judge
+from locative.report.notebook import available, plain, say, show_verdicts
 
 study = Study(load_corpus())
 
@@ -38,7 +38,9 @@ with available():
 #
 # ## The other measures
 #
-# - **Against several rivals**, the lead is over whichever is best in each draw.
+# - **Against several rivals**, the lead is over whichever is best in each draw. The encodings are
+#   compared like this too, on the test rows at $k = 150$, where the paper averages over its grid.
+#   No lead that involves GloVe is given if over a fifth of the pairs have a class that it lacks.
 # - **The stable region.** We compare the validation set size for $k$ from 130 to 170 with that for
 #   all larger $k$, on the full feature set at the paper's $t$. They should agree to 90%.
 # - **The forest.** The paper sets the model's answer, of about two prepositions, against the
@@ -47,6 +49,8 @@ with available():
 #   validation rows for the recall in question, and it is fitted once.
 # - **Near-synonyms** should be more alike than 90% of all other pairs of prepositions. Here we
 #   resample the development images within three seeds' clusters.
+# - **Independence of the seed** is the mean rank correlation between those three seeds'
+#   similarities. Like every interval here, its own covers the choice of images and not of seeds.
 # - **Depth and the three near-synonyms** need real depth and exhaustive label sets. A corpus
 #   without them gets no verdict, and the [appendix](30_simulated.ipynb) tests them on simulated
 #   scenes.
@@ -63,10 +67,11 @@ say(f"""
 
     Each lead is the mean over {min(REFITS, study.protocol.refits)} seeds at $k = 150$.
 """)
-say("First, the claims that the paper makes.")
-say(findings([v for v in verdicts if v.paper != UNTESTED]), name="findings-claims")
-say("Then the fairer comparisons with the forest, which it does not make.")
-say(findings([v for v in verdicts if v.paper == UNTESTED]))
+claimed = [v for v in verdicts if not v.paper.startswith(OURS)]
+heading = f"\nOn {plain(study.corpus.title)}, the paper's own claims fare as follows.\n"
+say(heading + findings(claimed), name="findings-claims")
+say("The rest are questions of ours, which the paper does not put.")
+say(findings([v for v in verdicts if v not in claimed]))
 
 # %% tags=["remove-input", "hide-output"]
 show_verdicts(verdicts, "verdicts-relations")

@@ -80,5 +80,6 @@ else:
 # [appendix](30_simulated.ipynb) repeats the comparison on simulated scenes, whose label sets are as
 # large as the paper's.
 #
-# The direct test is `make book CORPUS=spatialvoc2k`. On the paper's own corpus, one of our two
-# rows in Table 5 should match the printed row.
+# The direct test is `make book CORPUS=spatialvoc2k`. There, one of our two rows in Table 5 should
+# resemble the printed row. It cannot match exactly: the paper used an unnamed part of that corpus,
+# and its own split.

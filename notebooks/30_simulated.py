@@ -97,8 +97,15 @@ say(findings(verdicts))
 
 # %% [markdown]
 # Several of our rules depend directly on depth, so the information is there. But beside GloVe's
-# many columns, three of depth have little say in which pairs are grouped. Here is the lead in
-# accuracy that true depth gives over geometry alone, with no language to drown it.
+# many columns, three of depth have little say in which pairs are grouped. So we also measure the
+# lead in accuracy that true depth gives over geometry alone, with equation 2 as printed.
 
 # %%
-print(Evidence(study).accuracy_lead("GF+DF", ["GF"], reading="within_cluster"))
+lead = Evidence(study).accuracy_lead("GF+DF", ["GF"], reading="within_cluster")
+
+# %% tags=["remove-input"]
+say(f"""
+    It is {lead}. So with no language beside it, true simulated depth
+    {"helps" if lead.low > 0 else "harms" if lead.high < 0 else "makes no clear difference to"}
+    this model.
+""")

@@ -6,8 +6,9 @@ import joblib
 import numpy as np
 import pytest
 
+from locative.errors import LocativeError
 from locative.relations.selection import fit_once
-from locative.sweep import sweep
+from locative.sweep import PACKAGE_DIGEST, _run, sweep
 
 CALLS, BROKEN = [], set()
 
@@ -38,6 +39,12 @@ def test_edited_code_is_not_hidden(tmp_path):
         (tmp_path / "helper.py").write_text(f"VALUE = {value}\n")
         output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
         assert output.strip() == f"[{value}]"
+
+
+def test_a_worker_with_other_code_is_refused():
+    assert _run(3, PACKAGE_DIGEST, dict, a=1) == (3, {"a": 1})
+    with pytest.raises(LocativeError, match="other Locative code"):
+        _run(3, "as it was before an edit", dict)
 
 
 def test_a_dask_cluster_gives_the_same_fits():

@@ -1,6 +1,7 @@
 """Build the book: run every notebook afresh, then make the pages. `make book` calls this."""
 
 import argparse
+import io
 import os
 import shutil
 import sys
@@ -74,17 +75,24 @@ def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], di
     return done, missing
 
 
-def keep_paper_tables(downloads: Path) -> None:
-    """Copy the full protocol's tables into results/, each with its corpus, seed and command."""
+def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
+    """Put the full protocol's tables in results/, and run the chapter that shows them again."""
     from locative import load_corpus
     from locative.relations.protocol import Protocol
 
+    outputs = (output for notebook in done.values() for output in notebooks.named_outputs(notebook))
+    tables = {name: output.data["text/csv"] for name, output in outputs if name in PAPER_TABLES}
+    if len(tables) < len(PAPER_TABLES):
+        raise BuildError("The full protocol's tables need both 04_optimisation and 05_results.")
     corpus = Protocol.named("paper").narrow(load_corpus()).title
-    for name in PAPER_TABLES:
-        table = pd.read_csv(downloads / f"{name}.csv", dtype=str, keep_default_na=False)
+    for name, csv in tables.items():
+        table = pd.read_csv(io.StringIO(csv), dtype=str, keep_default_na=False)
         table = table.assign(corpus=corpus, first_seed=0, command="make refresh PROFILE=paper")
         with atomic_path(ROOT / "results" / "paper" / f"{name}.csv") as scratch:
             table.to_csv(scratch, index=False)
+    source = ROOT / "notebooks" / "08_protocol.py"
+    done[source.stem] = notebooks.execute(source)
+    notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
 
 
 def main() -> None:
@@ -94,16 +102,17 @@ def main() -> None:
     sources = [source for source in notebooks.sources() if not pages or source.stem in pages]
     choose_corpus(arguments.corpus, arguments.profile)
     done, missing = run_all(sources, out)
-    if arguments.refresh and arguments.profile == "standard":
+    if arguments.refresh and arguments.profile == "paper":
+        keep_paper_tables(done)
+    elif arguments.refresh:
         for source in sources:
             if source.stem not in missing:
                 notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
     print("Making the pages", flush=True)
     build_html(done, set(missing), out, pages)
-    if arguments.refresh and arguments.profile == "paper":
-        keep_paper_tables(out / "html" / "downloads")
-    elif arguments.refresh and (out / "html" / "downloads" / README_FIGURE).exists():
-        shutil.copy(out / "html" / "downloads" / README_FIGURE, ROOT / "results")
+    figure = out / "html" / "downloads" / README_FIGURE
+    if arguments.refresh and arguments.profile == "standard" and figure.exists():
+        shutil.copy(figure, ROOT / "results")
     minutes = (time.monotonic() - started) / 60
     print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(out / 'html' / 'index.html')}")
     for reason in dict.fromkeys(missing.values()):

@@ -51,7 +51,9 @@ def drift() -> list[str]:
     for source in notebooks.sources():
         executed = notebooks.ROOT / "_build" / "executed" / f"{source.stem}.ipynb"
         if not executed.exists():
-            print(f"Not compared, as the last build did not execute it: {source.stem}")
+            # Only the encoder's chapter may go unrun: it needs PyTorch.
+            report = print if source.stem == "25_encoder" else problems.append
+            report(f"{source.stem}: not compared, as the last build could not execute it")
             continue
         fresh = tables(nbformat.read(executed, as_version=4))
         stored = tables(notebooks.read_stored(source))

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import joblib
 
-from locative.errors import DataUnavailable
+from locative.errors import DataUnavailable, LocativeError
 from locative.progress import track
 from locative.store import atomic_path, cache_dir
 
@@ -46,7 +46,8 @@ def sweep(
     missing = [i for i in range(len(tasks)) if i not in results]
     if missing:
         with _workers(scheduler or os.environ.get("LOCATIVE_DASK"), len(missing)) as parallel:
-            calls = (joblib.delayed(_run)(i, function, **shared, **tasks[i]) for i in missing)
+            run = joblib.delayed(_run)
+            calls = (run(i, PACKAGE_DIGEST, function, **shared, **tasks[i]) for i in missing)
             for i, result in track(parallel(calls), label, len(missing)):
                 results[i] = result
                 if cache:
@@ -55,7 +56,12 @@ def sweep(
     return [results[i] for i in range(len(tasks))]
 
 
-def _run(index: int, function: Callable[..., T], /, **arguments: Any) -> tuple[int, T]:
+def _run(index: int, code: str, function: Callable[..., T], /, **arguments: Any) -> tuple[int, T]:
+    if code != PACKAGE_DIGEST:
+        raise LocativeError(
+            "A worker has other Locative code than this process. If the source was edited, start "
+            "again; on a cluster, install the same version everywhere."
+        )
     return index, function(**arguments)
 
 
@@ -78,7 +84,7 @@ def _identity(function: Callable[..., Any]) -> tuple[str, ...]:
         function.__module__,
         function.__qualname__,
         inspect.getsource(function),
-        _source_digest(Path(__file__).parent, "**/*.py"),
+        PACKAGE_DIGEST,
         _source_digest(home.parent, "*.py"),
         *(version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")),
     )
@@ -88,3 +94,6 @@ def _identity(function: Callable[..., Any]) -> tuple[str, ...]:
 def _source_digest(folder: Path, pattern: str) -> str:
     sources = (file.read_bytes() for file in sorted(folder.glob(pattern)))
     return hashlib.sha256(b"\0".join(sources)).hexdigest()
+
+
+PACKAGE_DIGEST = _source_digest(Path(__file__).parent, "**/*.py")

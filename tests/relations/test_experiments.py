@@ -45,6 +45,7 @@ def test_equal_set_size_by_hand():
         [1, 0, 1],
         [0, 1, 0],
     ]
+    assert at_set_size(np.array([[1, 1], [1, 0]]), 1).tolist() == [[1, 0], [1, 0]]
 
 
 def test_the_forest_has_a_row_for_each_label_of_a_pair():
@@ -69,6 +70,35 @@ def test_the_search_never_sees_test_labels(small_study):
     other = Study(replace(c, pairs=c.pairs.assign(prepositions=spoilt)), small_study.protocol)
     pd.testing.assert_frame_equal(other.grid("GF"), small_study.grid("GF"))
     assert other.set_size == small_study.set_size
+
+
+@pytest.mark.parametrize(
+    ("features", "reading", "reference"),
+    [
+        ("GloVe", "within_cluster", (0.482, 0.516, 0.25)),
+        ("GF", "within_cluster", (0.394, 0.430, 0.19)),
+        ("GloVe+GF", "within_cluster", (0.485, 0.520, 0.25)),
+        ("GloVe+GF", "balanced", (0.222, 0.269, 0.45)),
+    ],
+)
+def test_vrd_scores_match_an_independent_implementation(vrd_corpus, features, reading, reference):
+    study = Study(vrd_corpus, Protocol(refits=8))
+    settings = study.paper_settings().query("features == @features and likelihood == @reading")
+    scores = study.test_scores(settings)[["accuracy", "f1", "macro_recall"]].mean()
+    assert tuple(scores) == pytest.approx(reference, abs=0.02)
+
+
+def test_a_sample_keeps_its_size_when_an_image_is_on_both_sides(small_study):
+    c = small_study.corpus
+    mixed = replace(c, pairs=c.pairs.assign(split=np.resize(["train", "train", "test"], 1200)))
+    assert len(mixed.sample(300).pairs) == 300
+
+
+def test_equal_readings_are_not_told_apart():
+    marks = pd.DataFrame({"mark": [0.5, 0.1, 0.1]}, [tables.PAPER, *tables.SOURCES.values()])
+    assert "cannot tell" in tables.likelier_reading(marks, "toy")
+    marks.loc[tables.BALANCED] = 0.4
+    assert "very likely do not" in tables.likelier_reading(marks, "toy")
 
 
 def test_too_few_rows_are_not_available(small_study):

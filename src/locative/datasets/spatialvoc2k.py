@@ -49,6 +49,8 @@ def read_spatialvoc2k(path: str | Path | None = None, depth_key: str | None = No
         images = json.loads(path.read_bytes())
     except ValueError as error:
         raise InputError(f"{path.name} is not valid JSON: {error}.") from None
+    if not depth_key and any("depth" in thing for thing in _every_object(images)):
+        depth_key = "depth"
     rows: list[list[Any]] = []
     for image, entry in _typed(images, dict, path.name).items():
         where = f"{path.name}, image {image}"
@@ -57,8 +59,6 @@ def read_spatialvoc2k(path: str | Path | None = None, depth_key: str | None = No
         )
         things = list(_typed(objects, dict, f"{where}, objects").values())
         names = [_values(thing, ["name"], f"{where}, an object")[0] for thing in things]
-        if not rows and not depth_key and any("depth" in thing for thing in things):
-            depth_key = "depth"
         for relation in _typed(relations, list, f"{where}, relations"):
             *pair, listed = _values(relation, ["object_0", "object_1", "all"], f"{where}, a pair")
             row, depths = [image, width, height], []
@@ -80,12 +80,24 @@ def read_spatialvoc2k(path: str | Path | None = None, depth_key: str | None = No
         pairs = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numeric, float))
     except (TypeError, ValueError) as error:
         raise InputError(f"{path.name}: a size, edge or depth is not a number: {error}.") from None
+    for name in DEPTH_COLUMNS if depth_key else ():
+        if not (valid := pairs[name].between(0, 100)).all():
+            image = pairs["image"][valid.idxmin()]
+            raise InputError(f"{path.name}, image {image}: {depth_key!r} is not from 0 to 100.")
     french = {english: name for name, english in ENGLISH.items()}
     return pairs.assign(
         subject_french=pairs["subject"].map(french),
         object_french=pairs["object"].map(french),
         prepositions_french=[tuple(french[p] for p in row) for row in pairs["prepositions"]],
     )
+
+
+def _every_object(images: Any) -> list[dict[str, Any]]:
+    """The objects of all images; none if the layout is another, which the reader then reports."""
+    try:
+        return [dict(thing) for entry in images.values() for thing in entry["objects"].values()]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return []
 
 
 def _typed(value: Any, expected: type, where: str) -> Any:

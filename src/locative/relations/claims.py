@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 
 from locative.errors import NotSupported
 from locative.metrics import example_scores, macro_recall, micro_recall, ratio, top_k
+from locative.relations.corpus import ROLES
 from locative.relations.experiments import FULL_SET, Study
 from locative.relations.forest import forest_scores
 from locative.relations.labeller import similarity
@@ -35,6 +36,8 @@ class Evidence:
         self.study, self.corpus = study, study.corpus
         self.Y = self.corpus.Y[self.corpus.test]
         self._refits = cache(partial(study.refits, n=REFITS))
+        # Among equal scores, the commoner preposition goes first.
+        self._nudge = 1e-9 * self.corpus.Y[self.corpus.development].mean(axis=0)
 
     def _estimate(self, statistic: Statistic, rows: np.ndarray) -> Estimate:
         images = self.corpus.pairs["image"][rows]
@@ -46,9 +49,13 @@ class Evidence:
         """Test accuracy less that of the best rival set, all at the corpus's own set size."""
         if "DF" in features and not self.corpus.has_depth:
             raise NotSupported("its depth is only estimated, from height in the image")
+        stood_in = self.corpus.pairs[list(ROLES)].isin(self.corpus.stand_ins).any(axis=1).mean()
+        if "GloVe" in features and stood_in > 0.2:
+            raise NotSupported(f"{stood_in:.0%} of its pairs have a class with no GloVe vector")
 
         def accuracies(name: str) -> np.ndarray:
-            sets = (at_set_size(f.scores(reading), self.study.set_size) for f in self._refits(name))
+            scores = (fit.scores(reading) + self._nudge for fit in self._refits(name))
+            sets = (at_set_size(s, self.study.set_size) for s in scores)
             return np.mean([example_scores(self.Y, s)["accuracy"] for s in sets], axis=0)
 
         leads = accuracies(features) - np.array([accuracies(rival) for rival in rivals])
@@ -75,16 +82,14 @@ class Evidence:
         """
         if self.Y.shape[1] <= TOP:
             raise NotSupported(f"the top {TOP} is every preposition that it has")
-        # Among equal scores, the commoner preposition goes first.
-        nudge = 1e-9 * self.corpus.Y[self.corpus.development].mean(axis=0)
         ours = [
-            top_k(f.scores(reading) + nudge, TOP)
+            top_k(f.scores(reading) + self._nudge, TOP)
             if equal
             else f.predict(reading, PAPER_T[FULL_SET])
             for f in self._refits(FULL_SET)
         ]
         forests = self._tuned_forest(kind) if tuned else self.study.forests(REFITS)
-        theirs = [top_k(scores + nudge, TOP) for scores in forests]
+        theirs = [top_k(scores + self._nudge, TOP) for scores in forests]
         gained = self.Y * (np.mean(ours, axis=0) - np.mean(theirs, axis=0))
         Y = self.Y.astype(float)
 

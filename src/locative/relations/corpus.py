@@ -57,10 +57,10 @@ class Corpus:
     originals: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not (self.test.any() and self.train.any()):
+        if not all(self.Y[rows].any() for rows in (self.test, self.train)):
             raise InputError(
                 f"{self.title} cannot be split: it needs at least one test {self.split_by} and "
-                "two others, for training and validation."
+                "two others, for training and validation, each with prepositions."
             )
 
     @cached_property
@@ -122,13 +122,14 @@ class Corpus:
         """Whole images that hold `n_pairs` pairs, or just under, a fifth of them for test."""
         if len(self.pairs) <= n_pairs or self.split_by != "image":
             return self
-        kept, n_test = [], n_pairs // 5
+        kept, n_test = np.zeros(len(self.pairs), dtype=bool), n_pairs // 5
         for rows, room in ((self.development, n_pairs - n_test), (self.test, n_test)):
-            sizes = self.pairs["image"][rows].value_counts().sort_index()
+            images, sizes = [], self.pairs["image"][rows].value_counts().sort_index()
             for image, size in sizes.sample(frac=1, random_state=seed).items():
                 if size <= room:
-                    kept.append(image)
+                    images.append(image)
                     room -= size
+            kept |= rows & self.pairs["image"].isin(images).to_numpy()
         pairs = self.pairs.assign(split=np.where(self.test, "test", "train"))
-        pairs = pairs[pairs["image"].isin(kept)].reset_index(drop=True)
+        pairs = pairs[kept].reset_index(drop=True)
         return replace(self, title=f"{self.title}, {len(pairs):,}-pair sample", pairs=pairs)

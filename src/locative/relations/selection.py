@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from locative.metrics import evaluate
+from locative.metrics import evaluate, top_k
 from locative.relations.labeller import READINGS, ClusterLabeller, likelihoods, select
 
 
@@ -69,8 +69,10 @@ def choose(grid: pd.DataFrame, set_size: float) -> pd.DataFrame:
 def at_set_size(scores: np.ndarray, set_size: float) -> np.ndarray:
     """Predict the highest scores overall, so that the mean set size is exactly `set_size`.
 
-    This is equation 4 with a continuous t, and needs no labels. Earlier rows win ties.
+    This is equation 4 with a continuous t, and needs no labels. Every row's best label is taken
+    before any row's second, and earlier rows win the remaining ties.
     """
     chosen = np.zeros(scores.size, dtype=int)
-    chosen[np.argsort(-scores, axis=None, kind="stable")[: round(set_size * len(scores))]] = 1
+    order = np.lexsort((-scores.ravel(), -top_k(scores, 1).ravel()))
+    chosen[order[: round(set_size * len(scores))]] = 1
     return chosen.reshape(scores.shape)

@@ -11,7 +11,8 @@ from locative.report import published
 from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Estimate, Verdict
 
 READING_NAMES = {"within_cluster": "As printed", "balanced": "Balanced"}
-UNTESTED = "Not tested"
+#: How the evidence starts for a question that we put, and the paper does not.
+OURS = "Not claimed"
 TRIO = ("near", "next to", "at the level of")
 
 
@@ -39,19 +40,20 @@ def judge(study: Study) -> list[Verdict]:
     rivals = [name for name in study.encodings if name != "GloVe"]
     both(
         "GloVe is the best encoding of the class names",
-        f"Mean accuracy {mean['GloVe']:.3f} against {mean['W2V']:.3f} for the next (Table 2)",
-        f"lead over the best of {', '.join(rivals)}",
+        f"Accuracy over the grid, {mean['GloVe']:.3f} against {mean['W2V']:.3f} (Table 2)",
+        f"lead at k = 150 over the best of {', '.join(rivals)}",
         partial(evidence.accuracy_lead, "GloVe", rivals),
         depth=False,
     )
-    for claim, features, others in (
-        ("Language beats geometry", "GloVe", ["GF"]),
-        ("Language and geometry together beat either", "GloVe+GF", ["GloVe", "GF"]),
-        ("Depth helps", FULL_SET, ["GloVe+GF"]),
+    for claim, features, others, start in (
+        ("Language beats geometry", "GloVe", ["GF"], ""),
+        ("Language and geometry together beat either", "GloVe+GF", ["GloVe", "GF"], f"{OURS}. "),
+        ("Depth helps", FULL_SET, ["GloVe+GF"], ""),
     ):
+        ahead, behind = accuracy[features], accuracy[others].max()
         both(
             claim,
-            f"Accuracy {accuracy[features]:.3f} against {accuracy[others].max():.3f} (Table 4)",
+            f"{start}Accuracy {ahead:.3f} against {behind:.3f} (Table 4)",
             "lead in accuracy",
             partial(evidence.accuracy_lead, features, others),
             depth=features == FULL_SET,
@@ -68,7 +70,7 @@ def judge(study: Study) -> list[Verdict]:
     micro = table["test"] @ table[[FULL_SET, "Forest@4"]] / table["test"].sum()
     printed = {
         "macro": f"{means[FULL_SET]:.2f} against {means['Forest@4']:.2f} (Table 5)",
-        "micro": f"{micro[FULL_SET]:.2f} against {micro['Forest@4']:.2f} (our sum of Table 5)",
+        "micro": f"{OURS}. Table 5 sums to {micro[FULL_SET]:.2f} against {micro['Forest@4']:.2f}",
     }
     for condition, equal, tuned in (
         ("Clustering at the paper’s t beats the forest’s top 4", False, False),
@@ -78,7 +80,7 @@ def judge(study: Study) -> list[Verdict]:
         for kind in printed:
             both(
                 f"{condition} in {kind} recall",
-                UNTESTED if equal else printed[kind],
+                f"{OURS} or tested" if equal else printed[kind],
                 f"lead in {kind} recall",
                 partial(evidence.recall_lead, kind=kind, equal=equal, tuned=tuned),
             )
@@ -105,7 +107,7 @@ def judge(study: Study) -> list[Verdict]:
     )
     test(
         "The similarities do not depend on the seed",
-        "Assumed: Figure 5 shows one model",
+        f"{OURS}, but Figure 5 shows one model",
         "Rank correlation between seeds",
         evidence.similarity_stability,
         bar=0.9,

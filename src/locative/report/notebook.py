@@ -127,7 +127,10 @@ def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
     svg = io.StringIO()
     figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
     plt.close(figure)
-    compact = re.sub(r"\s+", " ", re.sub(r"(?<= )(-?\d+\.\d\d)\d+(?= )", r"\1", svg.getvalue()))
+    # Two decimals of a point are enough for a path, and halve the file.
+    compact = re.sub(
+        r' d="[^"]*"', lambda d: re.sub(r"(?<=\.\d\d)\d+|\n", "", d[0]), svg.getvalue()
+    )
     _show({"image/svg+xml": compact}, name=name, caption=_caption(caption, corpus), alt=caption)
     _show({"text/html": f"<p>{_caption(caption, corpus)}</p>"}, name=name, caption_only=True)
 

@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import warnings
 from typing import Any
 
 import seaborn as sns
@@ -12,16 +13,20 @@ WIDTH = 7.2  # inches: the width of the book's column
 sns.set_theme(
     style="whitegrid",
     palette=PALETTE,
-    font="DejaVu Sans",
     font_scale=0.85,
     rc={
         "axes.spines.right": False,
         "axes.spines.top": False,
+        "font.sans-serif": ["DejaVu Sans"],
         "grid.color": "#e8e8e8",
         "legend.frameon": False,
+        "svg.fonttype": "none",  # the browser sets the text, so any script shows
         "svg.hashsalt": "locative",  # equal figures give equal files
         "text.parse_math": False,  # a user's label may hold a dollar sign
     },
+)
+warnings.filterwarnings(
+    "ignore", "Glyph .* missing from font|Matplotlib currently does not support"
 )
 
 

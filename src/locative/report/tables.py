@@ -205,11 +205,13 @@ def reading_signatures(recalls: pd.DataFrame, features: str) -> pd.DataFrame:
 def likelier_reading(marks: pd.DataFrame, title: str) -> str:
     """A sentence on which reading's `reading_signatures` lie nearer to the paper's."""
     gaps = (marks - marks.loc[PAPER]).abs().dropna(axis=1)
-    n_balanced, n = int((gaps.loc[BALANCED] < gaps.loc[PRINTED]).sum()), gaps.shape[1]
-    conclusion = {
-        n: "The paper's results very likely do not come from equation 2 as printed.",
-        0: "The paper's results look like equation 2 as printed.",
-    }.get(n_balanced, "It is unclear which equation 2 the authors ran.")
+    lead = gaps.loc[PRINTED] - gaps.loc[BALANCED]
+    n_balanced, n = (lead > 1e-9).sum(), len(lead)
+    conclusion = "This corpus cannot tell which equation 2 the authors ran."
+    if 0 < n == n_balanced:
+        conclusion = "The paper's results very likely do not come from equation 2 as printed."
+    elif 0 < n == (lead < -1e-9).sum():
+        conclusion = "The paper's results look like equation 2 as printed."
     return (
         f"**{conclusion}** On {title}, a balanced reading, which favours rare prepositions, is "
         f"the nearer to the paper's Table 5 on {n_balanced} of {n} marks."
