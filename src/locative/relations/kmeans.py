@@ -41,7 +41,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
     init
         Starting centres for a single run, in place of k-means++.
     n_jobs
-        How many threads share the restarts; by default, one a core.
+        How many threads share the restarts; by default, or with −1, one a core.
     random_state
         The seed.
 
@@ -88,7 +88,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
         restarts = range(self.n_init if self.init is None else 1)
         # Inside a joblib worker, numba's setting is that worker's share of the cores.
         cores = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        pool = ThreadPoolExecutor(joblib.effective_n_jobs(self.n_jobs or cores))
+        pool = ThreadPoolExecutor(cores if self.n_jobs in (None, -1) else self.n_jobs)
         try:
             inertia, labels, self.n_iter_ = min(pool.map(restart, restarts), key=lambda r: r[0])
         finally:

@@ -25,9 +25,7 @@ sns.set_theme(
         "text.parse_math": False,  # a user's label may hold a dollar sign
     },
 )
-warnings.filterwarnings(
-    "ignore", "Glyph .* missing from font|Matplotlib currently does not support"
-)
+warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
 
 
 def subplots(rows: int = 1, columns: int = 1, *, height: float = 3.4, **options: Any) -> Any:
