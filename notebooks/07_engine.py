@@ -52,7 +52,9 @@ print(f"{(ours.labels_ == reference.labels_).sum():,} of {len(X):,} rows are in 
 # Each engine gets the same plain array of VRD's features, $k = 150$, all the cores, and a process
 # of its own. The rivals keep their default stopping rules, which are looser than ours. faiss starts
 # from random rows and runs 25 iterations. Times include all preparation but not compilation, and
-# peak memory is the whole process's, libraries and data included.
+# peak memory is the whole process's, libraries and data included. For 100 restarts we give the
+# median time and mean inertia of five seeds. Cases with 10 have one seed, so their inertias differ
+# by a per cent or two by chance.
 
 # %%
 bench = stored("bench_kmeans")

@@ -23,41 +23,45 @@ from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS, make_featur
 from locative.store import atomic_path
 
 K = 150
+# Seeds for each number of restarts. The best of 100 still moves by tenths of a per cent with one.
+SEEDS = {1: 3, 10: 1, 100: 5}
 ENGINES = ("Locative", "scikit-learn", "faiss")
 RESULT = Path(__file__).parent.parent / "results" / "bench_kmeans.csv"
 
 
-def cluster(engine: str, X: np.ndarray, restarts: int) -> tuple[np.ndarray, int | None]:
+def cluster(engine: str, X: np.ndarray, restarts: int, seed: int) -> tuple[np.ndarray, int | None]:
     """The centres, and the best restart's iterations. Rivals keep their own stopping rules."""
     if engine == "faiss":
         import faiss
 
         every_row = {"min_points_per_centroid": 1, "max_points_per_centroid": len(X)}
-        model = faiss.Kmeans(X.shape[1], K, nredo=restarts, seed=0, **every_row)
+        model = faiss.Kmeans(X.shape[1], K, nredo=restarts, seed=seed, **every_row)
         model.train(X.astype(np.float32))
         return model.centroids.astype(float), None
     from sklearn.cluster import KMeans
 
     estimator = FastKMeans if engine == "Locative" else KMeans
-    model = estimator(K, n_init=restarts, random_state=0).fit(X)
+    model = estimator(K, n_init=restarts, random_state=seed).fit(X)
     return model.cluster_centers_, model.n_iter_
 
 
 def measure(engine: str, file: Path, restarts: int) -> list[dict[str, float | None]]:
-    """One restart (the best of three timings), then `restarts` of them."""
+    """One restart, then `restarts` of them: the median time and mean inertia over some seeds."""
     from sklearn.metrics import pairwise_distances_argmin_min
 
     X, rows = np.load(file), []
-    cluster(engine, np.random.default_rng(0).random((2 * K, 2)), 1)
-    for n, repeats in ((1, 3 if len(X) < 50_000 else 1), (restarts, 1)):
-        seconds = []
-        for _ in range(repeats):
+    cluster(engine, np.random.default_rng(0).random((2 * K, 2)), 1, 0)
+    for n in (1, restarts):
+        runs = []
+        for seed in range(SEEDS[n]):
             started = time.perf_counter()
-            centres, iterations = cluster(engine, X, n)
-            seconds.append(time.perf_counter() - started)
-        inertia = (pairwise_distances_argmin_min(X, centres)[1] ** 2).sum()
+            centres, iterations = cluster(engine, X, n, seed)
+            seconds = time.perf_counter() - started
+            runs.append((seconds, (pairwise_distances_argmin_min(X, centres)[1] ** 2).sum()))
+        seconds, inertia = np.median(runs, axis=0)[0], np.mean(runs, axis=0)[1]
         rows.append(
-            {"restarts": n, "seconds": min(seconds), "inertia": inertia, "iterations": iterations}
+            {"restarts": n, "seeds": SEEDS[n], "seconds": seconds, "inertia": inertia}
+            | {"iterations": iterations}
         )
     return [row | {"peak_mb": peak_megabytes()} for row in rows]
 
@@ -106,7 +110,7 @@ def main() -> None:
     table = pd.DataFrame(rows)
     print(table.round(3).to_string(index=False))
     machine = f"{joblib.cpu_count()} {platform.machine()} cores"
-    table = table.assign(machine=machine, corpus="VRD", seed=0, command="make bench")
+    table = table.assign(machine=machine, corpus="VRD", first_seed=0, command="make bench")
     with atomic_path(RESULT) as scratch:
         table.to_csv(scratch, index=False, float_format="%.6g")
 
