@@ -111,7 +111,7 @@ show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", sa
 #
 # Five thousand images make over twelve million pairs, each with 2,500 bins to compare.
 # scikit-learn has no intersection kernel, though one can be had from its Manhattan distances. Ours
-# is a compiled loop that compares three images with four at a time, so that each number fetched
+# is a compiled loop that compares three images with three at a time, so that each number fetched
 # from memory is used several times. It uses every core, but `make bench` gives it one, as
 # scikit-learn has.
 

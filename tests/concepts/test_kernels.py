@@ -90,3 +90,16 @@ def test_memory_grows_with_the_images_and_not_their_square(monkeypatch):
 
     peak(10)  # compile first
     assert peak(3000) < 12 * peak(300)
+
+
+def test_intersection_orders_zeros_and_numbers_of_any_size():
+    A = np.array([[-0.0, 1e-30, 3e8, 0.5]])
+    B = np.array([[2.0, 1.0, 4.0, 0.25], [0.0, 0.0, 0.0, 7.0]])
+    assert_array_equal(intersection(A, B), [[4.25, 0.5]])
+
+
+@pytest.mark.parametrize("bad", [-1.0, np.nan])
+def test_intersection_refuses_what_is_no_histogram(bad):
+    for A, B in [([[1, bad]], [[1, 1]]), ([[1, 1]], [[1, bad]])]:
+        with pytest.raises(ValueError, match="negative or missing"):
+            intersection(np.array(A), np.array(B))

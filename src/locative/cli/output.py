@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -59,12 +60,14 @@ def write_table(frame: pd.DataFrame, path: Path | None, form: str | None = None)
         if form != "jsonl":
             header = spreadsheet_safe(frame.head(0))
             file.write(header.to_csv(index=False, sep=separator, lineterminator="\n").encode())
-        for start in track(range(0, len(frame), BLOCK), "Writing"):
-            block = frame.iloc[start : start + BLOCK]
-            if form == "jsonl":
+        blocks = [frame.iloc[start : start + BLOCK] for start in range(0, len(frame), BLOCK)]
+        if form == "jsonl":
+            for block in track(blocks, "Writing"):
                 file.write(block.to_json(orient="records", lines=True, force_ascii=False).encode())
-            else:
-                file.write(_delimited(block, separator))
+        else:
+            with ThreadPoolExecutor(2) as pool:
+                texts = pool.map(lambda block: _delimited(block, separator), blocks)
+                file.writelines(track(texts, "Writing", len(blocks)))
 
 
 def write_lines(lines: Iterable[str], path: Path | None = None) -> None:

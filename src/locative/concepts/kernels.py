@@ -28,8 +28,10 @@ def intersection(A: np.ndarray, B: np.ndarray | None = None) -> np.ndarray:
     columns = rows if B is None else np.ascontiguousarray(B, dtype=np.float32)
     if rows.ndim != 2 or columns.shape[1:] != rows.shape[1:]:
         raise ValueError(f"Expected matrices of one width, not {rows.shape} and {columns.shape}.")
+    if not (rows.min(initial=0) >= 0 and columns.min(initial=0) >= 0):
+        raise ValueError("A histogram cannot hold negative or missing values.")
     out = np.empty((len(rows), len(columns)), dtype=np.float32)
-    _fill(rows, columns, out, B is None)
+    _fill(rows.view(np.int32), columns.view(np.int32), out, B is None)
     return out
 
 
@@ -41,29 +43,35 @@ def _fill(A: np.ndarray, B: np.ndarray, out: np.ndarray, symmetric: bool) -> Non
         # Long and short strips of the triangle alternate, so that the threads finish together.
         top = TILE * (np.int64(turn) // 2 if turn % 2 else tiles - 1 - np.int64(turn) // 2)
         bottom = min(top + TILE, n)
-        for j in range(top if symmetric else 0, m, 4):
+        for j in range(top if symmetric else 0, m, 3):
             for i in range(top, bottom, 3):
-                _three_by_four(A, B, out, i, j)
+                _three_by_three(A, B, out, i, j)
         if symmetric:
             for j in range(bottom, m):
                 out[j, top:bottom] = out[top:bottom, j]
 
 
 @njit(fastmath=True, cache=True)
-def _three_by_four(A: np.ndarray, B: np.ndarray, out: np.ndarray, i: int, j: int) -> None:
-    """Twelve sums at once, in registers, so that each value loaded serves three or four."""
+def _three_by_three(A: np.ndarray, B: np.ndarray, out: np.ndarray, i: int, j: int) -> None:
+    """Nine sums at once, in registers, so that each value loaded serves three."""
     i1, i2 = min(i + 1, len(A) - 1), min(i + 2, len(A) - 1)  # past an edge, repeat the last row
-    j1, j2, j3 = min(j + 1, len(B) - 1), min(j + 2, len(B) - 1), min(j + 3, len(B) - 1)
-    p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = r0 = r1 = r2 = r3 = np.float32(0)
+    j1, j2 = min(j + 1, len(B) - 1), min(j + 2, len(B) - 1)
+    p0 = p1 = p2 = q0 = q1 = q2 = r0 = r1 = r2 = np.float32(0)
     for k in range(A.shape[1]):
         p, q, r = A[i, k], A[i1, k], A[i2, k]
-        b0, b1, b2, b3 = B[j, k], B[j1, k], B[j2, k], B[j3, k]
-        p0, p1, p2, p3 = p0 + min(p, b0), p1 + min(p, b1), p2 + min(p, b2), p3 + min(p, b3)
-        q0, q1, q2, q3 = q0 + min(q, b0), q1 + min(q, b1), q2 + min(q, b2), q3 + min(q, b3)
-        r0, r1, r2, r3 = r0 + min(r, b0), r1 + min(r, b1), r2 + min(r, b2), r3 + min(r, b3)
-    out[i, j], out[i, j1], out[i, j2], out[i, j3] = p0, p1, p2, p3
-    out[i1, j], out[i1, j1], out[i1, j2], out[i1, j3] = q0, q1, q2, q3
-    out[i2, j], out[i2, j1], out[i2, j2], out[i2, j3] = r0, r1, r2, r3
+        b0, b1, b2 = B[j, k], B[j1, k], B[j2, k]
+        p0, p1, p2 = p0 + _less(p, b0), p1 + _less(p, b1), p2 + _less(p, b2)
+        q0, q1, q2 = q0 + _less(q, b0), q1 + _less(q, b1), q2 + _less(q, b2)
+        r0, r1, r2 = r0 + _less(r, b0), r1 + _less(r, b1), r2 + _less(r, b2)
+    out[i, j], out[i, j1], out[i, j2] = p0, p1, p2
+    out[i1, j], out[i1, j1], out[i1, j2] = q0, q1, q2
+    out[i2, j], out[i2, j1], out[i2, j2] = r0, r1, r2
+
+
+@njit(inline="always")
+def _less(a: np.int32, b: np.int32) -> np.float32:
+    """The lesser of two non-negative floats, from their bits, which compare alike and faster."""
+    return np.int32(min(a, b)).view(np.float32)
 
 
 def kernel_times(A: np.ndarray, B: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -155,8 +155,8 @@ def _delimited(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.Dat
     columns = _regular_columns(body, sep, len(header)) or _transpose(
         _irregular_rows(body, sep, path, first=top + 2), len(header)
     )
-    # Undo the apostrophe that keeps a spreadsheet from running text as a formula.
-    columns = [pc.replace_substring_regex(column, r"^'([=+\-@])", r"\1") for column in columns]
+    if re.search(r"'[=+\-@]", body):  # Undo what keeps a spreadsheet from running text.
+        columns = [pc.replace_substring_regex(cells, r"^'([=+\-@])", r"\1") for cells in columns]
     return header, _frame(columns, first=top + 2)
 
 

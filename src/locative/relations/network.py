@@ -30,6 +30,11 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def relu(units: np.ndarray) -> np.ndarray:
+    """Set negative units to 0, in place. `clip` is several times as fast as `maximum`."""
+    return units.clip(0, np.inf, out=units)
+
+
 def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:
     """Divide shares by `prior ** balance`, and then by the row's highest, as equation 2 does.
 
@@ -49,7 +54,7 @@ def forward(layers: Layers, X: np.ndarray, keep: Callable[..., Any] | None = Non
         units = outputs[-1] @ weights
         units += bias
         if depth < len(layers):
-            np.maximum(units, 0, out=units)
+            relu(units)
             if keep:
                 units *= keep(units.shape)
         outputs.append(units)

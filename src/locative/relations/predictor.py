@@ -18,7 +18,7 @@ from locative.relations.corpus import PAIR_COLUMNS, ROLES, hold_out, label_matri
 from locative.relations.encoding import PairEncoder, Vectors, bounded
 from locative.relations.labeller import ClusterLabeller, likelihoods, select
 from locative.relations.names import class_key
-from locative.relations.network import NetworkLabeller, Tasks, forward, relative_scores
+from locative.relations.network import NetworkLabeller, Tasks, forward, relative_scores, relu
 
 KINDS = ("best", "paper")
 THRESHOLDS = BALANCES = tuple(step / 10 for step in range(11))
@@ -219,14 +219,14 @@ class RelationModel(BaseEstimator):
 
     def _shares(self, pairs: pd.DataFrame, vectors: Vectors | None) -> np.ndarray:
         """`predict_proba`, with the classes' part of the first layer summed once a class."""
-        parts = [(rows, bounded(table)) for rows, table in self.encoder_.parts(pairs, vectors)]
-        logits = []
+        *classes, (_, geometry) = self.encoder_.parts(pairs, vectors)
+        geometry, logits = bounded(geometry), []
         for (weights, bias), *rest in self.network_.networks_:
-            blocks = np.split(weights, [self.encoder_.width, 2 * self.encoder_.width])
-            units = bias
-            for (rows, table), block in zip(parts, blocks, strict=True):
-                units = (table @ block)[rows] + units
-            logits.append(forward(rest, np.maximum(units, 0, out=units))[-1] if rest else units)
+            *blocks, last = np.split(weights, [self.encoder_.width, 2 * self.encoder_.width])
+            units = geometry @ last
+            for (rows, table), block in zip(classes, blocks, strict=True):
+                units += (bounded(table) @ block + bias / 2)[rows]
+            logits.append(forward(rest, relu(units))[-1] if rest else units)
         return self.network_.shares(logits)
 
     def select(
