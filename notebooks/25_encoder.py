@@ -7,8 +7,10 @@
 # images without their labels or text. We cannot rule out that some of our photographs were among
 # them.
 #
-# The encoder is an extra (`pip install ".[encoder]"`). The first run downloads the model and takes
-# some minutes to describe the photographs; after that their descriptors come from the cache.
+# The encoder is an extra (`pip install ".[encoder]"`). The first run downloads the model and
+# describes the photographs, which is slow; after that their descriptors come from the cache. On a
+# processor with fast 16-bit arithmetic (bfloat16) the encoder uses it. That changes the descriptors
+# a little and the tuned thresholds with them, so your scores may differ in the second decimal.
 
 # %%
 from locative.concepts import experiments
@@ -105,13 +107,15 @@ show_verdicts(verdicts, "verdicts-encoder")
 # ## In short
 
 # %% tags=["remove-input"]
-ours, ceiling = (values(on_coco).loc[name] for name in ("ours", "ceiling: human labels"))
+paper, ours, ceiling = (
+    "{MF-samples:.2f} and {MF-concepts:.2f}".format_map(values(on_coco).loc[name])
+    for name in ("3 · the full system", "ours", "ceiling: human labels")
+)
 say(
     f"""
-    - **With a pretrained encoder** (DINOv2) and our additions, training on coco18's captions gives
-      an MF-samples of {ours["MF-samples"]:.2f} and an MF-concepts of {ours["MF-concepts"]:.2f}.
-      Training on human labels gives {ceiling["MF-samples"]:.2f} and {ceiling["MF-concepts"]:.2f}.
-      With the ontology, the paper's system's MF-samples is
+    - **With a pretrained encoder** (DINOv2), the paper's system learns from coco18's captions an
+      MF-samples and an MF-concepts of {paper}. With our additions they are {ours}, and with human
+      labels too, {ceiling}. The ontology makes the paper's system's MF-samples
       {compared(experiments.gain(coco, FULL, PLAIN))}.
     """,
     name="findings-encoder",
