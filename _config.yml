@@ -26,4 +26,8 @@ sphinx:
     myst_dmath_allow_digits: false
     myst_heading_anchors: 3
     napoleon_use_ivar: true
+    nb_code_prompt_hide: Hide the table
+    nb_code_prompt_show: Show the table
     nb_render_markdown_format: myst
+    strip_signature_backslash: true  # or attributes lose their last underscore
+    templates_path: [book/_templates]

@@ -9,8 +9,8 @@
 # To follow along, install the package from a clone. This leaves out the book's own tools.
 #
 # ```bash
-# python3 -m venv .venv
-# source .venv/bin/activate
+# python3 -m venv ../locative-env
+# source ../locative-env/bin/activate
 # pip install .
 # ```
 #
@@ -166,9 +166,9 @@ model = locative.load_relation_model("mine.locative")
 locative.sentences(locative.predict(pairs, model)).tolist()
 
 # %% [markdown]
-# This model speaks as the simulated labels do, which list every word that fits. To run
-# every table and figure of this book on your own labelled pairs, use
-# `make book CORPUS=my_pairs.csv`.
+# This model speaks as the simulated labels do, which list every word that fits. It has never seen
+# a tree, so expect odd answers there. To run every table and figure of this book on your own
+# labelled pairs, use `make book CORPUS=my_pairs.csv`.
 #
 # ## How fast is it?
 #

@@ -7,7 +7,7 @@
 # images without their labels or text. We cannot rule out that some of our photographs were among
 # them.
 #
-# The encoder is an extra (`pip install ".[encoder]"`). The first run downloads the model and
+# The encoder is an extra, which `make encoder` installs. The first run downloads the model and
 # describes the photographs, which is slow; after that their descriptors come from the cache. On a
 # processor with fast 16-bit arithmetic (bfloat16) the encoder uses it. That changes the descriptors
 # a little and the tuned thresholds with them, so your scores may differ in the second decimal.

@@ -81,7 +81,7 @@ FAULTS = """() => Object.entries({
 
 
 def pages() -> list[str]:
-    """Open each built page from disk at phone width, with no network, and then try a search."""
+    """Open each built page from disk at phone width, with no network; try the menu and search."""
     from playwright.sync_api import sync_playwright
 
     html, problems = notebooks.ROOT / "_build" / "html", []
@@ -95,6 +95,8 @@ def pages() -> list[str]:
             page.goto(file.as_uri())
             page.evaluate("() => window.MathJax?.startup?.promise")
             problems += [f"{file.name}: {fault}" for fault in page.evaluate(FAULTS)]
+        page.locator(".primary-toggle:visible").click()
+        page.wait_for_selector("dialog[open] .bd-links")
         page.goto((html / "search.html").as_uri() + "?q=preposition")
         page.wait_for_selector("ul.search li")
     print(f"Opened {len(files)} pages.")

@@ -47,8 +47,8 @@ class FastKMeans(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    cluster_centers_, labels_, inertia_, n_iter_
-        As in `KMeans`.
+    cluster_centers_
+        As in `KMeans`, and so are `labels_`, `inertia_` and `n_iter_`.
     """
 
     def __init__(

@@ -107,9 +107,11 @@ class RelationModel(BaseEstimator):
     points_
         The `"accurate"` and `"balanced"` operating points: each one's `threshold` and `balance`,
         and its `accuracy` and `macro_recall` on the held-out images that chose it.
-    centres_, counts_
-        The centre of each cluster, and its count of each preposition. The network's clusters are
-        of its last hidden layer: they explain a prediction, and play no part in it.
+    centres_
+        The centre of each cluster. The network's clusters are of its last hidden layer: they
+        explain a prediction, and play no part in it.
+    counts_
+        Each cluster's count of each preposition.
     """
 
     def __init__(

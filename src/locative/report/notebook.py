@@ -83,10 +83,11 @@ def show_table(frame: pd.DataFrame, name: str, caption: str, corpus: str, digits
     for column in [c for c in frame.columns if f"{c} sd" in frame.columns]:
         spread = "<small> ±" + cells.pop(f"{column} sd") + "</small>"
         cells[column] += spread.where(frame[f"{column} sd"].notna(), "")
-    styled = cells.style.set_uuid(name)
+    styled = cells.rename_axis(columns=[None] * cells.columns.nlevels).style.set_uuid(name)
     styled.cell_ids = False
     styled.format_index(lambda value: escape(str(value)), axis=0)
-    styled.format_index(lambda value: escape(str(value)), axis=1)
+    # A heading such as GloVe+GF+DF may wrap, so that a wide table fits the page.
+    styled.format_index(lambda value: re.sub(r"\b(?=[+@])", "<wbr>", escape(str(value))), axis=1)
     styled.set_table_styles(
         [
             {"selector": selector, "props": f"text-align: right; white-space: {wrap}"}
