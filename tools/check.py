@@ -1,11 +1,11 @@
 """Checks on the book: `pairs` (notebooks are in step), `drift`, and `pages` (they work offline)."""
 
 import io
+import re
 import shutil
 import sys
 
 import nbformat
-import numpy as np
 import pandas as pd
 from nbformat import NotebookNode
 
@@ -13,6 +13,7 @@ from tools import notebooks
 
 # A fresh number may differ from the stored one by this much, or by this share if it is over 1.
 TOLERANCE = 0.02
+NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 
 
 def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
@@ -22,6 +23,15 @@ def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
         for name, output in notebooks.named_outputs(notebook)
         if "text/csv" in output.data
     }
+
+
+def alike(stored: object, fresh: object) -> bool:
+    """Whether two cells have the same words and close numbers, as in `0.30 [0.27, 0.32]`."""
+    old, new = (NUMBER.split(str(cell).replace("−", "-")) for cell in (stored, fresh))
+    return old[::2] == new[::2] and all(
+        abs(float(a) - float(b)) <= TOLERANCE * max(abs(float(a)), 1)
+        for a, b in zip(old[1::2], new[1::2], strict=True)
+    )
 
 
 def differences(stored: dict[str, pd.DataFrame], fresh: dict[str, pd.DataFrame]) -> list[str]:
@@ -35,13 +45,10 @@ def differences(stored: dict[str, pd.DataFrame], fresh: dict[str, pd.DataFrame])
             found.append(f"{name} has other rows or columns")
             continue
         for column in old:
-            a, b = old[column], new[column]
-            same = (a == b) | (a.isna() & b.isna())
-            if a.dtype.kind in "if" and b.dtype.kind in "if":
-                same |= (a - b).abs() <= TOLERANCE * np.maximum(a.abs(), 1)
-            if not same.all():
-                row = same.idxmin()
-                found.append(f"{name}, row {row + 1}, {column}: stored {a[row]}, fresh {b[row]}")
+            for row, (a, b) in enumerate(zip(old[column], new[column], strict=True), start=1):
+                if not alike(a, b):
+                    found.append(f"{name}, row {row}, {column}: stored {a}, fresh {b}")
+                    break
     return found
 
 

@@ -84,3 +84,19 @@ def test_drift_beyond_the_tolerance_is_found(chapter):
     ]
     for fresh in ({}, {"scores": table.assign(name="x")}, {"scores": pd.concat([table, table])}):
         assert check.differences(stored, fresh)
+
+
+@pytest.mark.parametrize(
+    ("stored", "fresh", "alike"),
+    [
+        ("0.298 [0.273, 0.324]", "0.298 [0.274, 0.325]", True),
+        ("−0.001 [−0.003, 0.001]", "0.001 [−0.002, 0.004]", True),
+        ("0.298 [0.273, 0.324]", "0.298 [0.273, 0.350]", False),
+        ("−0.015", "0.015", False),
+        ("holds", "inconclusive", False),
+        (1e-05, 0, True),
+        (float("nan"), 0.0, False),
+    ],
+)
+def test_drift_allows_the_same_margin_inside_text(stored, fresh, alike):
+    assert check.alike(stored, fresh) is alike
