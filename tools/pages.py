@@ -13,12 +13,13 @@ from nbformat import NotebookNode
 
 from tools.notebooks import ROOT, BuildError, named_outputs, write
 
-NOTICE = """:::{{admonition}} Stored outputs
+NOTICE = """:::{admonition} Stored outputs
 :class: warning
-This build lacked {what}'s data or tools, so it shows the outputs stored with the source. The
+This build lacked this chapter's data or tools, so it shows the outputs stored with the source. The
 end of the build's log says what was missing.
 :::
 """
+SNIPPET_NOTICE = "*Stored outputs: this build lacked the data or tools to compute what follows.*\n"
 
 
 def stage_notebook(notebook: NotebookNode, stem: str, stage: Path, *, is_stored: bool) -> None:
@@ -48,14 +49,14 @@ def stage_notebook(notebook: NotebookNode, stem: str, stage: Path, *, is_stored:
         if shown:
             output.data = {"text/html": shown}
         snippet = f"```{{raw}} html\n{shown}\n```" if shown else data["text/markdown"]
-        notice = NOTICE.format(what="the following") if is_stored else ""
+        notice = SNIPPET_NOTICE if is_stored else ""
         (snippets / f"{name}.md").write_text(f"{notice}\n{snippet}\n", encoding="utf-8")
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
     if is_stored:
         title, _, rest = notebook.cells[0].source.partition("\n")
-        notebook.cells[0].source = f"{title}\n\n{NOTICE.format(what='this chapter')}\n{rest}"
+        notebook.cells[0].source = f"{title}\n\n{NOTICE}\n{rest}"
     write(nbformat.from_dict(notebook), stage / "notebooks" / f"{stem}.ipynb")
 
 

@@ -50,7 +50,8 @@ def require(descriptor: str) -> None:
     """Raise `DataUnavailable` if this descriptor needs an extra that is not installed."""
     if descriptor == "encoder" and not (find_spec("torch") and find_spec("transformers")):
         raise DataUnavailable(
-            'The encoder is an extra. In the project\'s folder, run: pip install ".[encoder]"'
+            'The encoder is an extra. In the project\'s folder, run: pip install ".[encoder]" '
+            "(for the book: make encoder)"
         )
 
 
