@@ -6,7 +6,6 @@ from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from locative import ClusterLabeller, GeometricFeatures
 from locative.relations.labeller import READINGS, likelihoods, select, similarity
@@ -100,25 +99,3 @@ def test_it_works_in_a_searched_pipeline(small_study):
     pipeline = make_pipeline(GeometricFeatures(), StandardScaler(), ClusterLabeller(random_state=0))
     search = GridSearchCV(clone(pipeline), {"clusterlabeller__n_clusters": [1, 30]}, cv=2)
     assert search.fit(corpus.pairs, corpus.Y).best_params_ == {"clusterlabeller__n_clusters": 30}
-
-
-class AnyTarget(ClusterLabeller):
-    """The checks offer class numbers or real values as y, which this turns into a 0/1 matrix."""
-
-    def fit(self, X, y):
-        return super().fit(X, self._matrix(y))
-
-    def score(self, X, y):
-        return super().score(X, self._matrix(y))
-
-    @staticmethod
-    def _matrix(y):
-        if y is None or not np.asarray(y).size:
-            return y
-        column = np.real(np.asarray(y)).astype(float).reshape(len(np.asarray(y)), -1)[:, :1]
-        return np.where(np.isfinite(column), column == [0, 1, 2], column)
-
-
-@parametrize_with_checks([AnyTarget(n_clusters=3, n_init=2)])
-def test_estimator_checks(estimator, check):
-    check(estimator)

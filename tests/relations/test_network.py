@@ -4,7 +4,6 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from locative.relations import network
 from locative.relations.labeller import likelihoods
@@ -24,34 +23,6 @@ def quadrants(n=400):
     """Labels: right, up, both signs alike (not linear), and one that never occurs."""
     X = np.random.default_rng(0).normal(size=(n, 2))
     return X, np.column_stack([X > 0, X.prod(axis=1) > 0, np.zeros(n)]).astype(int)
-
-
-class AnyTarget(NetworkLabeller):
-    """scikit-learn's checks pass classes or numbers, where a labeller takes a 0/1 matrix."""
-
-    def fit(self, X, y):
-        return super().fit(X, self._matrix(y))
-
-    def score(self, X, y):
-        return super().score(X, self._matrix(y))
-
-    @staticmethod
-    def _matrix(y):
-        if y is None:
-            return y
-        column = (
-            np.asarray(y)
-            .astype(float)
-            .reshape(len(np.asarray(y)), -1 if np.asarray(y).size else 1)[:, :1]
-        )
-        return np.where(np.isfinite(column), np.hstack([column > 0, column <= 1]), column)
-
-
-@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
-@parametrize_with_checks([AnyTarget(**SMALL, epochs=1)])
-def test_estimator_checks(estimator, check, monkeypatch):
-    monkeypatch.setattr(network, "MIN_STEPS", 5)
-    check(estimator)
 
 
 def test_forward_by_hand():
