@@ -221,13 +221,14 @@ class RelationModel(BaseEstimator):
 
     def _shares(self, pairs: pd.DataFrame, vectors: Vectors | None) -> np.ndarray:
         """`predict_proba`, with the classes' part of the first layer summed once a class."""
-        *classes, (_, geometry) = self.encoder_.parts(pairs, vectors)
-        geometry, logits = bounded(geometry), []
+        parts = [(rows, bounded(table)) for rows, table in self.encoder_.parts(pairs, vectors)]
+        *classes, (_, geometry) = parts
+        logits = []
         for (weights, bias), *rest in self.network_.networks_:
             *blocks, last = np.split(weights, [self.encoder_.width, 2 * self.encoder_.width])
             units = geometry @ last
             for (rows, table), block in zip(classes, blocks, strict=True):
-                units += (bounded(table) @ block + bias / 2)[rows]
+                units += (table @ block + bias / 2)[rows]  # each role brings half the bias
             logits.append(forward(rest, relu(units))[-1] if rest else units)
         return self.network_.shares(logits)
 
