@@ -54,8 +54,8 @@ print(f"{(ours.labels_ == reference.labels_).sum():,} of {len(X):,} rows are in 
 # from random rows and runs 25 iterations. Times include all preparation but not compilation, and
 # peak memory is the whole process's, libraries and data included. For 100 restarts we give the
 # median time and mean inertia of five seeds. Cases with 10 have one seed, so their inertias differ
-# by a per cent or two by chance. The speed-up depends on the processor, and above all on the width
-# of its vectors; [Building the book](../book/building.md#how-long-it-takes) names ours.
+# by a per cent or two by chance. The speed-up depends on the processor;
+# [Building the book](../book/building.md#how-long-it-takes) names ours.
 
 # %%
 bench = stored("bench_kmeans")
