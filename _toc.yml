@@ -37,6 +37,8 @@ parts:
       - file: notebooks/16_tutorial
       - file: notebooks/15_model_card
       - file: book/command-line
+      - file: book/formats
+      - file: book/training
       - file: book/concepts-howto
       - file: book/building
       - file: book/api

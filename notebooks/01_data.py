@@ -13,9 +13,9 @@ import pandas as pd
 from skimage.data import coffee
 
 from locative import load_corpus
-from locative.relations.protocol import Protocol
-from locative.report import figures, tables
-from locative.report.notebook import plain, quoted, say, show_figure, show_table
+from studies.notebook import plain, quoted, say, show_figure, show_table
+from studies.relations import figures, paper_tables
+from studies.relations.protocol import Protocol
 
 # %% [markdown]
 # ## Figure 1: one pair, several prepositions
@@ -51,10 +51,10 @@ show_figure(
 
 # %%
 corpus = Protocol.named().narrow(load_corpus())
-scale = tables.scale(corpus)
+scale = paper_tables.scale(corpus)
 
 # %% tags=["remove-input"]
-show_table(scale, "corpora", "The two corpora.", tables.beside_paper(corpus), digits=2)
+show_table(scale, "corpora", "The two corpora.", paper_tables.beside_paper(corpus), digits=2)
 say(f"""
     This build's corpus is **{plain(corpus.title)}**, {corpus.credit}. Wherever depth is used,
     it is **{corpus.depth}**. We fit on {corpus.development.sum():,} development pairs and score
@@ -85,10 +85,12 @@ if corpus.originals:
 # matrix with a row for each pair and a column for each preposition, so its row sums are the sizes.
 
 # %%
-sizes = tables.table_1(corpus)
+sizes = paper_tables.table_1(corpus)
 
 # %% tags=["remove-input"]
-show_table(sizes, "table-1", "Table 1. Sizes of the sets.", tables.beside_paper(corpus), digits=1)
+show_table(
+    sizes, "table-1", "Table 1. Sizes of the sets.", paper_tables.beside_paper(corpus), digits=1
+)
 single = sizes.reindex([1], fill_value=0).iloc[0]
 say(
     f"""{single["Ours: %"]:.0f}% of our pairs have exactly one preposition, against

@@ -14,8 +14,8 @@ import pandas as pd
 import locative
 from locative.datasets.vrd import read_depth_orders
 from locative.relations.features import depth_agreement, make_features
-from locative.report import figures
-from locative.report.notebook import say, show_figure, show_table
+from studies.notebook import say, show_figure, show_table
+from studies.relations import figures
 
 pair = pd.DataFrame({"subject": ["person"], "object": ["bicycle"]})
 pair[["image_width", "image_height"]] = 400, 300

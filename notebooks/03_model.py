@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from locative import ClusterLabeller, label_matrix, load_corpus
-from locative.relations.experiments import Study
-from locative.report import figures, tables
-from locative.report.notebook import available, say, show_figure, show_table
+from studies.notebook import available, say, show_figure, show_table
+from studies.relations import figures, paper_tables
+from studies.relations.experiments import Study
 
 # %% [markdown]
 # ## A toy case
@@ -100,7 +100,7 @@ study = Study(load_corpus())
 # %% tags=["remove-input"]
 with available():
     fit = study.refits("GloVe+GF", n=1)[0]
-    held = tables.clusters(fit, study.corpus)
+    held = paper_tables.clusters(fit, study.corpus)
     show_table(held, "clusters", "What some clusters hold.", study.corpus.title)
     small = np.bincount(fit.fitted) < 10
     say(f"""

@@ -8,10 +8,10 @@
 
 # %%
 from locative import load_corpus
-from locative.relations.experiments import Study
 from locative.relations.features import FEATURE_SETS
-from locative.report import figures, tables
-from locative.report.notebook import available, plain, say, show_figure, show_table, span
+from studies.notebook import available, plain, say, show_figure, show_table, span
+from studies.relations import figures, paper_tables
+from studies.relations.experiments import Study
 
 study = Study(load_corpus())
 corpus, protocol = study.corpus, study.protocol
@@ -65,15 +65,17 @@ with available():
 
 # %%
 with available():
-    table_2 = tables.table_2(study.grid(*study.encodings))
-    show_table(table_2, "table-2", "Table 2. Accuracy over the grid.", tables.beside_paper(corpus))
+    table_2 = paper_tables.table_2(study.grid(*study.encodings))
+    show_table(
+        table_2, "table-2", "Table 2. Accuracy over the grid.", paper_tables.beside_paper(corpus)
+    )
 
 # %% tags=["remove-input"]
 with available():
-    means = tables.table_2(study.grid(*study.encodings))["Mean"].unstack()
-    printed, balanced = means[tables.PRINTED], means[tables.BALANCED]
+    means = paper_tables.table_2(study.grid(*study.encodings))["Mean"].unstack()
+    printed, balanced = means[paper_tables.PRINTED], means[paper_tables.BALANCED]
     say(f"""
-        In the paper, {means[tables.PAPER].idxmax()} has the highest mean. In our runs it is
+        In the paper, {means[paper_tables.PAPER].idxmax()} has the highest mean. In our runs it is
         {printed.idxmax()} as printed and {balanced.idxmax()} when balanced. The
         [tests of the claims](09_claims.ipynb) compare the encodings again, on the test rows and
         with an interval. We follow the paper and use GloVe from here on.
@@ -109,9 +111,9 @@ with available():
 # Here are all the metrics at the paper's own settings.
 
 # %%
-both = tables.beside_paper(corpus, depth=True)
+both = paper_tables.beside_paper(corpus, depth=True)
 with available():
-    table_3 = tables.table_3(study.validation_scores(study.paper_settings()))
+    table_3 = paper_tables.table_3(study.validation_scores(study.paper_settings()))
     show_table(table_3, "table-3", "Table 3. Validation scores at the paper's k and t.", both)
 
 # %% [markdown]
@@ -120,5 +122,5 @@ with available():
 
 # %% tags=["remove-input"]
 with available():
-    selected = tables.table_3(study.validation_scores(study.selected_settings()))
+    selected = paper_tables.table_3(study.validation_scores(study.selected_settings()))
     show_table(selected, "selected", "Validation scores at the selected k and t.", both)

@@ -9,12 +9,12 @@
 
 # %%
 from locative import load_corpus
-from locative.relations.experiments import FULL_SET, Study
-from locative.report import tables
-from locative.report.notebook import available, plain, say, show_table, span, versus
+from studies.notebook import available, plain, say, show_table, span, versus
+from studies.relations import paper_tables
+from studies.relations.experiments import FULL_SET, Study
 
 study = Study(load_corpus())
-corpora = tables.beside_paper(study.corpus, depth=True)
+corpora = paper_tables.beside_paper(study.corpus, depth=True)
 
 # %% [markdown]
 # ## Table 4: test scores
@@ -25,13 +25,15 @@ corpora = tables.beside_paper(study.corpus, depth=True)
 # %%
 table_4 = None
 with available():
-    table_4 = tables.table_4(study.test_scores(study.paper_settings()))
+    table_4 = paper_tables.table_4(study.test_scores(study.paper_settings()))
     show_table(table_4, "table-4", "Table 4. Test scores at the paper's k and t.", corpora)
 
 # %% tags=["remove-input"]
 if table_4 is not None:
     accuracy = table_4["Accuracy"].unstack()
-    paper, printed, balanced = (accuracy[s] for s in (tables.PAPER, *tables.SOURCES.values()))
+    paper, printed, balanced = (
+        accuracy[s] for s in (paper_tables.PAPER, *paper_tables.SOURCES.values())
+    )
     say(
         f"""
         - **The model, refitted {study.protocol.refits} times.** On {plain(study.corpus.title)},
@@ -61,7 +63,7 @@ else:
 
 # %%
 with available():
-    selected = tables.table_4(study.test_scores(study.selected_settings()))
+    selected = paper_tables.table_4(study.test_scores(study.selected_settings()))
     show_table(selected, "table-4-selected", "Table 4 again, at the selected k and t.", corpora)
 
 # %% [markdown]
@@ -80,12 +82,12 @@ with available():
 means = None
 with available():
     recalls, forest = study.test_recalls(study.paper_settings()), study.forest_recalls()
-    means = tables.mean_recalls(recalls, forest)
+    means = paper_tables.mean_recalls(recalls, forest)
     show_table(means, "mean-recalls", "Mean recall at the paper's k and t.", corpora, digits=2)
 
 # %% tags=["remove-input"]
 if means is not None:
-    macro, micro = (means.loc[(average, tables.BALANCED)] for average in ("Macro", "Micro"))
+    macro, micro = (means.loc[(average, paper_tables.BALANCED)] for average in ("Macro", "Micro"))
     say(f"""
         Under the balanced reading, the full feature set's macro recall ({macro[FULL_SET]:.2f}) is
         {versus(macro[FULL_SET], macro["Forest@4"])} the forest's top 4 ({macro["Forest@4"]:.2f}).
@@ -99,7 +101,9 @@ if means is not None:
 
 # %% tags=["remove-input"]
 with available():
-    table_5 = tables.table_5(study.test_recalls(study.paper_settings()), study.forest_recalls())
+    table_5 = paper_tables.table_5(
+        study.test_recalls(study.paper_settings()), study.forest_recalls()
+    )
     show_table(table_5, "table-5", "Table 5. Recall at the paper's k and t.", corpora, digits=2)
 
 # %% [markdown]
@@ -107,7 +111,9 @@ with available():
 
 # %% tags=["remove-input", "hide-output"]
 with available():
-    table_5 = tables.table_5(study.test_recalls(study.selected_settings()), study.forest_recalls())
+    table_5 = paper_tables.table_5(
+        study.test_recalls(study.selected_settings()), study.forest_recalls()
+    )
     caption = "Table 5 again, at the selected k and t."
     show_table(table_5, "table-5-selected", caption, corpora, digits=2)
 
@@ -121,7 +127,9 @@ with available():
 # %%
 ours = f"{study.corpus.title} with {study.corpus.depth}"
 with available():
-    show_table(tables.restarts(study.restart_scores()), "restarts", "What restarts buy.", ours)
+    show_table(
+        paper_tables.restarts(study.restart_scores()), "restarts", "What restarts buy.", ours
+    )
 
 # %% [markdown]
 # **Does the split leak?** The paper holds out pairs, so one photograph can be on both sides of the
@@ -131,5 +139,5 @@ with available():
 
 # %%
 with available():
-    splits = tables.splits(study.split_scores())
+    splits = paper_tables.splits(study.split_scores())
     show_table(splits, "splits", "Holding out pairs or images.", study.corpus.title)

@@ -14,11 +14,11 @@
 import numpy as np
 
 from locative import load_corpus
-from locative.relations.experiments import FULL_SET, Study
 from locative.relations.labeller import similarity
-from locative.relations.synonyms import mean_similarity, near_synonyms
-from locative.report import figures, tables
-from locative.report.notebook import available, plain, say, show_figure, show_table
+from studies.notebook import available, plain, say, show_figure, show_table
+from studies.relations import figures, paper_tables
+from studies.relations.experiments import FULL_SET, Study
+from studies.relations.synonyms import mean_similarity, near_synonyms
 
 # %% [markdown]
 # Try it on two clusters. The first preposition has three quarters of its uses in the first
@@ -53,8 +53,8 @@ if matrix is not None:
 
 # %% tags=["remove-input"]
 if matrix is not None:
-    quoted = tables.quoted_similarities(matrix)
-    both = tables.beside_paper(study.corpus, depth=True)
+    quoted = paper_tables.quoted_similarities(matrix)
+    both = paper_tables.beside_paper(study.corpus, depth=True)
     show_table(quoted, "quoted-similarities", "The quoted similarities.", both, digits=2)
 
 # %% [markdown]

@@ -14,8 +14,8 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 
 from locative import FastKMeans, load_corpus
 from locative.relations.features import make_features
-from locative.report.notebook import say, show_figure, show_table, span, stored
 from studies import speed
+from studies.notebook import say, show_figure, show_table, span, stored
 
 corpus = load_corpus("simulated")
 X = make_features("GloVe+GF", corpus).fit_transform(corpus.pairs)

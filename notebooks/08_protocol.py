@@ -9,8 +9,8 @@
 # This page shows the tables of one such run.
 
 # %%
-from locative.report import published
-from locative.report.notebook import say, show_table, span, stored
+from studies.notebook import say, show_table, span, stored
+from studies.relations import published
 from studies.speed import protocol_table
 
 restarts = stored("paper/restarts")

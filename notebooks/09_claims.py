@@ -7,10 +7,10 @@
 
 # %%
 from locative import load_corpus
-from locative.relations.claims import REFITS, Evidence
-from locative.relations.experiments import Study
-from locative.report.claims import OURS, findings, judge
-from locative.report.notebook import available, plain, say, show_verdicts
+from studies.notebook import available, plain, say, show_verdicts
+from studies.relations.claims import OURS, findings, judge
+from studies.relations.evidence import REFITS, Evidence
+from studies.relations.experiments import Study
 
 study = Study(load_corpus())
 

@@ -11,9 +11,9 @@
 
 # %%
 from locative import load_corpus
-from locative.relations.experiments import FULL_SET, Study
-from locative.report import audit, figures, published, tables
-from locative.report.notebook import available, plain, say, show_figure, show_table
+from studies.notebook import available, plain, say, show_figure, show_table
+from studies.relations import audit, figures, paper_tables, published
+from studies.relations.experiments import FULL_SET, Study
 
 # %% [markdown]
 # ## What the printed table says
@@ -52,10 +52,10 @@ say(f"""
 study, marks = Study(load_corpus()), None
 with available():
     recalls = study.test_recalls(study.paper_settings().query("features == @FULL_SET"))
-    marks = tables.reading_signatures(recalls, FULL_SET)
+    marks = paper_tables.reading_signatures(recalls, FULL_SET)
 
 # %% tags=["remove-input"]
-both = tables.beside_paper(study.corpus, depth=True)
+both = paper_tables.beside_paper(study.corpus, depth=True)
 if marks is not None:
     figure = figures.recall_by_frequency(recalls, FULL_SET, study.corpus.title)
     show_figure(figure, "recall-by-frequency", "Recall against frequency.", both)
@@ -68,7 +68,7 @@ if marks is not None:
 # %% tags=["remove-input"]
 if marks is not None:
     show_table(marks, "reading-marks", "Three marks of a reading.", both, digits=2)
-    say(tables.likelier_reading(marks, plain(study.corpus.title)), name="findings-reading")
+    say(paper_tables.likelier_reading(marks, plain(study.corpus.title)), name="findings-reading")
 else:
     say("This corpus is too small to compare the readings of equation 2.", name="findings-reading")
 

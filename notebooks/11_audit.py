@@ -6,8 +6,8 @@
 # more than the rounding of the tables can explain.
 
 # %%
-from locative.report import audit, published
-from locative.report.notebook import say, show_table
+from studies.notebook import say, show_table
+from studies.relations import audit, published
 
 checks, implied = audit.audit(), audit.implied()
 

@@ -17,8 +17,8 @@
 # %%
 from locative import load_corpus
 from locative.metrics import macro_recall
-from locative.report.notebook import plain, say, show_figure, show_table
 from studies import model_figures, rivals
+from studies.notebook import plain, say, show_figure, show_table
 from studies.rivals import CLASS_PAIR, LEARNT, NETWORK, PAPER, TREE
 
 corpus = load_corpus()

@@ -11,8 +11,8 @@
 
 # %%
 from locative import load_corpus
-from locative.report.notebook import available, quoted, say, show_figure, show_table
 from studies import learnt, model_figures, rivals
+from studies.notebook import available, quoted, say, show_figure, show_table
 from studies.rivals import CLASS_PAIR, NETWORK, PAPER
 
 corpus = load_corpus()

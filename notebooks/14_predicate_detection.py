@@ -10,8 +10,8 @@
 # names and boxes alone can go. It is about VRD, whichever corpus the rest of the book was built on.
 
 # %%
-from locative.report.notebook import say, show_table, stored
 from studies import predicates
+from studies.notebook import say, show_table, stored
 from studies.predicates import EXACT, MEASURES, OVERLAP, PUBLISHED
 
 corpus = predicates.all_predicates()

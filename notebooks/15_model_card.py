@@ -11,8 +11,8 @@
 
 # %%
 from locative import load_corpus, ready_model
-from locative.report.notebook import quoted, say, show_table
 from studies import learnt
+from studies.notebook import quoted, say, show_table
 from studies.ready_model import facts
 
 model = ready_model()

@@ -25,7 +25,7 @@ from tempfile import TemporaryDirectory
 
 from IPython.display import Image
 
-from locative.report.notebook import say, show_table, stored
+from studies.notebook import say, show_table, stored
 
 # Work in a scratch copy, so that this notebook leaves no file in the project.
 if "scratch" not in globals():

@@ -16,8 +16,8 @@
 import pandas as pd
 
 from locative.datasets.knowledge import ontology_for
-from locative.report import concepts as figures
-from locative.report.notebook import quoted, say, show_figure, show_table
+from studies.concepts import figures
+from studies.notebook import quoted, say, show_figure, show_table
 
 # %% tags=["remove-input"]
 show_figure(

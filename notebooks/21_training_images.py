@@ -8,11 +8,11 @@
 # %%
 import pandas as pd
 
-from locative.concepts import experiments
 from locative.concepts.selection import Lexicon, evidence
 from locative.datasets.knowledge import ontology_for
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.notebook import say, show_table
+from studies.concepts import experiments
+from studies.notebook import say, show_table
 
 # %% [markdown]
 # ## Three kinds of evidence

@@ -14,8 +14,8 @@ from skimage import data
 from locative.concepts.descriptors import describe
 from locative.concepts.kernels import combine, context_weights, intersection
 from locative.datasets.images import VISUAL_WORDS
-from locative.report import concepts as figures
-from locative.report.notebook import say, show_figure, show_table, stored
+from studies.concepts import figures
+from studies.notebook import say, show_figure, show_table, stored
 
 # %% [markdown]
 # ## An image as histograms

@@ -18,11 +18,11 @@
 # %%
 from dataclasses import replace
 
-from locative.concepts import experiments
-from locative.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, runs_figure, values, with_intervals
-from locative.report.notebook import say, show_figure, show_table
+from studies.concepts import experiments
+from studies.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
+from studies.concepts.figures import compared, runs_figure, values, with_intervals
+from studies.notebook import say, show_figure, show_table
 
 # %% [markdown]
 # ## From captions: coco18

@@ -6,12 +6,12 @@
 # one at a time, tries concepts that were never tuned for, and ends with a verdict on each claim.
 
 # %%
-from locative.concepts import experiments
 from locative.concepts.baselines import from_text
-from locative.concepts.experiments import FULL, OURS, PLAIN
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, values, with_intervals
-from locative.report.notebook import listed, say, show_table, show_verdicts
+from studies.concepts import experiments
+from studies.concepts.experiments import FULL, OURS, PLAIN
+from studies.concepts.figures import compared, values, with_intervals
+from studies.notebook import listed, say, show_table, show_verdicts
 
 coco, nuswide = load_photographs("coco18"), load_photographs("nuswide1800")
 

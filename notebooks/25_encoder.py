@@ -13,11 +13,11 @@
 # a little and the tuned thresholds with them, so your scores may differ in the second decimal.
 
 # %%
-from locative.concepts import experiments
-from locative.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
 from locative.datasets.photo_corpora import load_photographs
-from locative.report.concepts import compared, runs_figure, values, with_intervals
-from locative.report.notebook import listed, say, show_figure, show_table, show_verdicts
+from studies.concepts import experiments
+from studies.concepts.experiments import ADDITIONS, FULL, OURS, PLAIN, RUNS
+from studies.concepts.figures import compared, runs_figure, values, with_intervals
+from studies.notebook import listed, say, show_figure, show_table, show_verdicts
 
 coco = load_photographs("coco18", descriptor="encoder")
 

@@ -13,22 +13,24 @@
 
 # %%
 from locative import load_corpus
-from locative.relations.claims import Evidence
-from locative.relations.experiments import FULL_SET, Study
 from locative.relations.features import FEATURE_SETS
-from locative.relations.protocol import Protocol
-from locative.relations.synonyms import mean_similarity
-from locative.report import figures, tables
-from locative.report.claims import findings, judge
-from locative.report.notebook import say, show_figure, show_table, show_verdicts
+from studies.notebook import say, show_figure, show_table, show_verdicts
+from studies.relations import figures, paper_tables
+from studies.relations.claims import findings, judge
+from studies.relations.evidence import Evidence
+from studies.relations.experiments import FULL_SET, Study
+from studies.relations.protocol import Protocol
+from studies.relations.synonyms import mean_similarity
 
 corpus = load_corpus("simulated")
 study = Study(corpus, Protocol.named("standard"))
 
 # %% tags=["remove-input"]
-ours, both = f"{corpus.title} with {corpus.depth}", tables.beside_paper(corpus, depth=True)
-show_table(tables.scale(corpus), "simulated-scale", "The scale of the simulation.", both, digits=2)
-show_table(tables.table_1(corpus), "simulated-table-1", "Sizes of the sets.", both, digits=1)
+ours, both = f"{corpus.title} with {corpus.depth}", paper_tables.beside_paper(corpus, depth=True)
+show_table(
+    paper_tables.scale(corpus), "simulated-scale", "The scale of the simulation.", both, digits=2
+)
+show_table(paper_tables.table_1(corpus), "simulated-table-1", "Sizes of the sets.", both, digits=1)
 
 # %% [markdown]
 # ## Choosing k and t
@@ -38,7 +40,7 @@ show_table(tables.table_1(corpus), "simulated-table-1", "Sizes of the sets.", bo
 
 # %%
 grid = study.grid(*study.encodings)
-show_table(tables.table_2(grid), "simulated-table-2", "Accuracy over the grid.", both)
+show_table(paper_tables.table_2(grid), "simulated-table-2", "Accuracy over the grid.", both)
 
 # %% [markdown]
 # Then the set sizes. The dashed lines are the corpus's set size and the paper's $k$, and the dot
@@ -54,12 +56,12 @@ show_figure(figure, "simulated-figure-4", "Predicted set size on the validation 
 # The test scores and mean recalls at the paper's settings, with their spread over the refits.
 
 # %%
-table_4 = tables.table_4(study.test_scores(study.paper_settings()))
+table_4 = paper_tables.table_4(study.test_scores(study.paper_settings()))
 show_table(table_4, "simulated-table-4", "Test scores at the paper's k and t.", both)
 
 # %%
 recalls = study.test_recalls(study.paper_settings())
-means = tables.mean_recalls(recalls, study.forest_recalls())
+means = paper_tables.mean_recalls(recalls, study.forest_recalls())
 show_table(means, "simulated-mean-recalls", "Mean recall.", both, digits=2)
 
 # %% [markdown]
@@ -69,7 +71,7 @@ show_table(means, "simulated-mean-recalls", "Mean recall.", both, digits=2)
 # %% tags=["remove-input"]
 figure = figures.recall_by_frequency(recalls, FULL_SET, corpus.title)
 show_figure(figure, "simulated-recall-by-frequency", "Recall against frequency.", both)
-say(tables.likelier_reading(tables.reading_signatures(recalls, FULL_SET), corpus.title))
+say(paper_tables.likelier_reading(paper_tables.reading_signatures(recalls, FULL_SET), corpus.title))
 
 # %% [markdown]
 # ## Similarity

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 
 from locative import FastKMeans, load_corpus
+from locative.io.files import atomic_path
 from locative.progress import track
 from locative.relations.corpus import EDGES, ROLES
 from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS, make_features
-from locative.store import atomic_path
 
 K = 150
 # Seeds for each number of restarts. The best of 100 still moves by tenths of a per cent with one.

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from locative.datasets.models import COCO_CLASSES, ready_model
+from locative.io.files import atomic_path
+from locative.io.models import COCO_CLASSES, ready_model
 from locative.relations.encoding import REACH, bounded
 from locative.relations.names import class_key
-from locative.store import atomic_path
 
 #: The model keeps only class keys, which have no spaces.
 SPELLINGS = {class_key(name): name for name in (*COCO_CLASSES, "trash can", "tv monitor")}

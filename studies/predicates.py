@@ -7,13 +7,13 @@ import pandas as pd
 
 from locative.datasets.vectors import glove
 from locative.datasets.vrd import read_vrd, vrd_classes
+from locative.io.files import atomic_path
 from locative.metrics import top_k
 from locative.relations.corpus import ROLES, Corpus
 from locative.relations.encoding import PairEncoder
 from locative.relations.features import box
 from locative.relations.network import NetworkLabeller
 from locative.relations.predictor import train_network
-from locative.store import atomic_path
 from locative.sweep import sweep
 from studies.rivals import CLASS_PAIR, NETWORK, class_keys, class_pair
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from locative.datasets.models import COCO_CLASSES, save_relation_model
 from locative.datasets.vectors import READY_MODEL, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
+from locative.io.models import COCO_CLASSES, save_relation_model
 from locative.relations.names import VOC_CLASSES
 from locative.relations.predictor import RelationModel
 

@@ -8,9 +8,9 @@ from locative.datasets.registry import FILES, locate
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import glove
 from locative.relations.corpus import Corpus
-from locative.relations.experiments import Study
 from locative.relations.names import VOC_CLASSES
-from locative.relations.protocol import Protocol
+from studies.relations.experiments import Study
+from studies.relations.protocol import Protocol
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from locative.errors import LocativeError
-from locative.relations.selection import fit_once
 from locative.sweep import PACKAGE_DIGEST, _run, sweep
+from studies.relations.search import fit_once
 
 CALLS, BROKEN = [], set()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from nbformat import NotebookNode
 
 from locative.errors import DataUnavailable, LocativeError
-from locative.store import atomic_path
+from locative.io.files import atomic_path
 from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 from tools.pages import build_html
@@ -78,7 +78,7 @@ def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], di
 def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
     """Put the full protocol's tables in results/, and run the chapter that shows them again."""
     from locative import load_corpus
-    from locative.relations.protocol import Protocol
+    from studies.relations.protocol import Protocol
 
     outputs = (output for notebook in done.values() for output in notebooks.named_outputs(notebook))
     tables = {name: output.data["text/csv"] for name, output in outputs if name in PAPER_TABLES}

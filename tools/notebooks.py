@@ -16,7 +16,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from locative.errors import DataUnavailable, LocativeError
-from locative.store import atomic_path
+from locative.io.files import atomic_path
 
 ROOT = Path(__file__).parent.parent
 METADATA = {
@@ -67,7 +67,7 @@ def in_step(source: Path) -> bool:
 
 
 def named_outputs(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
-    """The tables, figures and snippets that `locative.report.notebook` gave a name."""
+    """The tables, figures and snippets that `studies.notebook` gave a name."""
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if about := output.get("metadata", {}).get("locative"):

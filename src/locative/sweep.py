@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 import joblib
 
 from locative.errors import DataUnavailable, LocativeError
+from locative.io.files import atomic_path, cache_dir
 from locative.progress import track
-from locative.store import atomic_path, cache_dir
 
 T = TypeVar("T")
 

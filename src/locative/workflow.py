@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from locative import metrics
-from locative.datasets.models import ready_model
-from locative.datasets.pairs import check_pairs
 from locative.datasets.vectors import Vectors, glove
 from locative.errors import InputError
+from locative.io.models import ready_model
+from locative.io.pairs import check_pairs
 from locative.progress import track
 from locative.relations.corpus import ROLES, label_matrix
 from locative.relations.names import class_key

@@ -13,7 +13,7 @@ from PIL import Image
 
 import locative
 from locative.cli import main
-from locative.datasets.pairs import REQUIRED
+from locative.io.pairs import REQUIRED
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -1,7 +1,7 @@
 import pandas as pd
 from PIL import Image
 
-from locative.datasets.pairs import REQUIRED
+from locative.io.pairs import REQUIRED
 from locative.report.drawing import draw
 from locative.report.sentences import sentences
 

@@ -13,7 +13,7 @@ SOURCE = """# %% [markdown]
 import os
 import pandas as pd
 from locative.errors import DataUnavailable
-from locative.report.notebook import quoted, say, show_table
+from studies.notebook import quoted, say, show_table
 
 if os.environ.get("NO_DATA"):
     raise DataUnavailable("Fetch the data.")

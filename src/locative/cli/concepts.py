@@ -50,8 +50,8 @@ def ontology(
     wikipedia: Wikipedia = True,
 ) -> None:
     """Build an ontology that you can check and edit before training."""
-    from locative.cli.output import check_output, write_lines
     from locative.datasets.concept_files import write_ontology
+    from locative.io.output import check_output, write_lines
 
     check_output(output, concepts, leads)
     built = _ontology(concepts, leads, wikipedia)
@@ -76,10 +76,10 @@ def fit(
     wikipedia: Wikipedia = True,
 ) -> None:
     """Train on the text around images. A column of human labels only tunes thresholds."""
-    from locative.cli.output import check_output
     from locative.concepts.annotator import ConceptAnnotator, Settings
     from locative.datasets import concept_files as files
     from locative.datasets.images import require
+    from locative.io.output import check_output
 
     check_output(output, table, concepts, leads)
     settings = Settings(m=m, n=n, kernel=kernel.value, seed=seed)
@@ -114,9 +114,9 @@ def annotate(
     """Write each image's concepts and scores. An unreadable image is named and passed over."""
     import pandas as pd
 
-    from locative.cli.output import check_output, table_format, write_lines, write_table
     from locative.datasets.concept_files import MAX_IMAGES, load_annotator
     from locative.datasets.imageclef import run_lines
+    from locative.io.output import check_output, table_format, write_lines, write_table
 
     as_run = output is not None and output.suffix.lower() == ".res"
     table_format(None if as_run else output)
@@ -149,10 +149,10 @@ def evaluate(
     """Score a model against human labels, beside a constant answer and the text alone."""
     import pandas as pd
 
-    from locative.cli.output import write_lines
     from locative.concepts.baselines import constant, from_text, score
     from locative.datasets.concept_files import human_labels, load_annotator, read_image_table
     from locative.datasets.imageclef import read_run
+    from locative.io.output import write_lines
 
     annotator, descriptor = load_annotator(model)
     every = read_image_table(table, required=("concepts",))
@@ -217,7 +217,7 @@ def _listed(path: Path) -> "pd.DataFrame":
     import pandas as pd
 
     from locative.datasets.concept_files import read_image_table, with_file_names
-    from locative.datasets.photographs import SUFFIXES
+    from locative.io.pictures import SUFFIXES
 
     if path.suffix.lower() in TABLES:
         return read_image_table(path)

@@ -12,9 +12,10 @@ from locative.concepts.annotator import ConceptAnnotator
 from locative.concepts.ontology import Ontology, check_names, name_key
 from locative.concepts.selection import SOURCES, with_predecessors
 from locative.datasets.images import DESCRIPTORS
-from locative.datasets.tables import parse_json, read_table, read_text
 from locative.errors import InputError
-from locative.store import atomic_path, load_model, save_model
+from locative.io.archive import load_model, save_model
+from locative.io.files import atomic_path
+from locative.io.tables import parse_json, read_table, read_text
 
 KIND, VERSION = "concepts", 1
 MAX_IMAGES = 50_000

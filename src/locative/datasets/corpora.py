@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from locative.datasets import spatialvoc2k
-from locative.datasets.pairs import read_pairs
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import Vectors, glove, word2vec
 from locative.datasets.vrd import read_vrd
 from locative.errors import DataUnavailable, InputError, NotSupported
+from locative.io.pairs import read_pairs
 from locative.relations.corpus import ROLES, Corpus
 from locative.relations.names import stand_in_vector
 

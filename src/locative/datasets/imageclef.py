@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from locative.datasets.tables import read_text
 from locative.errors import InputError
+from locative.io.tables import read_text
 
 
 def read_run(

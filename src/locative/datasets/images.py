@@ -16,8 +16,8 @@ from joblib import Parallel, delayed
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from locative.errors import DataUnavailable, InputError
+from locative.io.files import cache_dir
 from locative.progress import track
-from locative.store import cache_dir
 
 ENCODER = "facebook/dinov2-small"
 DESCRIPTORS = ("classic", "encoder")

@@ -13,9 +13,9 @@ from urllib.request import Request, urlopen
 
 from locative.concepts.ontology import Ontology, name_key
 from locative.datasets.registry import locate
-from locative.datasets.tables import parse_json, read_text
 from locative.errors import DataUnavailable, InputError
-from locative.store import atomic_path, cache_dir
+from locative.io.files import atomic_path, cache_dir
+from locative.io.tables import parse_json, read_text
 
 WORDNET = "nltk_data/corpora/wordnet.zip"
 LEADS = "wikipedia/summaries_en-us.json"

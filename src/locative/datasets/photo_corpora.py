@@ -20,7 +20,7 @@ from locative.datasets.images import describe_images, require
 from locative.datasets.knowledge import ontology_for
 from locative.datasets.registry import PinnedFile, github
 from locative.errors import DataUnavailable, InputError
-from locative.store import cache_dir
+from locative.io.files import cache_dir
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from locative.errors import DataUnavailable, InputError
-from locative.store import atomic_path, cache_dir
+from locative.io.files import atomic_path, cache_dir
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import numpy as np
 from locative.datasets.registry import fetch, locate, pinned
 from locative.datasets.vrd import vrd_classes
 from locative.errors import InputError, NotSupported
+from locative.io.archive import load_model
 from locative.relations.names import VOC_CLASSES, class_key
-from locative.store import load_model
 
 READY_MODEL = Path(__file__).with_name("ready.locative")
 GLOVE_TEXT = "vectors/glove.6B.50d.txt"

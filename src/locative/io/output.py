@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from locative.datasets.photographs import find_photographs, open_photograph
 from locative.errors import InputError
+from locative.io.files import atomic_path, spreadsheet_safe
+from locative.io.pictures import find_photographs, open_photograph
 from locative.progress import track
 from locative.report.drawing import draw
-from locative.store import atomic_path, spreadsheet_safe
 
 FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 BLOCK = 100_000

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import yaml
 
-from locative.datasets.models import COCO_CLASSES
-from locative.datasets.tables import parse_json, read_text
 from locative.errors import InputError
+from locative.io.models import COCO_CLASSES
+from locative.io.tables import parse_json, read_text
 
 # The values that make up each kind of shape.
 FIELDS = {

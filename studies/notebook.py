@@ -19,7 +19,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from locative.errors import DataUnavailable, NotSupported
-from locative.store import spreadsheet_safe
+from locative.io.files import spreadsheet_safe
 from locative.verdicts import Verdict
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from locative.errors import NotSupported
-from locative.relations.claims import Evidence
-from locative.relations.experiments import FULL_SET, Study
-from locative.report import published
 from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Estimate, Verdict
+from studies.relations import published
+from studies.relations.evidence import Evidence
+from studies.relations.experiments import FULL_SET, Study
 
 READING_NAMES = {"within_cluster": "As printed", "balanced": "Balanced"}
 #: How the evidence starts for a question that we put, and the paper does not.

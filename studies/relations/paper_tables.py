@@ -5,10 +5,10 @@ import pandas as pd
 
 from locative.metrics import label_cardinality
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.experiments import SETTING
 from locative.relations.features import FEATURE_SETS
-from locative.relations.selection import Fit
-from locative.report import published
+from studies.relations import published
+from studies.relations.experiments import SETTING
+from studies.relations.search import Fit
 
 PAPER = "paper"
 SOURCES = {"within_cluster": "ours, as printed", "balanced": "ours, balanced"}

@@ -12,9 +12,9 @@ from matplotlib.patches import Rectangle
 
 from locative.relations.corpus import Corpus
 from locative.relations.features import GeometricFeatures, box
-from locative.relations.protocol import PAPER_K
-from locative.report import published
 from locative.report.style import BLUE, GREEN, GREY, ORANGE, PALETTE, subplots
+from studies.relations import published
+from studies.relations.protocol import PAPER_K
 
 READING_TITLES = {"within_cluster": "as printed", "balanced": "balanced"}
 COLOURS = {"subject": ORANGE, "object": BLUE}

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from locative.datasets import tables
-from locative.datasets.pairs import REQUIRED, read_pairs
 from locative.errors import InputError
+from locative.io import tables
+from locative.io.pairs import REQUIRED, read_pairs
 
 HEADER = [*REQUIRED, "split", "prepositions"]
 ROWS = [

@@ -8,14 +8,14 @@ from sklearn.pipeline import make_pipeline
 from locative import ClusterLabeller
 from locative.errors import InputError, NotSupported
 from locative.relations.corpus import DEPTH_COLUMNS
-from locative.relations.experiments import Study
 from locative.relations.features import make_features
-from locative.relations.forest import forest_scores
-from locative.relations.protocol import Protocol
-from locative.relations.selection import at_set_size, choose, elbow
-from locative.relations.synonyms import near_synonyms
-from locative.report import audit, tables
-from locative.report.claims import findings, judge
+from studies.relations import audit, paper_tables
+from studies.relations.claims import findings, judge
+from studies.relations.experiments import Study
+from studies.relations.forest import forest_scores
+from studies.relations.protocol import Protocol
+from studies.relations.search import at_set_size, choose, elbow
+from studies.relations.synonyms import near_synonyms
 
 
 def test_no_image_is_in_two_splits(small_study):
@@ -95,10 +95,12 @@ def test_a_sample_keeps_its_size_when_an_image_is_on_both_sides(small_study):
 
 
 def test_equal_readings_are_not_told_apart():
-    marks = pd.DataFrame({"mark": [0.5, 0.1, 0.1]}, [tables.PAPER, *tables.SOURCES.values()])
-    assert "cannot tell" in tables.likelier_reading(marks, "toy")
-    marks.loc[tables.BALANCED] = 0.4
-    assert "very likely do not" in tables.likelier_reading(marks, "toy")
+    marks = pd.DataFrame(
+        {"mark": [0.5, 0.1, 0.1]}, [paper_tables.PAPER, *paper_tables.SOURCES.values()]
+    )
+    assert "cannot tell" in paper_tables.likelier_reading(marks, "toy")
+    marks.loc[paper_tables.BALANCED] = 0.4
+    assert "very likely do not" in paper_tables.likelier_reading(marks, "toy")
 
 
 def test_too_few_rows_are_not_available(small_study):
@@ -110,15 +112,15 @@ def test_too_few_rows_are_not_available(small_study):
 
 def test_tables_set_the_paper_beside_our_mean_and_spread(small_study):
     scores = small_study.test_scores(small_study.paper_settings())
-    table = tables.table_4(scores)
+    table = paper_tables.table_4(scores)
     ours = scores.query("features == 'GF' and likelihood == 'balanced'")["accuracy"]
-    assert table.loc[("GF", tables.PAPER), "Accuracy"] == 0.229
-    found = table.loc[("GF", tables.BALANCED), ["Accuracy", "Accuracy sd"]].tolist()
+    assert table.loc[("GF", paper_tables.PAPER), "Accuracy"] == 0.229
+    found = table.loc[("GF", paper_tables.BALANCED), ["Accuracy", "Accuracy sd"]].tolist()
     assert found == pytest.approx([ours.mean(), ours.std()])
     recalls = small_study.test_recalls(small_study.paper_settings())
-    means = tables.mean_recalls(recalls, small_study.forest_recalls())
+    means = paper_tables.mean_recalls(recalls, small_study.forest_recalls())
     macro = scores.query("features == 'GF' and likelihood == 'balanced'")["macro_recall"]
-    assert means.loc[("Macro", tables.BALANCED), "GF"] == pytest.approx(macro.mean())
+    assert means.loc[("Macro", paper_tables.BALANCED), "GF"] == pytest.approx(macro.mean())
 
 
 def test_near_synonyms_by_hand():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from locative.report.published import SCALE, TABLE_1, TABLE_3, TABLE_4, TABLE_5, TABLE_5_MEANS
+from studies.relations.published import SCALE, TABLE_1, TABLE_3, TABLE_4, TABLE_5, TABLE_5_MEANS
 
 FULL, BOTH = "GloVe+GF+DF", "GloVe+GF"
 TEST_PAIRS = SCALE["Pairs"] / 5

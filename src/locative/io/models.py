@@ -8,10 +8,10 @@ import numpy as np
 
 from locative.datasets.vectors import READY_MODEL
 from locative.errors import InputError
+from locative.io.archive import load_model, save_model
 from locative.relations.encoding import PairEncoder
 from locative.relations.network import NetworkLabeller
 from locative.relations.predictor import RelationModel
-from locative.store import load_model, save_model
 
 VERSION = 1
 #: COCO's 80 classes, in the order that YOLO numbers them.

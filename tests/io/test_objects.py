@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from locative.datasets.objects import box_gap, holds_objects, make_pairs, read_objects
-from locative.datasets.pairs import EDGES, REQUIRED
 from locative.errors import InputError
+from locative.io.objects import box_gap, holds_objects, make_pairs, read_objects
+from locative.io.pairs import EDGES, REQUIRED
 
 SCENE = {"person": (130, 170, 210, 380), "null": (80.5, 280, 270, 420), "car": (290, 250, 580, 390)}
 IDS = {name: number for number, name in enumerate(SCENE)}

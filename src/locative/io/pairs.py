@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from locative.datasets.tables import read_table
 from locative.errors import InputError
+from locative.io.tables import read_table
 from locative.relations import corpus
 
 SIZE = ["image_width", "image_height"]

@@ -10,11 +10,11 @@ from locative.errors import NotSupported
 from locative.metrics import evaluate, label_cardinality, label_recall, top_k
 from locative.relations.corpus import Corpus
 from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS, make_features
-from locative.relations.forest import forest_scores
 from locative.relations.labeller import READINGS
-from locative.relations.protocol import PAPER_K, PAPER_T, Protocol
-from locative.relations.selection import Fit, choose, fit_once, score_thresholds
 from locative.sweep import sweep
+from studies.relations.forest import forest_scores
+from studies.relations.protocol import PAPER_K, PAPER_T, Protocol
+from studies.relations.search import Fit, choose, fit_once, score_thresholds
 
 FULL_SET = FEATURE_SETS[-1]
 SETTING = ["features", "likelihood", "k", "t"]

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from locative.errors import InputError
-from locative.store import atomic_path, load_model, save_model, spreadsheet_safe
+from locative.io.archive import load_model, save_model
+from locative.io.files import atomic_path, spreadsheet_safe
 
 
 @pytest.fixture

@@ -11,12 +11,12 @@ from scipy.stats import rankdata
 from locative.errors import NotSupported
 from locative.metrics import example_scores, macro_recall, micro_recall, ratio, top_k
 from locative.relations.corpus import ROLES
-from locative.relations.experiments import FULL_SET, Study
-from locative.relations.forest import forest_scores
 from locative.relations.labeller import similarity
-from locative.relations.protocol import PAPER_K, PAPER_T
-from locative.relations.selection import at_set_size
 from locative.verdicts import Estimate, bootstrap
+from studies.relations.experiments import FULL_SET, Study
+from studies.relations.forest import forest_scores
+from studies.relations.protocol import PAPER_K, PAPER_T
+from studies.relations.search import at_set_size
 
 REFITS = 10  # Each figure is the mean over this many seeds.
 TOP = 4

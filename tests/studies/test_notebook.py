@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from locative.report import notebook
+from studies import notebook
 
 
 @pytest.mark.parametrize("columns_name", [None, "reading"])

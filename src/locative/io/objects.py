@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from locative.datasets import annotations
-from locative.datasets.annotations import FIELDS, Shape
-from locative.datasets.pairs import (
+from locative.errors import InputError
+from locative.io import annotations
+from locative.io.annotations import FIELDS, Shape
+from locative.io.pairs import (
     EDGES,
     OBJECT_BOX,
     REQUIRED,
@@ -22,9 +23,8 @@ from locative.datasets.pairs import (
     box_faults,
     valid_rows,
 )
-from locative.datasets.photographs import find_photographs, photograph_size
-from locative.datasets.tables import MAX_ROWS
-from locative.errors import InputError
+from locative.io.pictures import find_photographs, photograph_size
+from locative.io.tables import MAX_ROWS
 from locative.progress import track
 from locative.relations.corpus import ROLES
 

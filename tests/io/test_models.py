@@ -4,22 +4,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from locative.datasets.models import (
-    COCO_CLASSES,
-    load_relation_model,
-    ready_model,
-    save_relation_model,
-)
 from locative.datasets.registry import locate, pinned
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import GLOVE_TEXT, READY_MODEL, read_glove
 from locative.datasets.vrd import read_vrd
 from locative.errors import InputError
+from locative.io.archive import load_model, save_model
+from locative.io.models import (
+    COCO_CLASSES,
+    load_relation_model,
+    ready_model,
+    save_relation_model,
+)
 from locative.metrics import accuracy
 from locative.relations.corpus import PAIR_COLUMNS, label_matrix
 from locative.relations.names import VOC_CLASSES, class_key
 from locative.relations.predictor import KINDS, RelationModel
-from locative.store import load_model, save_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PAIRS = pd.DataFrame(

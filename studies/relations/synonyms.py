@@ -9,7 +9,7 @@ from scipy.spatial.distance import squareform
 
 from locative.errors import NotSupported
 from locative.relations.labeller import similarity
-from locative.relations.selection import Fit
+from studies.relations.search import Fit
 
 
 def mean_similarity(fits: Sequence[Fit], labels: Sequence[str]) -> pd.DataFrame:

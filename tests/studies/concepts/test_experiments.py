@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from locative.concepts import baselines, experiments
-from locative.concepts.experiments import FULL, OURS, answer, estimate
+from locative.concepts import baselines
+from studies.concepts import experiments
+from studies.concepts.experiments import FULL, OURS, answer, estimate
 
 
 def shuffled(corpus, split):

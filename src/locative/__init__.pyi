@@ -1,0 +1,31 @@
+from .concepts.annotator import ConceptAnnotator as ConceptAnnotator
+from .datasets.corpora import load_corpus as load_corpus
+from .datasets.vectors import glove as glove
+from .errors import InputError as InputError
+from .errors import LocativeError as LocativeError
+from .io.models import load_relation_model as load_relation_model
+from .io.models import ready_model as ready_model
+from .io.models import save_relation_model as save_relation_model
+from .io.objects import make_pairs as make_pairs
+from .io.objects import near_pairs as near_pairs
+from .io.objects import read_objects as read_objects
+from .io.pairs import read_pairs as read_pairs
+from .relations.boxes import BoxFeatures as BoxFeatures
+from .relations.corpus import label_matrix as label_matrix
+from .relations.features import DepthFeatures as DepthFeatures
+from .relations.features import GeometricFeatures as GeometricFeatures
+from .relations.features import IndicatorVectors as IndicatorVectors
+from .relations.features import LabelEncoding as LabelEncoding
+from .relations.features import WordVectors as WordVectors
+from .relations.kmeans import FastKMeans as FastKMeans
+from .relations.labeller import ClusterLabeller as ClusterLabeller
+from .relations.network import NetworkLabeller as NetworkLabeller
+from .relations.predictor import RelationModel as RelationModel
+from .report.drawing import draw as draw
+from .report.sentences import sentences as sentences
+from .workflow import evaluate as evaluate
+from .workflow import explain as explain
+from .workflow import fit as fit
+from .workflow import predict as predict
+
+__version__: str

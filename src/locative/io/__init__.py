@@ -1,0 +1,1 @@
+"""Users' files, in and out: tables, labelling tools' formats, pictures and saved models."""

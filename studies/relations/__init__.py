@@ -1,0 +1,1 @@
+"""The first paper's experiments, tables, figures and claims."""
