@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from locative.jit import cached_njit
 from locative.relations.lanes import (
     VERSION,
     WIDTH,
@@ -22,7 +23,7 @@ from locative.relations.lanes import (
     where_less,
 )
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+compiled = cached_njit(nogil=True, error_model="numpy")
 # Helpers allocate nothing, so they can skip the reference counting that threads would fight over.
 helper = njit(error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
