@@ -1,11 +1,31 @@
 import numpy as np
 import pytest
 
-from locative.verdicts import Estimate, Verdict, bootstrap
+from locative.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    Estimate,
+    Verdict,
+    bootstrap,
+    records,
+    steadied,
+    survivors,
+)
 
 
 def mean_of(values):
-    return lambda weights: np.average(values, weights=weights)
+    """`values` has a column for each row of data, and perhaps a row for each seed."""
+    return lambda weights: values @ weights / weights.sum()
+
+
+def judged(estimate, **options):
+    return Verdict("claim", "", "corpus", "lead", estimate, **options)
+
+
+def at_z(z):
+    """An estimate that lies `z` standard errors above 0."""
+    return Estimate(z, z - 1.959964, z + 1.959964)
 
 
 @pytest.mark.parametrize(
@@ -29,3 +49,87 @@ def test_whole_images_are_resampled():
     copied = bootstrap(mean_of(values.repeat(9)), np.arange(100).repeat(9))
     assert (copied.low, copied.high) == pytest.approx((alone.low, alone.high))
     assert alone.high - alone.low == pytest.approx(2 * 1.96 * values.std() / 10, rel=0.1)
+
+
+def test_two_images_worked_by_hand():
+    # A quarter of the draws take the first image twice, and a quarter the second.
+    estimate = bootstrap(mean_of(np.array([1.0, 1.0, 1.0, 5.0])), ["a", "a", "a", "b"])
+    assert estimate == Estimate(2, 1, 5)
+
+
+def test_three_seeds_worked_by_hand():
+    # The images agree. The seeds give 1, 2 and 3: an error of 1/√3, and t(2) = 4.303.
+    estimate = bootstrap(mean_of(np.outer([1, 2, 3], np.ones(8))), range(8))
+    assert (estimate.value, estimate.df) == pytest.approx((2, 2))
+    assert (estimate.low, estimate.high) == pytest.approx((2 - 2.4841, 2 + 2.4841), abs=1e-4)
+    assert estimate.p_value(0) == pytest.approx(1 - (12 / 14) ** 0.5)  # t² = 12
+
+
+def test_seeds_and_images_worked_by_hand():
+    # Each has a variance of 1, so df = 1 * (2 / 1)² = 4, and the reach is 2.776 * √2.
+    values = np.add.outer([-1, 1], [-1.959964, 1.959964])
+    estimate = bootstrap(mean_of(values), range(2))
+    assert (estimate.df, estimate.high, estimate.low) == pytest.approx((4, 3.9265, -3.9265), 1e-4)
+
+
+def test_seeds_that_agree_add_nothing():
+    values = np.random.default_rng(0).normal(size=50)
+    alone = bootstrap(mean_of(values), range(50))
+    twice = bootstrap(lambda w: [mean_of(values)(w)] * 2, range(50))
+    assert twice == alone
+
+
+@pytest.mark.parametrize(("effect", "least", "most"), [(0, 0, 0.1), (1.5, 0.9, 1)])
+def test_luck_with_seeds_is_no_effect(effect, least, most):
+    rng, decided, images_alone = np.random.default_rng(0), [], []
+    for _ in range(60):
+        leads = effect + rng.normal(0, 0.5, (5, 1)) + rng.normal(0, 0.5, 40)
+        for found, values in ((decided, leads), (images_alone, leads.mean(axis=0))):
+            estimate = bootstrap(mean_of(values), range(40), resamples=100)
+            found.append(judged(estimate).outcome != INCONCLUSIVE)
+    assert least <= np.mean(decided) <= most
+    assert np.mean(images_alone) > 0.3
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "same", "far_better"),
+    [
+        (-0.005, 0.005, HOLDS, FAILS),
+        (0.001, 0.009, HOLDS, FAILS),
+        (-0.1, 0.1, INCONCLUSIVE, INCONCLUSIVE),
+        (0.005, 0.02, INCONCLUSIVE, FAILS),
+        (-0.04, -0.02, FAILS, FAILS),
+        (0.06, 0.08, FAILS, HOLDS),
+    ],
+)
+def test_margins(low, high, same, far_better):
+    estimate = Estimate((low + high) / 2, low, high)
+    alike, far = judged(estimate, margin=0.01), judged(estimate, bar=0.05)
+    assert (alike.outcome, alike.rule) == (same, "between −0.01 and 0.01")
+    assert (far.outcome, far.rule) == (far_better, "above 0.05")
+
+
+def test_p_values_worked_by_hand():
+    lopsided = Estimate(1, 0.5, 3)
+    assert [lopsided.p_value(null) for null in (0.5, 1, 3)] == pytest.approx([0.05, 1, 0.05])
+    assert judged(at_z(2.5758)).p_value == pytest.approx(0.01, rel=1e-3)
+    assert judged(at_z(1), margin=3.5758).p_value == pytest.approx(0.01, rel=1e-3)
+    assert judged(Estimate(1, 1, 1)).p_value == 0
+    assert judged(Estimate(0, 0, 0)).p_value == 1
+
+
+def test_holm_worked_by_hand():
+    # p = 0.02, 0.001, 0.32, 0.016 and 0.021. In order: 5 * 0.001 passes, and 4 * 0.016 stops it.
+    verdicts = [judged(at_z(z)) for z in (2.326, -3.291, 1, 2.409, 2.308)]
+    assert survivors(verdicts) == [False, True, False, False, False]
+    # Of four, 3 * 0.016 passes, and then 2 * 0.02. A claim that was not tested does not count.
+    verdicts[-1] = judged(None)
+    assert [row["survives"] for row in records(verdicts)] == [True, True, None, True, None]
+    assert survivors([]) == []
+
+
+def test_a_verdict_that_other_seeds_change_is_inconclusive():
+    ours = [judged(at_z(3), name=name) for name in ("firm", "shaky", "unchecked")]
+    reruns = records([judged(at_z(4), name="firm"), judged(at_z(1), name="shaky")])
+    elsewhere = records([Verdict("claim", "", "another corpus", "lead", at_z(-3), name="firm")])
+    assert [v.outcome for v in steadied(ours, reruns + elsewhere)] == [HOLDS, INCONCLUSIVE, HOLDS]

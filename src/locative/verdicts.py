@@ -1,7 +1,8 @@
 """From evidence to a verdict on a claim, by one rule."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ HOLDS = "holds"
 FAILS = "does not hold"
 INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable on this corpus"
+ALPHA = 0.05
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,25 @@ class Estimate:
     value: float
     low: float
     high: float
+    #: The interval's degrees of freedom, which are finite if it covers a handful of seeds.
+    df: float = field(default=np.inf, repr=False, compare=False)
 
     def __str__(self) -> str:
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]".replace("-", "−")
 
+    def p_value(self, null: float) -> float:
+        """The two-sided p-value against `null`, read off the interval: 0.05 at either end."""
+        from scipy.special import stdtr, stdtrit  # Slow to load, and few callers need it.
+
+        reach = self.value - self.low if null < self.value else self.high - self.value
+        if reach <= 0:
+            return float(self.low <= null <= self.high)
+        errors = stdtrit(self.df, 1 - ALPHA / 2) * abs(self.value - null) / reach
+        return float(2 * stdtr(self.df, -errors))
+
 
 def bootstrap(
-    statistic: Callable[[np.ndarray], float],
+    statistic: Callable[[np.ndarray], ArrayLike],
     groups: ArrayLike,
     *,
     resamples: int = 1000,
@@ -35,19 +49,39 @@ def bootstrap(
 
     `statistic` is given how often each row was drawn. When it returns a difference between two
     models, both see the same draw, which makes the bootstrap paired.
+
+    It may return a figure for each of several seeds. The estimate is then their mean, and the
+    interval is widened by that mean's standard error, so that it covers seeds as well as images.
     """
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     rng = np.random.default_rng(seed)
     draws = (rng.integers(len(names), size=len(names)) for _ in range(resamples))
-    values = [statistic(np.bincount(d, minlength=len(names))[group].astype(float)) for d in draws]
-    low, high = np.nanpercentile(values, [2.5, 97.5])
-    return Estimate(float(statistic(np.ones(len(group)))), float(low), float(high))
+    weights = (np.bincount(draw, minlength=len(names))[group].astype(float) for draw in draws)
+    values = [np.asarray(statistic(w)).mean() for w in weights]
+    low, high = np.nanpercentile(values, [50 * ALPHA, 100 - 50 * ALPHA])
+    by_seed = np.atleast_1d(statistic(np.ones(len(group))))
+    estimate = Estimate(float(by_seed.mean()), float(low), float(high))
+    return _cover_seeds(estimate, by_seed) if np.ptp(by_seed) > 0 else estimate
+
+
+def _cover_seeds(images: Estimate, by_seed: np.ndarray) -> Estimate:
+    """Add the two variances on each side, with Welch and Satterthwaite's degrees of freedom."""
+    from scipy.special import ndtri, stdtrit
+
+    reaches = np.maximum([images.value - images.low, images.high - images.value], 0)
+    seeds = by_seed.var(ddof=1) / len(by_seed)
+    variances = (reaches / ndtri(1 - ALPHA / 2)) ** 2 + seeds
+    df = float((len(by_seed) - 1) * (variances.mean() / seeds) ** 2)
+    below, above = stdtrit(df, 1 - ALPHA / 2) * np.sqrt(variances)
+    return Estimate(images.value, float(images.value - below), float(images.value + above), df)
 
 
 @dataclass(frozen=True)
 class Verdict:
     """A claim that some `measure` exceeds `bar`, with the paper's evidence and ours.
 
+    For "far better", `bar` is the least lead that counts as far. For "no difference", give a
+    `margin`: the claim is then that the measure lies within that much of `bar`.
     With no `estimate`, `measure` gives the reason why the corpus cannot test the claim.
     """
 
@@ -57,12 +91,75 @@ class Verdict:
     measure: str
     estimate: Estimate | None = None
     bar: float = 0.0
+    margin: float | None = None
+    #: What code knows this test by, whatever its wording.
+    name: str = ""
+    #: False if other seeds gave another outcome.
+    steady: bool = True
+
+    @property
+    def region(self) -> tuple[float, float]:
+        """The values of the measure for which the claim is true."""
+        if self.margin is None:
+            return self.bar, np.inf
+        return self.bar - self.margin, self.bar + self.margin
+
+    @property
+    def rule(self) -> str:
+        """`region`, in words."""
+        low, high = (f"{end:g}".replace("-", "−") for end in self.region)
+        return f"above {low}" if self.margin is None else f"between {low} and {high}"
 
     @property
     def outcome(self) -> str:
-        """It holds if the whole interval is above the bar, and fails if none of it is."""
+        """It holds if the whole interval is in the claim's `region`, and fails if none of it is."""
         if self.estimate is None:
             return NOT_TESTABLE
-        if self.estimate.low > self.bar:
+        low, high = self.region
+        if self.steady and low < self.estimate.low and self.estimate.high < high:
             return HOLDS
-        return FAILS if self.estimate.high <= self.bar else INCONCLUSIVE
+        if self.steady and (self.estimate.high <= low or high <= self.estimate.low):
+            return FAILS
+        return INCONCLUSIVE
+
+    @property
+    def p_value(self) -> float:
+        """The p-value against the likelier edge of `region`; 1 if there is no decision."""
+        if self.estimate is None or self.outcome == INCONCLUSIVE:
+            return 1.0
+        return max(self.estimate.p_value(edge) for edge in self.region if np.isfinite(edge))
+
+
+def survivors(verdicts: Sequence[Verdict]) -> list[bool]:
+    """Which decisions stand after Holm's correction for all the comparisons that were made."""
+    n_tests = sum(verdict.estimate is not None for verdict in verdicts)
+    p_values = np.array([verdict.p_value for verdict in verdicts])
+    order = np.argsort(p_values)[:n_tests]
+    stands = np.zeros(len(verdicts), dtype=bool)
+    stands[order] = np.logical_and.accumulate(p_values[order] * np.arange(n_tests, 0, -1) <= ALPHA)
+    return stands.tolist()
+
+
+def records(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+    """A table's row for each verdict. `survives` is None where nothing was decided."""
+    return [
+        {key: getattr(v, key) for key in ("name", "claim", "paper", "corpus", "measure")}
+        | {key: getattr(v.estimate, key, None) for key in ("value", "low", "high")}
+        | {"bar": v.bar, "margin": v.margin, "verdict": v.outcome, "steady": v.steady}
+        | {"survives": stands if v.outcome in (HOLDS, FAILS) else None}
+        for v, stands in zip(verdicts, survivors(verdicts), strict=True)
+    ]
+
+
+def steadied(verdicts: Iterable[Verdict], reruns: Iterable[Mapping[Any, Any]]) -> list[Verdict]:
+    """Call inconclusive each verdict that came out otherwise under other seeds.
+
+    `reruns` are `records`, matched by `name` and `corpus`.
+    """
+    seen: dict[tuple[str, str], set[str]] = {}
+    for row in reruns:
+        seen.setdefault((row["name"], row["corpus"]), set()).add(row["verdict"])
+    return [
+        replace(v, steady=False) if seen.get((v.name, v.corpus), set()) - {v.outcome} else v
+        for v in verdicts
+    ]
