@@ -2,6 +2,8 @@
 
 An output with a name carries it in its metadata. The book's build turns that into a download,
 a snippet for other pages, and a comparison with the stored output.
+
+In a notebook that imports this, a cell that raises `NotSupported` says so, and the rest still run.
 """
 
 import io
@@ -15,12 +17,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
 from locative.errors import DataUnavailable, NotSupported
 from locative.io.files import spreadsheet_safe
-from locative.verdicts import Verdict
+from locative.report.cells import flatten
+from locative.verdicts import FAILS, HOLDS, Verdict, records, survivors
+from studies.table_html import table_html
+from studies.unavailable import carry_on
 
 
 def _show(bundle: dict[str, str], **about: Any) -> None:
@@ -59,81 +65,64 @@ def span(values: Iterable[float], form: str = "g") -> str:
     return " to ".join(dict.fromkeys(format(end, form) for end in (low, high))).replace("-", "−")
 
 
-def _cell(value: Any, digits: int) -> str:
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return "–"
-    if pd.api.types.is_integer(value):
-        return f"{value:,}"
-    if pd.api.types.is_float(value):
-        return f"{value:,.{digits}f}".replace("-", "−")
-    return escape(str(value))
-
-
 def _caption(caption: str, corpus: str) -> str:
     return f'{escape(caption)} <span class="corpus">Corpus: {escape(corpus)}.</span>'
+
+
+def _csv(frame: pd.DataFrame) -> str:
+    return spreadsheet_safe(frame).to_csv(index=False, float_format="%.6g")
 
 
 def show_table(frame: pd.DataFrame, name: str, caption: str, corpus: str, digits: int = 3) -> None:
     """Show a table, with its index if that is named. `name` is that of its CSV download.
 
-    A column `X sd` is shown inside column `X`, after a ± sign.
+    A cell may be an `Estimate`. A column `X sd` is shown inside column `X`, after a ± sign.
     """
-    has_index = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
-    cells = frame.astype(object).map(lambda value: _cell(value, digits))
-    for column in [c for c in frame.columns if f"{c} sd" in frame.columns]:
-        spread = "<small> ±" + cells.pop(f"{column} sd") + "</small>"
-        cells[column] += spread.where(frame[f"{column} sd"].notna(), "")
-    styled = cells.rename_axis(columns=[None] * cells.columns.nlevels).style.set_uuid(name)
-    styled.cell_ids = False
-    styled.format_index(lambda value: escape(str(value)), axis=0)
-    # A heading such as GloVe+GF+DF may wrap, so that a wide table fits the page.
-    styled.format_index(lambda value: re.sub(r"\b(?=[+@])", "<wbr>", escape(str(value))), axis=1)
-    styled.set_table_styles(
-        [
-            {"selector": selector, "props": f"text-align: right; white-space: {wrap}"}
-            for i, column in enumerate(cells.columns)
-            if pd.api.types.is_numeric_dtype(frame[column])
-            for selector, wrap in (
-                (f"td.col{i}", "nowrap"),
-                (f"th.col{i}:not([colspan])", "normal"),
-            )
-        ]
+    flat = flatten(frame)
+    html = (
+        f'<figure class="result" id="{name}"><figcaption>{_caption(caption, corpus)}</figcaption>'
+        f'<div class="scroll" tabindex="0">{table_html(frame, name, digits)}</div></figure>'
     )
-    html = (styled if has_index else styled.hide(axis=0)).to_html()
-    # pandas puts the index's names in a row of their own: lift them beside the columns' names.
-    html = re.sub(
-        r'(?s)<tr>(?:\s*<th class="blank[^>]*>&nbsp;</th>)+((?:(?!</tr>).)*)</tr>\s*'
-        r'<tr>((?:\s*<th class="index_name[^>]*>[^<]*</th>)+).*?</tr>',
-        r"<tr>\2\1</tr>",
-        html,
-    )
-    flat = frame.reset_index(drop=not has_index)
-    if isinstance(flat.columns, pd.MultiIndex):
-        flat.columns = [": ".join(str(part) for part in c if part != "") for c in flat.columns]
-    _show(
-        {
-            "text/html": f'<figure class="result" id="{name}">'
-            f"<figcaption>{_caption(caption, corpus)}</figcaption>"
-            f'<div class="scroll" tabindex="0">{html}</div></figure>',
-            "text/csv": spreadsheet_safe(flat).to_csv(index=False, float_format="%.6g"),
-        },
-        name=name,
-    )
+    csv = _csv(flat if "corpus" in flat else flat.assign(corpus=corpus))
+    _show({"text/html": html, "text/csv": csv}, name=name, title=caption)
+
+
+def _svg(figure: Figure) -> str:
+    svg = io.StringIO()
+    figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
+    # Two decimals of a point are enough for a path, and halve the file.
+    return re.sub(r' d="[^"]*"', lambda d: re.sub(r"(?<=\.\d\d)\d+|\n", "", d[0]), svg.getvalue())
 
 
 def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
-    """Show a figure. `name` is that of its SVG download."""
+    """Show a figure, and keep a layout of it for phones. `name` is that of its SVG download."""
     import matplotlib.pyplot as plt
 
-    svg = io.StringIO()
-    figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
+    from locative.report.style import styled
+    from studies.narrow import make_narrow
+
+    with styled():
+        wide = _svg(figure)
+        narrow = _svg(figure) if make_narrow(figure) else None
     plt.close(figure)
-    # Two decimals of a point are enough for a path, and halve the file.
-    compact = re.sub(
-        r' d="[^"]*"', lambda d: re.sub(r"(?<=\.\d\d)\d+|\n", "", d[0]), svg.getvalue()
+    shown = _caption(caption, corpus)
+    _show({"image/svg+xml": wide}, name=name, title=caption, caption=shown, narrow=narrow)
+    _show({"text/html": f"<p>{shown}</p>"}, name=name, caption_only=True)
+
+
+def _verdict_cells(v: Verdict, *, survives: bool) -> str:
+    ours, notes = escape(v.measure), [escape(v.corpus)]
+    if v.estimate:
+        ours += f": <b>{v.estimate}</b>" + (f", which must be {v.rule}" * bool(v.bar or v.margin))
+    if v.outcome in (HOLDS, FAILS) and not survives:
+        notes.insert(0, "not after correction")
+    if not v.steady:
+        notes.insert(0, "other seeds disagree")
+    return (
+        f'<td data-label="Ours">{ours}</td>'
+        f'<td><span class="verdict {v.outcome.split()[0]}">{v.outcome}</span> '
+        f'<span class="corpus">{"; ".join(notes)}</span></td>'
     )
-    _show({"image/svg+xml": compact}, name=name, caption=_caption(caption, corpus), alt=caption)
-    _show({"text/html": f"<p>{_caption(caption, corpus)}</p>"}, name=name, caption_only=True)
 
 
 def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
@@ -141,34 +130,24 @@ def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
 
     The book's page of verdicts includes it by `name`.
     """
-    rows, records = [], []
+    verdicts, rows = list(verdicts), []
+    survives = iter(survivors(verdicts))
     for (claim, paper), group in groupby(verdicts, key=lambda v: (v.claim, v.paper)):
         tests = list(group)
         first = (
             f'<th scope="row" rowspan="{len(tests)}">{escape(claim)}</th>'
             f'<td rowspan="{len(tests)}" data-label="The paper’s evidence">{escape(paper)}</td>'
         )
-        for v in tests:
-            ours = escape(v.measure)
-            if v.estimate:
-                ours += f": <b>{v.estimate}</b>" + (
-                    f", against a bar of {v.bar:g}" if v.bar else ""
-                )
-            rows.append(
-                f'<tr>{first}<td data-label="Ours">{ours}</td>'
-                f'<td><span class="verdict {v.outcome.split()[0]}">{v.outcome}</span> '
-                f'<span class="corpus">{escape(v.corpus)}</span></td></tr>'
-            )
+        for verdict in tests:
+            rows.append(f"<tr>{first}{_verdict_cells(verdict, survives=next(survives))}</tr>")
             first = ""
-            records.append(vars(v) | {"verdict": v.outcome} | vars(v.estimate or v))
     heads = ("Claim", "The paper’s evidence", "Ours, with a 95% interval", "Verdict and corpus")
-    table = pd.DataFrame(records).drop(columns="estimate")
     _show(
         {
             "text/html": f'<figure class="result verdicts" id="{name}"><table><thead><tr>'
             f"{''.join(f'<th>{head}</th>' for head in heads)}</tr></thead>"
             f"<tbody>{''.join(rows)}</tbody></table></figure>",
-            "text/csv": spreadsheet_safe(table).to_csv(index=False, float_format="%.6g"),
+            "text/csv": _csv(pd.DataFrame(records(verdicts))),
         },
         name=name,
     )
@@ -197,3 +176,12 @@ def stored(name: str, *, notice: bool = True) -> pd.DataFrame:
     if notice:
         say(f"**Stored result**, read from `results/{name}.csv` and not recomputed here.{how}")
     return frame
+
+
+def _not_available(reason: str) -> None:
+    text = f"**Not available on this corpus:** {plain(reason.rstrip('.'))}."
+    display({"text/markdown": text}, raw=True, metadata={"not_available": True})
+
+
+if shell := get_ipython():
+    carry_on(shell, _not_available)

@@ -3,7 +3,6 @@
 import argparse
 import io
 import os
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -17,7 +16,7 @@ from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 from tools.pages import build_html
 
-README_FIGURE = "recall-by-frequency.svg"
+README_FIGURE = "recall-by-frequency"
 # The tables of the paper's full protocol that are kept in results/.
 PAPER_TABLES = (
     "table-2",
@@ -38,7 +37,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", metavar="PAGE", help="preview just these pages")
     parser.add_argument("--out", type=Path, default=ROOT / "_build")
     parser.add_argument("--refresh", action="store_true", help="store the outputs")
+    parser.add_argument("--no-pages", action="store_true", help="only run the notebooks")
+    parser.add_argument("--no-run", action="store_true", help="make pages from the last run")
     arguments = parser.parse_args()
+    if arguments.no_run and (arguments.refresh or arguments.no_pages):
+        parser.error("--no-run only makes pages, so it takes neither --refresh nor --no-pages")
     if arguments.refresh and arguments.corpus not in (None, "vrd"):
         parser.error("the stored outputs are VRD's, so --refresh takes no other corpus")
     return arguments
@@ -60,18 +63,20 @@ def choose_corpus(corpus: str | None, profile: str) -> None:
 def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], dict[str, str]]:
     """Each notebook, fresh where its data can be had, and what each of the others lacked."""
     done, missing = {}, {}
-    shutil.rmtree(out / "executed", ignore_errors=True)
     for number, source in enumerate(sources, start=1):
         print(f"[{number}/{len(sources)}] {source.stem}", flush=True)
-        started = time.monotonic()
+        started, executed = time.monotonic(), out / "executed" / f"{source.stem}.ipynb"
+        executed.unlink(missing_ok=True)
         try:
             done[source.stem] = notebooks.execute(source)
         except DataUnavailable as error:
             done[source.stem], missing[source.stem] = notebooks.read_stored(source), str(error)
             print("    something is missing, so its stored outputs are shown", flush=True)
         else:
-            notebooks.write(done[source.stem], out / "executed" / f"{source.stem}.ipynb")
-            print(f"    {time.monotonic() - started:.0f} s", flush=True)
+            notebooks.write(done[source.stem], executed)
+            skipped = sum(map(bool, map(notebooks.not_available, done[source.stem].cells)))
+            note = f", with {skipped} of its cells not available on this corpus" if skipped else ""
+            print(f"    {time.monotonic() - started:.0f} s{note}", flush=True)
     return done, missing
 
 
@@ -95,26 +100,40 @@ def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
     notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
 
 
+def keep_readme_figure(done: dict[str, NotebookNode]) -> None:
+    """Put the figure that the README shows in results/."""
+    for notebook in done.values():
+        for name, output in notebooks.named_outputs(notebook):
+            if name == README_FIGURE and (svg := output.data.get("image/svg+xml")):
+                (ROOT / "results" / f"{name}.svg").write_text(svg, encoding="utf-8")
+
+
 def main() -> None:
     arguments = parse_arguments()
     out, started = arguments.out.resolve(), time.monotonic()
     pages = [Path(page).stem for page in arguments.only or ()]
     sources = [source for source in notebooks.sources() if not pages or source.stem in pages]
-    choose_corpus(arguments.corpus, arguments.profile)
-    done, missing = run_all(sources, out)
+    known = {path.stem for path in (*sources, *ROOT.glob("book/*.md"))}
+    if unknown := [page for page in pages if page not in known]:
+        raise BuildError(f"There is no page {unknown[0]} in notebooks/ or book/.")
+    if arguments.no_run:
+        done = {source.stem: notebooks.last_run(source, out) for source in sources}
+        missing: dict[str, str] = {}
+    else:
+        choose_corpus(arguments.corpus, arguments.profile)
+        done, missing = run_all(sources, out)
     if arguments.refresh and arguments.profile == "paper":
         keep_paper_tables(done)
     elif arguments.refresh:
         for source in sources:
             if source.stem not in missing:
                 notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
-    print("Making the pages", flush=True)
-    build_html(done, set(missing), out, pages)
-    figure = out / "html" / "downloads" / README_FIGURE
-    if arguments.refresh and arguments.profile == "standard" and figure.exists():
-        shutil.copy(figure, ROOT / "results")
-    minutes = (time.monotonic() - started) / 60
-    print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(out / 'html' / 'index.html')}")
+        keep_readme_figure(done)
+    if not arguments.no_pages:
+        print("Making the pages", flush=True)
+        build_html(done, set(missing), out, pages)
+        minutes, index = (time.monotonic() - started) / 60, out / "html" / "index.html"
+        print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(index)}")
     for reason in dict.fromkeys(missing.values()):
         chapters = ", ".join(stem for stem in missing if missing[stem] == reason)
         print(f"\nShown from stored outputs: {chapters}\n  {reason}")

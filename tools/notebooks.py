@@ -51,6 +51,20 @@ def read_stored(source: Path) -> NotebookNode:
     return nbformat.read(source.with_suffix(".ipynb"), as_version=4)
 
 
+def last_run(source: Path, out: Path) -> NotebookNode:
+    """The last build's run, or else the stored one. It has today's prose if no code has changed."""
+    executed = out / "executed" / f"{source.stem}.ipynb"
+    run = nbformat.read(executed, as_version=4) if executed.exists() else read_stored(source)
+    today = read_source(source)
+    old, new = ([c for c in notebook.cells if c.cell_type == "code"] for notebook in (run, today))
+    if [cell.source for cell in old] != [cell.source for cell in new]:
+        print(f"{source.stem} is shown as it last ran. Its code has changed since.")
+        return run
+    for ran, cell in zip(old, new, strict=True):
+        cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
+    return today
+
+
 def write(notebook: NotebookNode, path: Path) -> None:
     """Write a notebook whole, or not at all."""
     with atomic_path(path) as scratch:
@@ -72,6 +86,12 @@ def named_outputs(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
         for output in cell.get("outputs", []):
             if about := output.get("metadata", {}).get("locative"):
                 yield about["name"], output
+
+
+def not_available(cell: NotebookNode) -> NotebookNode | None:
+    """The notice of a cell that its corpus could not support."""
+    outputs = cell.get("outputs", [])
+    return next((o for o in outputs if o.get("metadata", {}).get("not_available")), None)
 
 
 def execute(source: Path) -> NotebookNode:

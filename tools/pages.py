@@ -41,7 +41,7 @@ def stage_notebook(notebook: NotebookNode, stem: str, stage: Path, *, is_stored:
             (downloads / f"{name}.svg").write_text(data["image/svg+xml"], encoding="utf-8")
             shown = (
                 f'<figure class="result" id="{name}"><a href="../downloads/{name}.svg">'
-                f'<img src="../downloads/{name}.svg" alt="{escape(about.alt)}"></a>'
+                f'<img src="../downloads/{name}.svg" alt="{escape(about.get("title", ""))}"></a>'
                 f"<figcaption>{about.caption}</figcaption>{link.format(name, 'svg', 'SVG')}"
             )
         else:

@@ -36,7 +36,7 @@ def test_tables_download_and_users_text_stays_text(chapter, tmp_path):
     assert "'=1,0.25" in (tmp_path / "extra/downloads/scores.csv").read_text()
     html = (tmp_path / "snippets/scores.md").read_text()
     assert "&lt;b&gt;=1" in html and "Corpus: &lt;i&gt;.csv" in html
-    assert "0.500<small> ±0.125</small>" in html
+    assert "0.500<small> ± 0.125</small>" in html
     assert not set("*<") & set((tmp_path / "snippets/sentence.md").read_text())
     assert "Stored outputs" not in (tmp_path / "notebooks/01.ipynb").read_text()
 
