@@ -1,0 +1,79 @@
+"""Pretrained models from Hugging Face, each at one commit. They need the extra `photos`."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from locative.errors import DataUnavailable
+
+
+def require(extra: str = "photos") -> None:
+    """Raise `DataUnavailable`, with the command that installs `extra`, if PyTorch is absent."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise DataUnavailable(
+            "This needs PyTorch and transformers. In the project's folder, run: "
+            f'pip install ".[{extra}]" (for the book: make photos)'
+        )
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A model's name, its full commit hash, and every file that it and its processor need."""
+
+    name: str
+    revision: str
+    files: tuple[str, ...] = ("config.json", "model.safetensors")
+
+    def folder(self) -> Path:
+        """Where the files are. Only those that Hugging Face's cache lacks use the network."""
+        require()
+        from huggingface_hub import hf_hub_download
+
+        offline = bool(os.environ.get("LOCATIVE_OFFLINE"))
+        try:
+            with _quiet(bars="LOCATIVE_PROGRESS" not in os.environ):
+                paths = [
+                    hf_hub_download(self.name, f, revision=self.revision, local_files_only=offline)
+                    for f in self.files
+                ]
+        except Exception as error:  # its transports share no narrower class
+            raise DataUnavailable(
+                f"{self.name} is not on this machine and could not be downloaded from Hugging "
+                f"Face. It needs a network once. The cause: {error}"
+            ) from error
+        return Path(paths[0]).parent
+
+    def load(self, kind: str, **options: Any) -> Any:
+        """`transformers.<kind>.from_pretrained` on these files: a tokenizer or a processor."""
+        folder = self.folder()
+        import transformers
+
+        with _quiet(bars=False):
+            return getattr(transformers, kind).from_pretrained(folder, **options)
+
+    def model(self, kind: str = "AutoModel", **options: Any) -> Any:
+        """The model, ready to run, in full precision so that machines agree."""
+        return self.load(kind, dtype="float32", **options).eval()
+
+
+@contextmanager
+def _quiet(bars: bool) -> Iterator[None]:
+    """Keep the hub's notice to anonymous users, and unwanted bars, off standard error."""
+    from transformers.utils import logging as switches
+
+    logger = logging.getLogger("huggingface_hub")
+    level, hide = logger.level, switches.is_progress_bar_enabled() and not bars
+    logger.setLevel(logging.ERROR)
+    if hide:
+        switches.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+        if hide:
+            switches.enable_progress_bar()
