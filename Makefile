@@ -35,7 +35,7 @@ lab: .venv/lab  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 data: .venv/dev  ## Download the data, Part II's photographs included
-	$(BIN)/locative data fetch vrd 2.5vrd word2vec wordnet coco18 nuswide1800
+	$(BIN)/locative data fetch vrd 2.5vrd vsr coco leeds word2vec wordnet coco128 coco18 nuswide1800
 
 encoder: .venv/encoder  ## Install PyTorch, for Part II's pretrained encoder
 

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from locative.cli import data, main
-from locative.datasets import photo_corpora, registry
+from locative.datasets import albums, registry
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_every_dataset_is_listed():
-    assert set(data.ABOUT) == {*registry.FILES, *photo_corpora.ALBUMS, "wordnet"}
+    assert set(data.ABOUT) == {*registry.FILES, *albums.ALBUMS}
 
 
 def test_an_absent_dataset(run):
@@ -31,7 +31,7 @@ def test_an_absent_dataset(run):
     assert run("verify", "vrd") == (1, "vrd: FAILED: it is absent. Run: locative data fetch vrd")
     status, text = run("fetch", "vrd")
     assert status == 1 and "could not be downloaded" in text
-    assert "No dataset is named coco" in run("fetch", "coco")[1]
+    assert "No dataset is named mnist" in run("fetch", "mnist")[1]
 
 
 def test_a_present_dataset_is_verified(run, tmp_path):
@@ -43,7 +43,15 @@ def test_a_present_dataset_is_verified(run, tmp_path):
     assert status == 1 and "is not the pinned a.json" in text
 
 
-def test_wordnet_names_its_extra(run, monkeypatch):
-    monkeypatch.setattr(data, "find_spec", lambda name: None)
-    status, text = run("fetch", "wordnet")
-    assert status == 1 and 'pip install ".[concepts]"' in text
+def test_an_extract_serves_and_is_not_called_verified(run, tmp_path):
+    assert "coco absent" in run()[1]
+    (extract := tmp_path / "coco/instances_extract.json").parent.mkdir()
+    extract.write_text("{}")
+    assert run("fetch", "coco") == (0, f"coco: in {extract}, which has no pinned hash")
+
+
+def test_wordnet_is_pinned(run, tmp_path):
+    (tmp_path / "nltk_data/corpora").mkdir(parents=True)
+    (tmp_path / "nltk_data/corpora/wordnet.zip").write_bytes(b"edited")
+    status, text = run("verify", "wordnet")
+    assert status == 1 and "is not the pinned nltk_data/corpora/wordnet.zip" in text

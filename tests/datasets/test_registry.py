@@ -1,82 +1,100 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import stat
+from dataclasses import replace
 
 import pytest
 
-from locative.datasets.registry import PinnedFile, fetch, verify
+from locative.datasets import registry
+from locative.datasets.registry import FILES, PinnedFile, fetch, pinned, verify
 from locative.errors import DataUnavailable, InputError
 
 CONTENT = b"pairs\n" * 5000
 DIGEST = "sha256:" + hashlib.sha256(CONTENT).hexdigest()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        self.send_response(404 if self.path == "/absent" else 200)
-        self.send_header("Content-Length", str(len(CONTENT)))
-        self.end_headers()
-        self.wfile.write(
-            {"/cut": CONTENT[:2000], "/other": CONTENT.upper()}.get(self.path, CONTENT)
-        )
-
-    def log_message(self, *arguments):
-        pass
+CUT = (200, CONTENT[:2000], {"Content-Length": len(CONTENT)})
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
-    monkeypatch.delenv("LOCATIVE_OFFLINE")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("LOCATIVE_DATA", str(tmp_path / "data"))
-    with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        httpd.requests = []
-        httpd.pin = lambda name: PinnedFile(
-            "a/b", f"http://127.0.0.1:{httpd.server_port}/{name}", DIGEST
-        )
-        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        yield httpd
-        httpd.shutdown()
+def pin(server):
+    server.answer = lambda path: (200, CONTENT)
+    return PinnedFile("a/b", f"{server.url}/b", DIGEST)
 
 
-def test_a_file_is_downloaded_once_with_a_bar(server, tmp_path, capsys):
-    assert fetch(server.pin("ok")) == fetch(server.pin("ok")) == tmp_path / "cache/a/b"
-    assert (tmp_path / "cache/a/b").read_bytes() == CONTENT
-    assert server.requests == ["/ok"]
+def test_a_file_is_downloaded_once_with_a_bar(server, pin, tmp_path, capsys):
+    assert fetch(pin) == fetch(pin) == tmp_path / "cache/a/b"
+    assert fetch(pin).read_bytes() == CONTENT
+    assert stat.S_IMODE(fetch(pin).stat().st_mode) == 0o644
+    assert len(server.requests) == 1
     assert "100%" in capsys.readouterr().err
 
 
-def test_the_data_folder_comes_first_and_is_verified(server, tmp_path):
-    fetch(server.pin("ok"))
+def test_a_download_is_silent_in_the_books_build(pin, monkeypatch, tmp_path, capfd):
+    monkeypatch.setenv("LOCATIVE_PROGRESS", str(tmp_path / "log"))
+    assert fetch(pin).read_bytes() == CONTENT
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_data_folder_comes_first_and_is_verified(pin, tmp_path):
+    fetch(pin)
     (tmp_path / "data/a").mkdir(parents=True)
     (tmp_path / "data/a/b").write_bytes(CONTENT)
-    assert fetch(server.pin("ok")) == tmp_path / "data/a/b"
+    assert fetch(pin) == tmp_path / "data/a/b"
     (tmp_path / "data/a/b").write_bytes(b"edited")
     with pytest.raises(InputError, match="expected sha256 hash .* found"):
-        fetch(server.pin("ok"))
+        fetch(pin)
+    repacked = replace(pin, digest=f"{DIGEST} {hashlib.sha256(b'edited').hexdigest()}")
+    assert fetch(repacked) == tmp_path / "data/a/b"
+
+
+def test_a_failed_transfer_is_tried_again(server, pin):
+    answers = iter([(503, b""), CUT, (200, b"a proxy's page"), (200, CONTENT)])
+    server.answer = lambda path: next(answers)
+    assert fetch(pin).read_bytes() == CONTENT
+    assert server.waits == [1, 2, 3]
 
 
 @pytest.mark.parametrize(
-    ("name", "error", "message"),
+    ("answer", "error", "message"),
     [
-        ("other", InputError, "expected sha256 hash"),
-        ("cut", DataUnavailable, "LOCATIVE_DATA"),
-        ("absent", DataUnavailable, "LOCATIVE_DATA"),
+        ((200, CONTENT.upper()), InputError, "expected sha256 hash"),
+        (CUT, DataUnavailable, "the connection failed.*LOCATIVE_DATA"),
+        ((404, b""), DataUnavailable, "HTTP 404 Not Found.*LOCATIVE_DATA"),
+        ((429, b""), DataUnavailable, "HTTP 429 Too Many Requests"),
     ],
 )
-def test_a_bad_transfer_leaves_nothing(server, tmp_path, name, error, message):
+def test_a_bad_transfer_leaves_nothing(server, pin, tmp_path, answer, error, message):
+    server.answer = lambda path: answer
     with pytest.raises(error, match=message):
-        fetch(server.pin(name))
+        fetch(pin)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_offline_makes_no_request(server, monkeypatch):
+def test_offline_makes_no_request(server, pin, monkeypatch):
     monkeypatch.setenv("LOCATIVE_OFFLINE", "1")
-    with pytest.raises(DataUnavailable):
-        fetch(server.pin("ok"))
+    with pytest.raises(DataUnavailable, match="LOCATIVE_OFFLINE"):
+        fetch(pin)
     assert server.requests == []
+
+
+def test_a_large_file_is_not_downloaded_unasked_and_its_stand_in_serves(server, pin, tmp_path):
+    pin = replace(pin, stand_in="extract.json")
+    with pytest.raises(DataUnavailable, match="make data"):
+        registry.local(pin)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/extract.json").write_text("{}")
+    assert registry.local(pin) == fetch(pin) == tmp_path / "data/extract.json"
+    assert server.requests == []
+
+
+def test_files_that_share_a_name_are_told_apart():
+    assert pinned("zeroshot/test.jsonl").url.endswith("/data/splits/zeroshot/test.jsonl")
+    assert pinned("objects.json").path == "vrd/objects.json"
+    with pytest.raises(ValueError):
+        pinned("test.jsonl")
+
+
+def test_addresses_are_escaped():
+    assert pinned("relations.csv").url.endswith("/2019%20study/Scene%20Data/relations.csv")
+    assert not [file.url for files in FILES.values() for file in files if " " in file.url]
 
 
 def test_git_blob_ids(tmp_path):

@@ -1,7 +1,6 @@
 """`locative data`: list, fetch and verify the corpora and word vectors."""
 
-from importlib.util import find_spec
-from pathlib import Path
+import os
 from typing import Annotated
 
 import typer
@@ -12,11 +11,15 @@ ABOUT = {
     "vrd": "pairs of boxes with prepositions",
     "spatialvoc2k": "pairs of boxes with French prepositions",
     "2.5vrd": "which of two objects is nearer",
+    "vsr": "true and false statements about pairs of objects",
+    "coco": "the boxes of VSR's photographs (253 MB)",
+    "leeds": "every preposition that fits, in virtual scenes",
     "glove": "word vectors, for other class names (69 MB)",
     "word2vec": "word vectors for VRD's and VOC's classes",
     "coco18": "photographs and captions (440 MB, research only)",
     "nuswide1800": "photographs and tags (60 MB, research only)",
-    "wordnet": "WordNet 3.0 (needs the concepts extra)",
+    "coco128": "128 photographs with boxes (for measurement only)",
+    "wordnet": "WordNet 3.0 (11 MB)",
 }
 NAMES = typer.Argument(help=f"Any of: {', '.join(ABOUT)}.", metavar="NAME...", show_default=False)
 
@@ -70,33 +73,21 @@ def _checked(names: list[str]) -> list[str]:
     return [name.lower() for name in names]
 
 
-def _unpinned(name: str) -> Path | None:
-    """A copy that serves although it has no pinned hash."""
-    from locative.datasets import knowledge, registry, vectors
-
-    if name == "glove":
-        return registry.locate(vectors.GLOVE_TEXT)
-    return registry.locate(knowledge.WORDNET) if name == "wordnet" else None
-
-
 def _present(name: str) -> bool:
-    from locative.datasets import photo_corpora, registry
+    from locative.datasets import albums, registry
 
-    if album := photo_corpora.ALBUMS.get(name):
-        return bool(photo_corpora.locate(name)) and all(map(registry.locate, album.files))
-    files = registry.FILES.get(name, [])
-    return bool(_unpinned(name) or (files and all(map(registry.locate, files))))
+    has_album = name not in albums.ALBUMS or bool(albums.locate(name))
+    return has_album and all(map(registry.locate, registry.FILES.get(name, [])))
 
 
 def _fetch(name: str) -> str:
     """Make sure of a dataset, and say where it is and whether it was verified."""
-    from locative.datasets import knowledge, photo_corpora, registry
+    from locative.datasets import albums, registry
 
-    if name == "wordnet" and not (_unpinned(name) or find_spec("nltk")):
-        raise DataUnavailable('WordNet needs an extra. In a clone, run: pip install ".[concepts]"')
-    if name == "wordnet" or _unpinned(name):
-        return f"in {_unpinned(name) or knowledge.fetch_wordnet()}, which has no pinned hash"
-    if name in photo_corpora.ALBUMS:
-        return f"verified in {photo_corpora.fetch(name)}"
-    paths = [registry.fetch(file) for file in registry.FILES[name]]
-    return f"verified in {paths[0].parent}"
+    files = registry.FILES.get(name, [])
+    paths = [registry.fetch(file) for file in files]
+    if name in albums.ALBUMS:
+        return f"verified in {albums.fetch(name)}"
+    if not paths[0].match(files[0].path):
+        return f"in {paths[0]}, which has no pinned hash"
+    return f"verified in {os.path.commonpath([path.parent for path in paths])}"

@@ -2,36 +2,40 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import DownloadColumn, Progress
+from urllib.parse import quote
 
 from locative.errors import DataUnavailable, InputError
-from locative.io.files import atomic_path, cache_dir
+from locative.io.files import cache_dir
+
+RETRIES = 3  # pooch waits 1, 2 and 3 seconds before them
 
 
 @dataclass(frozen=True)
 class PinnedFile:
     """A file's place in a data folder, its origin, and its hash.
 
-    `digest` is `sha256:…`, `md5:…`, or `git:…` for a git blob id.
+    `digest` is `sha256:…`, `md5:…`, or `git:…` for a git blob id. It may go on, after a space,
+    with the hash of another packing of the same contents. `stand_in` is the place of a file in
+    another format, often an extract, that serves instead and has no pinned hash.
     """
 
     path: str
     url: str
     digest: str
+    stand_in: str | None = None
 
 
 def github(repo: str, commit: str, path: str) -> str:
     """The address of a file at one commit of a GitHub repository."""
-    return f"https://raw.githubusercontent.com/{repo}/{commit}/{path}"
+    return f"https://raw.githubusercontent.com/{repo}/{commit}/{quote(path)}"
 
 
 def _pins(folder: str, base_url: str, sha256: dict[str, str]) -> list[PinnedFile]:
     return [
-        PinnedFile(f"{folder}/{name}", base_url + name, f"sha256:{digest}")
+        PinnedFile(f"{folder}/{name}", base_url + quote(name), f"sha256:{digest}")
         for name, digest in sha256.items()
     ]
 
@@ -59,19 +63,54 @@ FILES: dict[str, list[PinnedFile]] = {
         "vectors/glove-wiki-gigaword-50.gz",
         "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-50/glove-wiki-gigaword-50.gz",
         "md5:c289bc5d7f2f02c6dc9f2f9b67641813",
+        stand_in="vectors/glove.6B.50d.txt",
     )],
     "word2vec": _pins("vectors", github("FireSterLine/interactionwise-vrd", "06b94989e2784da972a7ee09089852936b00dd02", "data/vrd/all/"), {
         "objects-emb-gnews.json": "f87e10a3970017c7c4c7a3f9f64e01c6e408135d67af778ba81d31508d91c0ef",
     }) + _pins("vectors", github("valeoai/ZS3", "6031f4a0be1aab15c1fcfdf930611bb93a3cf795", "zs3/embeddings/context/"), {
         "pascalcontext_class_w2c.npy": "d3ba294822f3a0de9e5e2992902d4bec6100170cf88a8387982aa1f766f74255",
     }),
+    "vsr": _pins("vsr", github("cambridgeltl/visual-spatial-reasoning", "b27a0af0ee1462d2b6b92c8c83e869d9254a241a", "data/splits/"), {
+        "random/train.jsonl": "8b725a8621f2d0f94745f1fefdcf3ff8a7eb96fd358676296ff9c9a4ff463c6e",
+        "random/dev.jsonl": "90de24b811597a913310d043758f1119a1ba9ebf1b1ca8f1e27c4907f01980d4",
+        "random/test.jsonl": "8ade82a0b93ac9dc1e53f6cf1f11e9d5536776a3715102b6b4d27d4f81d551cc",
+        "zeroshot/train.jsonl": "62daf2c5d573667038f88feaf1d26a1154c892083a72d83ed5c7551666ed3066",
+        "zeroshot/dev.jsonl": "0abda42fe9333ab6a8671b32886738b5cfa6d37a8c277b56d8368c339c8dffce",
+        "zeroshot/test.jsonl": "914d9156723b912d8f794b179248af865a68c5f81c9d8e3a21d007778cacaad4",
+    }) + _pins("vsr", github("cambridgeltl/visual-spatial-reasoning", "b27a0af0ee1462d2b6b92c8c83e869d9254a241a", "analysis_scripts/"), {
+        "rel_meta_category_dict.txt": "49fbbefdb5377b866ece4e539cf2ec02967129e8a911d6dc9b126b3e2a3d3da5",
+    }),
+    "coco": [PinnedFile(
+        "coco/annotations_trainval2017.zip",
+        "http://images.cocodataset.org/annotations/annotations_trainval2017.zip",  # https is reported to fail there
+        "md5:f4bbac642086de4f52a3fdda2de5fa2c",
+        stand_in="coco/instances_extract.json",
+    )],
+    "leeds": _pins("leeds", github("alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/collected data/"), {
+        "clean semantic annotation list.csv": "dafa790ea8e4bf9db79b14d57757f2bb223a1838b435c9e6de7bfc45a66f0776",
+    }) + _pins("leeds", github("alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/Scene Data/"), {
+        "relations.csv": "0019ae4892b3275adc22daccfb9cc31f03f273c6fe8d601af10cdc20490276ec",
+    }),
+    "nuswide1800": _pins("nuswide1800", github("brthmas/Fast-Zero-Shot-Image-Tagging", "51f3fa6c0e8714f4f09eef8b0a608c6559ed3678", "NUS-WIDE/"), {
+        "ConceptsList.zip": "7b34fb418067cfb2b2dbfbcc3ec4fb6c9593aef91214184ef311f8b966dcba58",
+        "Groundtruth.zip": "005ce2de8f94da909ef57c73481ccf42cd575fe09f054235f8da91203de67257",
+    }) + _pins("nuswide1800", github("brthmas/Fast-Zero-Shot-Image-Tagging", "587747e1efab996d42a051520a50b9b1c6ffce3c", "Dataset/"), {
+        "labels_test.zip": "9e9dcc00bdc7aa2a76d153b66fea9d9bee48124002e7bdba0c3a4907869fd410",
+        "labels_train.zip": "28e5f3e2e6b6916cd4c95aed31590a33758ddbf7648e139a2b4755d66bb91802",
+    }),
+    "wordnet": [PinnedFile(
+        "nltk_data/corpora/wordnet.zip",
+        github("nltk/nltk_data", "550b6625bcef1f2abff2ff770a5a0d272c9c6b2a", "packages/corpora/wordnet.zip"),
+        "sha256:cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59 8c8c20ef39555279e85f67d8bf6998c6c6835346e8ed67b7a44fd98e9cf78bff",
+    )],
 }
 # fmt: on
 
 
 def pinned(name: str) -> PinnedFile:
-    """The registered file with this file name."""
-    return next(f for files in FILES.values() for f in files if Path(f.path).name == name)
+    """The one registered file whose path ends so: `objects.json`, or `random/test.jsonl`."""
+    (file,) = (f for files in FILES.values() for f in files if f"/{f.path}".endswith(f"/{name}"))
+    return file
 
 
 def folders() -> list[Path]:
@@ -81,84 +120,80 @@ def folders() -> list[Path]:
 
 
 def locate(file: PinnedFile | str) -> Path | None:
-    """The first copy on this machine of a pinned file or a relative path, unverified."""
-    relative = file.path if isinstance(file, PinnedFile) else file
-    return next((f / relative for f in folders() if (f / relative).exists()), None)
+    """The first copy on this machine of a pinned file, its stand-in or a path, unverified."""
+    places = [file.stand_in, file.path] if isinstance(file, PinnedFile) else [file]
+    paths = (folder / place for folder in folders() for place in places if place)
+    return next(filter(os.path.exists, paths), None)
 
 
 def verify(file: PinnedFile, path: Path, origin: str | None = None) -> None:
     """Raise `InputError` unless `path` holds the pinned bytes."""
-    algorithm, expected = file.digest.split(":")
+    algorithm, _, digests = file.digest.partition(":")
     header = b"blob %d\0" % path.stat().st_size
     hasher = hashlib.new("sha1", header) if algorithm == "git" else hashlib.new(algorithm)
     with path.open("rb") as stream:
         found = hashlib.file_digest(stream, lambda: hasher).hexdigest()
-    if found != expected:
+    if found not in (expected := digests.split()):
         raise InputError(
             f"{origin or path} is not the pinned {file.path}: expected {algorithm} hash "
-            f"{expected}, found {found}. It was probably edited, cut short or replaced. "
+            f"{expected[0]}, found {found}. It was probably edited, cut short or replaced. "
             + ("Nothing was kept; try again." if origin else "Delete it to fetch a fresh copy.")
         )
 
 
 def fetch(file: PinnedFile) -> Path:
-    """The path of a verified copy, downloaded into the user cache if there is none yet."""
-    if path := locate(file):
+    """The path of a verified copy or of its stand-in, downloaded if there is neither yet."""
+    if not (path := locate(file)):
+        path = cache_dir() / file.path
+        download(file.url, path, file.path, lambda scratch: verify(file, scratch, file.url))
+    elif path.match(file.path):
         verify(file, path)
-        return path
-    target = cache_dir() / file.path
-    with atomic_path(target) as scratch:
-        download(file.url, scratch, file.path)
-        verify(file, scratch, origin=file.url)
-    return target
+    return path
 
 
-def download(url: str, target: Path, label: str) -> None:
-    """Save an address to `target`, unverified, with a progress bar. `LOCATIVE_OFFLINE` forbids it.
+def local(file: PinnedFile) -> Path:
+    """As `fetch`, for a file that is too large to download unasked."""
+    if not locate(file):
+        raise DataUnavailable(f"{file.path} is large, and not on this machine. Run: make data")
+    return fetch(file)
 
-    `label` is the place in a data folder that the download is for.
+
+def download(url: str, target: Path, label: str, check: Callable[[Path], object] = bool) -> None:
+    """Save an address to `target`, whole or not at all. `LOCATIVE_OFFLINE` forbids it.
+
+    `label` is the place in a data folder that the download is for. A failed transfer is tried
+    again, and so is one for which `check` raises `InputError`.
     """
     import pooch
 
+    quiet = "LOCATIVE_PROGRESS" in os.environ  # in the book's build, it would land on the page
+    pooch.get_logger().setLevel("WARNING" if quiet else "INFO")
+
+    def transfer(url: str, scratch: str, _: object) -> None:
+        pooch.HTTPDownloader(progressbar=not quiet, chunk_size=2**16, timeout=30)(url, scratch, _)
+        check(Path(scratch))
+        os.chmod(scratch, 0o644)  # pooch's scratch files are private
+
+    name = target.name
+    store = pooch.Pooch(target.parent, "", {name: None}, {name: url}, retry_if_failed=RETRIES)
     try:
         if os.environ.get("LOCATIVE_OFFLINE"):
-            raise ConnectionError
-        with _DownloadBar(label) as bar:
-            pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, str(target), None)
+            raise ConnectionError("LOCATIVE_OFFLINE is set")
+        store.fetch(name, downloader=transfer)
     except OSError as error:
         raise DataUnavailable(
-            f"{label} is not on this machine and could not be downloaded "
-            f"({type(error).__name__}). Try again with a network, or save {url} as "
-            f"{label} in a folder and set LOCATIVE_DATA to that folder."
+            f"{label} is not on this machine and could not be downloaded ({reason(error)}). Try "
+            f"again later, or {'save' if Path(label).suffix else 'unpack'} {url} as {label} in a "
+            "folder and set LOCATIVE_DATA to that folder."
         ) from error
 
 
-class _DownloadBar:
-    """A rich progress bar with the interface that pooch calls."""
+def reason(error: Exception) -> str:
+    """Why a transfer failed, in a few words."""
+    from requests import HTTPError, RequestException
 
-    def __init__(self, label: str) -> None:
-        self.total = 0
-        self._bar = Progress(
-            *Progress.get_default_columns(),
-            DownloadColumn(),
-            console=Console(stderr=True, force_jupyter=False),
-            disable="LOCATIVE_PROGRESS" in os.environ,
-        )
-        self._task = self._bar.add_task(label)
-
-    def __enter__(self) -> "_DownloadBar":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def update(self, n_bytes: int) -> None:
-        self._bar.start()
-        self._bar.update(self._task, total=self.total or None, advance=n_bytes)
-
-    def reset(self) -> None:
-        self._bar.reset(self._task)
-
-    def close(self) -> None:
-        if self._bar.live.is_started:
-            self._bar.stop()
+    if isinstance(error, HTTPError):
+        return f"HTTP {error.response.status_code} {error.response.reason}"
+    if isinstance(error, RequestException):
+        return f"the connection failed: {type(error).__name__}"
+    return str(error)
