@@ -13,7 +13,8 @@ import pandas as pd
 
 import locative
 from locative.datasets.vrd import read_depth_orders
-from locative.relations.features import depth_agreement, make_features
+from locative.relations.features import depth_agreement
+from locative.relations.paper import make_features
 from studies.notebook import say, show_figure, show_table
 from studies.relations import figures
 

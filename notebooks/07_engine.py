@@ -13,7 +13,7 @@
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 from locative import FastKMeans, load_corpus
-from locative.relations.features import make_features
+from locative.relations.paper import make_features
 from studies import speed
 from studies.notebook import say, show_figure, show_table, span, stored
 

@@ -20,7 +20,8 @@ from locative import FastKMeans, load_corpus
 from locative.io.files import atomic_path
 from locative.progress import track
 from locative.relations.corpus import EDGES, ROLES
-from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS, make_features
+from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS
+from locative.relations.paper import make_features
 
 K = 150
 # Seeds for each number of restarts. The best of 100 still moves by tenths of a per cent with one.

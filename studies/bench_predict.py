@@ -21,8 +21,8 @@ def write_pairs(path: Path, n_pairs: int) -> None:
     import numpy as np
     import pandas as pd
 
-    from locative.io.models import COCO_CLASSES
     from locative.io.output import write_table
+    from locative.relations.names import COCO_CLASSES
 
     rng = np.random.default_rng(0)
     images = [f"{row // 12:012}.jpg" for row in range(n_pairs)]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from locative.datasets.ready import ready_model
 from locative.io.files import atomic_path
-from locative.io.models import COCO_CLASSES, ready_model
 from locative.relations.encoding import REACH, bounded
-from locative.relations.names import class_key
+from locative.relations.names import COCO_CLASSES, class_key
 
 #: The model keeps only class keys, which have no spaces.
 SPELLINGS = {class_key(name): name for name in (*COCO_CLASSES, "trash can", "tv monitor")}
@@ -23,11 +23,11 @@ def _packed(array: np.ndarray, dtype: str) -> str:
 def write_model(folder: Path) -> None:
     """Write `explorer-model.js`: a script, because a page opened from disk cannot fetch."""
     model = ready_model()
-    encoder = model.encoder_
+    encoder = model.predictor_.scorer.encoder
     rows = (encoder.class_rows(encoder.names) - encoder.centre[: encoder.width]) / encoder.scale[0]
     exported = {
         "labels": model.labels_,
-        "prior": model.prior_.tolist(),
+        "prior": model.predictor_.prior.tolist(),
         "points": model.points_,
         "names": [SPELLINGS.get(key, key) for key in encoder.names],
         "seen": len(encoder.codes),
@@ -37,7 +37,7 @@ def write_model(folder: Path) -> None:
         "reach": REACH,
         "networks": [
             [[_packed(array, "<f2") for array in layer] for layer in layers]
-            for layers in model.network_.networks_
+            for layers in model.predictor_.scorer.networks
         ],
     }
     with atomic_path(folder / "explorer-model.js") as scratch:

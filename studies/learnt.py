@@ -6,11 +6,12 @@ from sklearn.metrics import average_precision_score
 
 from locative.errors import NotSupported
 from locative.metrics import accuracy, evaluate, macro_recall
-from locative.relations.boxes import BoxFeatures
 from locative.relations.corpus import ROLES, Corpus, hold_out, label_matrix
 from locative.relations.encoding import PairEncoder
+from locative.relations.features import BoxFeatures
+from locative.relations.model import RelationModel
 from locative.relations.network import NetworkLabeller
-from locative.relations.predictor import RelationModel, train_network
+from locative.relations.training import train_network
 from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
 from studies.rivals import Result, class_keys, grow_tree, normalised, portable
@@ -51,7 +52,7 @@ def by_familiarity(results: dict[str, Result]) -> pd.DataFrame:
 
 def _with_groups(corpus: Corpus, groups: tuple[str, ...]) -> np.ndarray:
     fit = corpus.development
-    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove, rich=True)
+    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove)
     column_groups = ["names"] * 2 * encoder.width + [n.split(":")[0] for n in BoxFeatures.names]
     X = encoder.inputs(corpus.pairs)[
         :, np.isin(column_groups + ["depth"] * 3 * encoder.depth, groups)
@@ -147,7 +148,7 @@ def label_scores(model: RelationModel, pairs: pd.DataFrame) -> pd.DataFrame:
 def _without_classes(corpus: Corpus, hidden: list[str]) -> tuple[np.ndarray, np.ndarray]:
     fit = corpus.development & ~corpus.pairs[list(ROLES)].isin(hidden).any(axis=1).to_numpy()
     vectors = {name: row for name, row in corpus.glove.items() if name not in hidden}
-    encoder = PairEncoder.fit(corpus.pairs[fit], vectors, rich=True)
+    encoder = PairEncoder.fit(corpus.pairs[fit], vectors)
     network = NetworkLabeller(n_networks=1, random_state=0)
     train_network(network, encoder, corpus.pairs[fit], corpus.Y[fit])
     with_vector, without = (

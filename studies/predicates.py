@@ -9,11 +9,11 @@ from locative.datasets.vectors import glove
 from locative.datasets.vrd import read_vrd, vrd_classes
 from locative.io.files import atomic_path
 from locative.metrics import top_k
+from locative.relations.boxes import box
 from locative.relations.corpus import ROLES, Corpus
 from locative.relations.encoding import PairEncoder
-from locative.relations.features import box
 from locative.relations.network import NetworkLabeller
-from locative.relations.predictor import train_network
+from locative.relations.training import train_network
 from locative.sweep import sweep
 from studies.rivals import CLASS_PAIR, NETWORK, class_keys, class_pair
 
@@ -97,7 +97,7 @@ def counts_recalls(corpus: Corpus) -> pd.DataFrame:
 def network_scores(corpus: Corpus, seed: int) -> np.ndarray:
     """The test pairs' scores from a `NetworkLabeller` with its default settings."""
     pairs, Y = corpus.pairs[corpus.development], corpus.Y[corpus.development]
-    encoder = PairEncoder.fit(pairs, corpus.glove, rich=True)
+    encoder = PairEncoder.fit(pairs, corpus.glove)
     network = train_network(NetworkLabeller(random_state=seed), encoder, pairs, Y)
     return network.predict_proba(encoder.inputs(corpus.pairs[corpus.test]))
 

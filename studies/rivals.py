@@ -19,13 +19,16 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeRegressor
 
 from locative.metrics import accuracy, evaluate, macro_recall, ratio
-from locative.relations.boxes import BoxFeatures
+from locative.relations.baselines import ClassPairs
 from locative.relations.corpus import ROLES, Corpus
 from locative.relations.encoding import PairEncoder
-from locative.relations.labeller import ClusterLabeller, select
+from locative.relations.features import BoxFeatures
+from locative.relations.labeller import ClusterLabeller
 from locative.relations.names import class_key
-from locative.relations.network import NetworkLabeller, relative_scores
-from locative.relations.predictor import choose_points, operating_points, train_network
+from locative.relations.network import NetworkLabeller
+from locative.relations.paper import make_features
+from locative.relations.sets import choose_points, operating_points, relative_scores, select
+from locative.relations.training import train_network
 from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
 
@@ -46,12 +49,13 @@ def n_clusters(fit: Mask) -> int:
 
 def paper_features(corpus: Corpus, fit: Mask) -> np.ndarray:
     """GloVe and F2 to F14, with depth where the corpus gives it, scaled on the `fit` rows."""
-    return PairEncoder.fit(corpus.pairs[fit], corpus.glove, rich=False).transform(corpus.pairs)
+    features = make_features("GloVe+GF+DF" if corpus.has_depth else "GloVe+GF", corpus)
+    return features.fit(corpus.pairs[fit]).transform(corpus.pairs)
 
 
 def compact_features(corpus: Corpus, fit: Mask) -> np.ndarray:
     """The network's geometry, and each word vector cut to its 12 principal components."""
-    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove, rich=True)
+    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove)
     X, seen = encoder.inputs(corpus.pairs), encoder.vectors[: len(encoder.codes)]
     axes = (
         PCA(min(12, len(seen)), svd_solver="full").fit(seen).components_ if len(seen) > 1 else seen
@@ -66,22 +70,11 @@ def class_keys(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def constant(corpus: Corpus, fit: Mask, score: Mask) -> np.ndarray:
-    return normalised(np.tile(corpus.Y[fit].mean(axis=0), (score.sum(), 1)))
+    return ClassPairs.count(corpus.pairs[fit], corpus.Y[fit]).constant(corpus.pairs[score])
 
 
 def class_pair(corpus: Corpus, fit: Mask, score: Mask) -> np.ndarray:
-    """Counts for the two classes, plus one pair's worth of each class's own, for rare pairs."""
-    keys = class_keys(corpus.pairs)
-
-    def counts(*roles: str) -> np.ndarray:
-        group = keys.groupby(list(roles)).ngroup().to_numpy()
-        totals = np.zeros((group.max() + 1, len(corpus.labels)))
-        np.add.at(totals, group[fit], corpus.Y[fit])
-        return totals[group[score]]
-
-    prior = constant(corpus, fit, score)
-    alone = ratio((counts("subject") + prior) * (counts("object") + prior), prior)
-    return normalised(counts(*ROLES) + normalised(alone))
+    return ClassPairs.count(corpus.pairs[fit], corpus.Y[fit]).shares(corpus.pairs[score])
 
 
 def cluster_shares(X: np.ndarray, Y: np.ndarray, new: np.ndarray, clusterer: Any) -> np.ndarray:
@@ -151,7 +144,7 @@ def network(
     corpus: Corpus, fit: Mask, score: Mask, n_networks: int | None = None, **tricks: bool
 ) -> np.ndarray:
     """The network of `RelationModel`. `tricks` are switches of `train_network`."""
-    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove, rich=True)
+    encoder = PairEncoder.fit(corpus.pairs[fit], corpus.glove)
     model = NetworkLabeller(random_state=0)
     model.set_params(n_networks=n_networks or model.n_networks)
     train_network(model, encoder, corpus.pairs[fit], corpus.Y[fit], **tricks)

@@ -26,13 +26,14 @@ def sweep(
     shared: Mapping[str, Any] | None = None,
     label: str = "fits",
     scheduler: str | None = None,
-    cache: bool = True,
+    cache: bool | Path = True,
 ) -> list[T]:
     """Return `function(**shared, **task)` for each task, in order.
 
     Each result is kept in the user cache as it arrives, so a repeated or interrupted sweep
     runs only what is missing. The key covers `shared`, the task, all of Locative's source, the
-    source of the modules beside `function`, and the numerical libraries' versions.
+    source of the package or the folder that holds `function`, and the numerical libraries'
+    versions. `cache` may name another folder, or be `False`.
 
     `scheduler`, or else `LOCATIVE_DASK`, is the address of a Dask scheduler whose workers have
     Locative installed. Without one, the tasks run on this machine's cores.
@@ -40,7 +41,8 @@ def sweep(
     shared = shared or {}
     files: dict[int, Path] = {}
     if cache:
-        folder = cache_dir() / "sweeps" / joblib.hash((_identity(function), shared))
+        root = cache_dir() / "sweeps" if cache is True else Path(cache)
+        folder = root / joblib.hash((_identity(function), shared))
         files = {i: folder / joblib.hash(dict(task)) for i, task in enumerate(tasks)}
     results = {i: joblib.load(file) for i, file in files.items() if file.exists()}
     missing = [i for i in range(len(tasks)) if i not in results]
@@ -79,13 +81,13 @@ def _workers(scheduler: str | None, n_tasks: int) -> Iterator[joblib.Parallel]:
 
 
 def _identity(function: Callable[..., Any]) -> tuple[str, ...]:
-    home = Path(inspect.getfile(function))
+    home, depth = Path(inspect.getfile(function)), function.__module__.count(".")
     return (
         function.__module__,
         function.__qualname__,
         inspect.getsource(function),
         PACKAGE_DIGEST,
-        _source_digest(home.parent, "*.py"),
+        _source_digest(home.parents[max(depth - 1, 0)], "**/*.py" if depth else "*.py"),
         *(version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")),
     )
 

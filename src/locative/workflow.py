@@ -1,31 +1,39 @@
-"""The command line's work as functions: predict, fit, evaluate and explain."""
+"""The command line's work as functions: predict, fit and explain."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from locative import metrics
+from locative.datasets.ready import ready_predictor
 from locative.datasets.vectors import Vectors, glove
 from locative.errors import InputError
-from locative.io.models import ready_model
 from locative.io.pairs import check_pairs
 from locative.progress import track
-from locative.relations.corpus import ROLES, label_matrix
-from locative.relations.names import class_key
-from locative.relations.predictor import RelationModel
+from locative.relations.corpus import ROLES
+from locative.relations.predictor import Predictor
+
+if TYPE_CHECKING:
+    from locative.relations.model import RelationModel
 
 BLOCK = 65_536
 MOST_NAMED = 50
 
 
+def predictor_of(model: "RelationModel | Predictor | None") -> Predictor:
+    """The trained model inside an estimator, or with `None` the ready one."""
+    if model is None or isinstance(model, Predictor):
+        return model or ready_predictor()
+    return model.predictor_
+
+
 def predict(
     pairs: pd.DataFrame,
-    model: RelationModel | None = None,
+    model: "RelationModel | Predictor | None" = None,
     *,
     balanced: bool = False,
     threshold: float | None = None,
@@ -38,13 +46,13 @@ def predict(
     such as `score_on`, for every preposition. Nothing is downloaded.
     """
     check_pairs(pairs)
-    model = model or ready_model()
+    model = predictor_of(model)
     outcome = "their pairs are predicted from the boxes and the other name"
     vectors = _look_up(model.unknown_names(pairs), outcome)
-    labels = np.array(model.labels_, dtype=object)
+    labels = np.array(model.labels, dtype=object)
     predicted, given, every = [], [], [np.empty((0, len(labels)))]
     for start in track(range(0, len(pairs), BLOCK), "Predicting"):
-        scores = model.decision_function(pairs.iloc[start : start + BLOCK], vectors)
+        scores = model.scores(pairs.iloc[start : start + BLOCK], vectors)
         sets = model.select(scores, "balanced" if balanced else "accurate", threshold)
         rows, columns = sets.nonzero()
         columns = columns[np.lexsort((-scores[rows, columns], rows))]
@@ -61,13 +69,15 @@ def predict(
     if all_scores:
         new |= {f"score_{n}": c for n, c in zip(labels, np.concatenate(every).T, strict=True)}
     if old := [name for name in new if name in pairs]:
-        warnings.warn(f"Replaced the input's own columns {_listed(old)}.", stacklevel=2)
+        warnings.warn(f"Replaced the input's own columns {listed(old)}.", stacklevel=2)
     return pairs.assign(**new)
 
 
-def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> RelationModel:
+def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> "RelationModel":
     """Train the `"best"` or the `"paper"` model on the train rows, or on all with no `split`."""
-    training = _labelled(pairs, "train")
+    from locative.relations.model import RelationModel
+
+    training = labelled_rows(pairs, "train")
     if empty := int((training["prepositions"].map(len) == 0).sum()):
         warnings.warn(
             f"{empty:,} pairs have no preposition, which is taken to mean that none applies. "
@@ -77,50 +87,6 @@ def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> RelationMo
     names = sorted({name for role in ROLES for name in training[role].unique()})
     vectors = _look_up(names, "each is learnt from its own examples alone")
     return RelationModel(kind, vectors=vectors, random_state=seed).fit(training)
-
-
-def evaluate(
-    pairs: pd.DataFrame,
-    model: RelationModel | None = None,
-    *,
-    balanced: bool = False,
-    threshold: float | None = None,
-) -> dict[str, Any]:
-    """Score a model on the test rows, or on all with no `split`, beside two baselines.
-
-    The baselines ignore the boxes: `constant` gives the commonest preposition, and `class pair`
-    the commonest for the two classes. They learn from the train rows, or with none from the
-    model's own training pairs.
-    """
-    model, test = model or ready_model(), _labelled(pairs, "test")
-    if not (labelled := test["prepositions"].map(len) > 0).all():
-        warnings.warn(f"Left out {(~labelled).sum():,} pairs with no preposition.", stacklevel=2)
-        test = test[labelled]
-    if foreign := sorted(set().union(*test["prepositions"]) - set(model.labels_)):
-        warnings.warn(
-            f"The model never gives {_listed(foreign)}, so each counts as a miss. "
-            f"It knows {_listed(model.labels_)}.",
-            stacklevel=2,
-        )
-    bare = test.drop(columns=["predicted", "scores"], errors="ignore")
-    answers = predict(bare, model, balanced=balanced, threshold=threshold)["predicted"]
-    training = pairs[pairs["split"] == "train"] if "split" in pairs else pairs.head(0)
-    if learnt := any(training["prepositions"]):
-        rules = _baselines(training, test)
-    else:
-        names = np.array(model.labels_)
-        rules = {rule: [names[row > 0] for row in Y] for rule, Y in model.baselines(test).items()}
-
-    def score(sets: Any) -> dict[str, float]:
-        labels = sorted(set().union(*test["prepositions"], *sets))
-        return metrics.evaluate(*(label_matrix(s, labels) for s in (test["prepositions"], sets)))
-
-    return score(answers) | {
-        "pairs": len(test),
-        "rows": "test" if "split" in pairs else "all",
-        "baselines": {rule: score(sets) for rule, sets in rules.items()},
-        "baselines_learnt_from": "the train rows" if learnt else "the model's training pairs",
-    }
 
 
 @dataclass(frozen=True)
@@ -140,32 +106,32 @@ class Explanation:
 
 def explain(
     pair: pd.DataFrame,
-    model: RelationModel | None = None,
+    model: "RelationModel | Predictor | None" = None,
     training: pd.DataFrame | None = None,
     neighbours: int = 5,
 ) -> Explanation:
     """Explain a table of one row, such as `pairs.iloc[[0]]`, by its cluster and neighbours."""
     if not isinstance(pair, pd.DataFrame) or len(pair) != 1:
         raise InputError("Give a table of one pair, such as pairs.iloc[[0]].")
-    model = model or ready_model()
+    model = predictor_of(model)
     prediction = predict(pair.drop(columns=["predicted", "scores"], errors="ignore"), model)
     vectors = glove(model.unknown_names(pair), download=False)
     cluster, nearest = int(model.clusters(pair, vectors)[0]), None
     if training is not None:
-        training = _labelled(training, "train")
+        training = labelled_rows(training, "train")
         vectors |= glove(model.unknown_names(training), download=False)
         members = training[model.clusters(training, vectors) == cluster]
         offsets = model.transform(members, vectors) - model.transform(pair, vectors)
         distance = np.sqrt(np.nansum(offsets**2, axis=1))
         nearest = members.assign(distance=distance).nsmallest(neighbours, "distance")
     scores, counts = (
-        pd.Series(row, model.labels_).sort_values(ascending=False, kind="stable")
-        for row in (model.decision_function(pair, vectors)[0], model.counts_[cluster])
+        pd.Series(row, model.labels).sort_values(ascending=False, kind="stable")
+        for row in (model.scores(pair, vectors)[0], model.scorer.counts[cluster])
     )
     return Explanation(prediction, scores, cluster, counts[counts > 0], nearest)
 
 
-def _labelled(pairs: pd.DataFrame, split: str) -> pd.DataFrame:
+def labelled_rows(pairs: pd.DataFrame, split: str) -> pd.DataFrame:
     rows = pairs[pairs["split"] == split] if "split" in pairs else pairs
     if rows.empty:
         raise InputError(f"No row's split is {split}. Mark some, or remove the split column.")
@@ -174,29 +140,18 @@ def _labelled(pairs: pd.DataFrame, split: str) -> pd.DataFrame:
     return rows
 
 
-def _baselines(training: pd.DataFrame, test: pd.DataFrame) -> dict[str, list[list[str]]]:
-    def classes(pairs: pd.DataFrame) -> pd.Series:
-        return pairs["subject"].map(class_key) + " " + pairs["object"].map(class_key)
-
-    seen = training.assign(classes=classes(training)).explode("prepositions")
-    counts = seen.groupby(["classes", "prepositions"]).size().unstack(fill_value=0)
-    overall = counts.sum() / counts.sum().sum()  # under 1, so it only breaks ties
-    usual = classes(test).map((counts + overall / 2).idxmax(axis=1)).fillna(overall.idxmax())
-    return {"constant": [[str(overall.idxmax())]] * len(test), "class pair": [[n] for n in usual]}
-
-
 def _look_up(names: list[str], outcome: str) -> Vectors:
     """Find the names' vectors on this machine, and give one warning for those with none."""
     vectors = glove(names, download=False)
     if missing := [name for name in names if name not in vectors]:
         warnings.warn(
-            f"No word vector for {_listed(missing)}: {outcome}. "
+            f"No word vector for {listed(missing)}: {outcome}. "
             "For other English words, `locative data fetch glove` supplies vectors.",
             stacklevel=3,
         )
     return vectors
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
     return ", ".join(map(repr, names[:MOST_NAMED])) + more

@@ -9,8 +9,9 @@ import pandas as pd
 from locative.errors import NotSupported
 from locative.metrics import evaluate, label_cardinality, label_recall, top_k
 from locative.relations.corpus import Corpus
-from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS, make_features
+from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS
 from locative.relations.labeller import READINGS
+from locative.relations.paper import make_features
 from locative.sweep import sweep
 from studies.relations.forest import forest_scores
 from studies.relations.protocol import PAPER_K, PAPER_T, Protocol

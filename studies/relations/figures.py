@@ -10,8 +10,9 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from locative.relations.boxes import box
 from locative.relations.corpus import Corpus
-from locative.relations.features import GeometricFeatures, box
+from locative.relations.features import GeometricFeatures
 from locative.report.style import BLUE, GREEN, GREY, ORANGE, PALETTE, subplots
 from studies.relations import published
 from studies.relations.protocol import PAPER_K

@@ -4,22 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from locative.datasets.ready import READY_MODEL, ready_model
 from locative.datasets.registry import locate, pinned
 from locative.datasets.simulated import simulate_scenes
-from locative.datasets.vectors import GLOVE_TEXT, READY_MODEL, read_glove
+from locative.datasets.vectors import GLOVE_TEXT, read_glove
 from locative.datasets.vrd import read_vrd
 from locative.errors import InputError
 from locative.io.archive import load_model, save_model
-from locative.io.models import (
-    COCO_CLASSES,
-    load_relation_model,
-    ready_model,
-    save_relation_model,
-)
+from locative.io.models import load_relation_model, save_relation_model
 from locative.metrics import accuracy
 from locative.relations.corpus import PAIR_COLUMNS, label_matrix
-from locative.relations.names import VOC_CLASSES, class_key
-from locative.relations.predictor import KINDS, RelationModel
+from locative.relations.model import KINDS, RelationModel
+from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PAIRS = pd.DataFrame(
@@ -66,7 +62,7 @@ def test_the_ready_model_is_small_and_knows_the_usual_names():
     assert READY_MODEL.stat().st_size < 3_000_000
     assert len(COCO_CLASSES) == 80
     model = ready_model()
-    assert set(model.encoder_.names) >= set(map(class_key, COCO_CLASSES + VOC_CLASSES))
+    assert set(model.vectors) >= set(map(class_key, COCO_CLASSES + VOC_CLASSES))
     assert model.labels_[model.decision_function(PAIRS)[0].argmax()] == "on"
 
 
@@ -81,5 +77,5 @@ def test_the_ready_model_holds_exact_glove_rows():
 def test_the_ready_model_saw_only_training_pairs_and_scores_well():
     model, pairs = ready_model(), read_vrd()
     Y, test = label_matrix(pairs["prepositions"], model.labels_), pairs["split"] == "test"
-    assert np.array_equal(model.class_pair_counts_.sum(axis=0), Y[~test].sum(axis=0))
+    assert np.array_equal(model.predictor_.class_pairs.counts.sum(axis=0), Y[~test].sum(axis=0))
     assert accuracy(Y[test], model.predict(pairs[test])) > 0.6

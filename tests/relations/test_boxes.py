@@ -4,8 +4,9 @@ import pytest
 
 from locative.datasets.simulated import simulate_scenes
 from locative.errors import InputError
-from locative.relations.boxes import BoxFeatures, mirrored, reversed_pairs, sided_labels
+from locative.relations.boxes import mirrored, reversed_pairs, sided_labels
 from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.features import BoxFeatures
 
 PAIR = pd.DataFrame(
     [["a", 200, 100, "cup", 20, 10, 60, 50, "table", 40, 40, 160, 90]], columns=PAIR_COLUMNS

@@ -5,7 +5,7 @@ import pytest
 import locative
 from locative.errors import InputError, NotSupported
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.features import make_features
+from locative.relations.paper import make_features
 
 
 def pair(subject=(100, 30, 220, 190), other=(180, 130, 360, 250), names=("person", "bicycle")):

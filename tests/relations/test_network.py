@@ -6,14 +6,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from locative.relations import network
+from locative.relations.inference import forward, softmax
 from locative.relations.labeller import likelihoods
-from locative.relations.network import (
-    NetworkLabeller,
-    backward,
-    forward,
-    relative_scores,
-    softmax,
-)
+from locative.relations.network import NetworkLabeller, backward
+from locative.relations.sets import relative_scores
 
 SMALL = {"hidden": (16,), "n_networks": 1, "learning_rate": 0.03, "random_state": 0}
 PLAIN = SMALL | {"dropout": 0, "input_dropout": 0, "weight_decay": 0}
@@ -84,7 +80,7 @@ def test_a_row_shares_one_vote_and_an_empty_row_votes_for_no_label():
 
 def test_a_side_task_does_not_leak_into_the_answers():
     X, Y = quadrants()
-    model = NetworkLabeller(**PLAIN).fit(X, Y, lambda rng: [(X, Y), (X, 1 - Y[:, :2])])
+    model = NetworkLabeller(**PLAIN).fit(X, Y, augment=lambda rng: [(X, Y), (X, 1 - Y[:, :2])])
     assert model.predict(X).shape == Y.shape
     assert model.score(X, Y) > 0.9
 

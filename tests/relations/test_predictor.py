@@ -1,12 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from locative.errors import InputError
 from locative.metrics import accuracy
-from locative.relations import predictor
+from locative.relations import predictor, training
 from locative.relations.corpus import PAIR_COLUMNS, label_matrix
-from locative.relations.predictor import KINDS, RelationModel, choose_points
+from locative.relations.inference import forward, softmax
+from locative.relations.model import KINDS, RelationModel
+from locative.relations.sets import choose_points
 
 QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
 VECTORS = {"Dining Table": [1.0, 0, 0], "cup": [0, 1.0, 0], "mug": [0, 0.9, 0.1]}
@@ -81,7 +85,8 @@ def test_chunks_and_row_order_change_nothing(model, monkeypatch):
 def test_summing_once_a_class_gives_the_networks_own_scores(hidden):
     model = RelationModel(vectors=VECTORS, network=QUICK | {"hidden": hidden}).fit(scenes(30))
     pairs = scenes(3).assign(subject=["cup", "mug", "zzz"])
-    plain = model.network_.predict_proba(model.encoder_.inputs(pairs))
+    scorer = model.predictor_.scorer
+    plain = softmax(forward(scorer.networks[0], scorer.encoder.inputs(pairs))[-1])[:, :-1]
     assert np.allclose(model.decision_function(pairs), plain, atol=1e-5)
 
 
@@ -137,13 +142,16 @@ def test_two_pairs_in_two_images_are_enough(kind):
     assert fit(kind, pairs).predict(pairs, point="accurate").shape == (2, 2)
 
 
-def test_the_threshold_is_chosen_on_images_that_were_not_fitted(monkeypatch):
-    fitted, scored = [], []
-    model = RelationModel("paper")
-    fit_rows, score_rows = model._fit, model.decision_function
-    model._fit = lambda p, *a, **k: fitted.append(set(p["image"])) or fit_rows(p, *a, **k)
-    model.decision_function = lambda p: scored.append(set(p["image"])) or score_rows(p)
-    model.fit(scenes())
+def test_the_threshold_is_chosen_on_images_that_were_not_fitted():
+    pairs, fitted, scored = scenes(), [], []
+
+    def fit_rows(rows):
+        fitted.append(set(pairs["image"][rows]))
+        return SimpleNamespace(
+            scores=lambda p: scored.append(set(p["image"])) or np.ones((len(p), 1))
+        )
+
+    training.tuned(fit_rows, pairs, ["près"], seed=0)
     assert len(scored[0]) == 20
     assert not fitted[0] & scored[0]
     assert fitted[1] == fitted[0] | scored[0]
@@ -162,7 +170,6 @@ def test_points_by_hand():
         ("forest", lambda p: p, "kind must be"),
         ("best", lambda p: p.assign(image="one"), "at least two images"),
         ("best", lambda p: p.drop(columns="prepositions"), "needs the column prepositions"),
-        ("best", lambda p: p.assign(prepositions="on|in"), "a tuple of prepositions"),
     ],
 )
 def test_a_table_that_cannot_train_says_why(kind, change, message):

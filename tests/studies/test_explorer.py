@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from locative.io.models import ready_model
+from locative.datasets.ready import ready_model
 from locative.relations.corpus import PAIR_COLUMNS, ROLES
 from studies.explorer import write_model
 

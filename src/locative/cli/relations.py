@@ -104,8 +104,12 @@ def explain(
     table = read_labelled(training, skip_invalid) if training else None
     found = locative.explain(pairs.iloc[[pair - 1]], fitted, table, neighbours)
     sentence = locative.sentences(found.prediction).iloc[0]
-    write_lines(explanation_lines(found, sentence, decides=fitted.kind == "paper"))
+    write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] == "paper"))
 
 
 def open_model(path: Path | None) -> Any:
-    return locative.load_relation_model(path) if path else locative.ready_model()
+    """A saved model, or the ready one."""
+    from locative.datasets.ready import ready_predictor
+    from locative.io.models import read_predictor
+
+    return read_predictor(path) if path else ready_predictor()

@@ -11,10 +11,10 @@ import numpy as np
 from locative.datasets.registry import fetch, locate, pinned
 from locative.datasets.vrd import vrd_classes
 from locative.errors import InputError, NotSupported
-from locative.io.archive import load_model
 from locative.relations.names import VOC_CLASSES, class_key
 
-READY_MODEL = Path(__file__).with_name("ready.locative")
+#: GloVe's rows for the classes of VRD, COCO and VOC.
+CLASS_VECTORS = Path(__file__).with_name("class_vectors.npz")
 GLOVE_TEXT = "vectors/glove.6B.50d.txt"
 GLOVE_SIZE = 50
 COMMON_WORDS = 20_000
@@ -30,13 +30,12 @@ Vectors = dict[str, np.ndarray]
 def glove(names: Iterable[str], *, download: bool = True) -> Vectors:
     """The 50-dimensional GloVe vector of each name that has one.
 
-    The ready model holds the rows for VRD, COCO and VOC names, so only other names need the
+    The package holds the rows for VRD, COCO and VOC names, so only other names need the
     GloVe file. With `download=False` and no such file, they are left out.
     """
-    wanted, known = set(names), {}
-    if READY_MODEL.exists():
-        meta, arrays = load_model(READY_MODEL, "relations", 1)
-        known = dict(zip(meta["names"], arrays["vectors"], strict=True))
+    wanted = set(names)
+    with np.load(CLASS_VECTORS) as rows:
+        known = dict(zip(rows["names"].tolist(), rows["vectors"], strict=True))
     found = {name: known[class_key(name)] for name in wanted if class_key(name) in known}
     if rest := wanted - found.keys():
         found |= read_glove(rest, download=download)

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import yaml
 
 from locative.errors import InputError
-from locative.io.models import COCO_CLASSES
 from locative.io.tables import parse_json, read_text
+from locative.relations.names import COCO_CLASSES
 
 # The values that make up each kind of shape.
 FIELDS = {

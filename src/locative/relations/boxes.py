@@ -1,12 +1,45 @@
-"""Richer features of two boxes than the paper's, and the same pairs seen another way."""
-
-from typing import ClassVar
+"""The geometry of two boxes, in plain NumPy, and the same pairs seen another way."""
 
 import numpy as np
 import pandas as pd
 
+from locative.errors import InputError
 from locative.relations.corpus import EDGES, ROLES
-from locative.relations.features import FixedFeatures, box, image_size
+
+
+def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
+    """Numeric columns of a pairs table, as the rows of an array."""
+    if missing := [name for name in names if name not in getattr(pairs, "columns", ())]:
+        raise InputError(f"Expected a pairs table, but it has no column {', '.join(missing)}.")
+    values = np.array([pairs[name].to_numpy(dtype=float) for name in names])
+    for name, column in zip(names, values, strict=True):
+        _require(np.isfinite(column), pairs, f"{name} is missing or not finite")
+    return values
+
+
+def box(pairs: pd.DataFrame, role: str) -> np.ndarray:
+    """The `xmin`, `ymin`, `xmax` and `ymax` of every subject or every object."""
+    edges = columns(pairs, *(f"{role}_{edge}" for edge in EDGES))
+    _require((edges[2:] > edges[:2]).all(axis=0), pairs, f"the {role}'s box is reversed or empty")
+    return edges
+
+
+def image_size(pairs: pd.DataFrame) -> np.ndarray:
+    """The width and height of every pair's image."""
+    size = columns(pairs, "image_width", "image_height")
+    _require((size > 0).all(axis=0), pairs, "the image's size is not positive")
+    return size
+
+
+def _require(valid: np.ndarray | np.bool, pairs: pd.DataFrame, problem: str) -> None:
+    if not valid.all():
+        raise InputError(f"In the row with index {pairs.index[np.argmin(valid)]}, {problem}.")
+
+
+def box_gap(first: np.ndarray, second: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The shortest distance between two boxes, as a share of the diagonal. A row is a pair."""
+    apart = np.maximum(first[:, :2] - second[:, 2:], second[:, :2] - first[:, 2:]).clip(min=0)
+    return np.hypot(*apart.T) / np.hypot(*sizes.T)
 
 
 def box_features(
@@ -74,19 +107,14 @@ def box_features(
     return found
 
 
-class BoxFeatures(FixedFeatures):
-    """Unscaled features in four groups: place in the image, size, overlap and offset.
+BOX_FEATURES = list(box_features(np.arange(4.0), np.arange(4.0), np.ones(())))
 
-    None changes when an image and its boxes are enlarged together.
-    """
 
-    names: ClassVar[list[str]] = list(box_features(np.arange(4.0), np.arange(4.0), np.ones(())))
-
-    def transform(self, X: pd.DataFrame) -> np.ndarray:
-        """The features of each pair."""
-        size = image_size(X)
-        subject, landmark = (box(X, role) / np.tile(size, (2, 1)) for role in ROLES)
-        return np.array(list(box_features(subject, landmark, size[0] / size[1]).values())).T
+def box_matrix(pairs: pd.DataFrame) -> np.ndarray:
+    """`box_features` with a row for each pair."""
+    size = image_size(pairs)
+    subject, landmark = (box(pairs, role) / np.tile(size, (2, 1)) for role in ROLES)
+    return np.array(list(box_features(subject, landmark, size[0] / size[1]).values())).T
 
 
 def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:

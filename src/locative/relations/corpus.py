@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,31 @@ PAIR_COLUMNS = [
     *(role + suffix for role in ROLES for suffix in ("", *(f"_{edge}" for edge in EDGES))),
 ]
 DEPTH_COLUMNS = ["subject_depth", "object_depth"]
+#: The label of a pair to which no preposition applies. An empty set is not labelled.
+NONE = "none"
 
 
-def label_matrix(sets: Iterable[Iterable[str]], labels: Sequence[str]) -> np.ndarray:
-    """The 0/1 matrix with a row for each set and a column for each of `labels`."""
-    rows = [[label in present for label in labels] for present in map(set, sets)]
+def label_matrix(sets: Iterable[Iterable[str] | str], labels: Sequence[str]) -> np.ndarray:
+    """The 0/1 matrix with a row for each set and a column for each of `labels`.
+
+    A set may also be text, as in a file: `on|near`. A missing one is empty.
+    """
+
+    def members(cell: Any) -> set[str]:
+        if isinstance(cell, str):
+            return {name.strip() for name in cell.split("|")}
+        return set() if pd.api.types.is_scalar(cell) and pd.isna(cell) else set(cell)
+
+    rows = [[label in present for label in labels] for present in map(members, sets)]
     return np.array(rows, dtype=int).reshape(len(rows), len(labels))
+
+
+def label_names(Y: Any, labels: Sequence[str] | None, count: int) -> np.ndarray:
+    """The names of a label matrix's `count` columns: `labels`, or its own, or else 0, 1, …"""
+    names = np.array(list(getattr(Y, "columns", range(count)) if labels is None else labels))
+    if len(set(names)) != count or len(names) != count:
+        raise InputError(f"Y has {count} columns, so it needs {count} different labels.")
+    return names
 
 
 def hold_out(groups: pd.Series | np.ndarray, share: float = 0.2, seed: int = 0) -> np.ndarray:

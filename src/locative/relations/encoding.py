@@ -1,6 +1,5 @@
-"""A pairs table as a trained model's input, when some of its classes or depths are unknown."""
+"""A pairs table as a network's input, when some of its classes or depths are unknown."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,10 +7,15 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.relations.boxes import BoxFeatures
+from locative.relations.boxes import box_matrix, columns
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
-from locative.relations.features import GeometricFeatures, columns
-from locative.relations.names import class_key, stand_in_vector
+from locative.relations.names import (
+    Vectors,
+    class_key,
+    keyed_vectors,
+    stand_in_vector,
+    training_classes,
+)
 
 CODE_SIZE = 48
 #: No scaled input of a network goes further than this from 0.
@@ -19,7 +23,6 @@ REACH = 5
 #: How often training hides a class's code, its word vector too, and a pair's depths.
 HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
 
-Vectors = Mapping[str, np.ndarray]
 Part = tuple[np.ndarray | slice, np.ndarray]
 
 
@@ -32,11 +35,10 @@ def bounded(X: np.ndarray) -> np.ndarray:
 class PairEncoder:
     """Standardised columns for the subject's class, the object's, the boxes and any depths.
 
-    A class is its word vector. For the network (`rich`), a class seen in training also has a random
-    code, through which the network learns what the vector does not say. What is unknown is NaN.
+    A class is its word vector. A class seen in training also has a random code, through which
+    the network learns what the vector does not say. What is unknown is NaN.
     """
 
-    rich: bool
     depth: bool
     #: Class keys. Those seen in training come first, and have a row of `codes`.
     names: list[str]
@@ -46,25 +48,21 @@ class PairEncoder:
     scale: np.ndarray
 
     @classmethod
-    def fit(cls, pairs: pd.DataFrame, vectors: Vectors, *, rich: bool) -> Self:
+    def fit(cls, pairs: pd.DataFrame, vectors: Vectors) -> Self:
         """Learn the classes and the scaling. A class with no vector gets a stand-in."""
-        given = {class_key(name): np.asarray(vector) for name, vector in vectors.items()}
-        if len(shapes := {vector.shape for vector in given.values()} or {(50,)}) > 1:
-            raise InputError("The word vectors differ in length. Take them all from one source.")
-        (size,) = shapes.pop()
-        seen = sorted({class_key(str(name)) for role in ROLES for name in pairs[role].unique()})
-        names = seen + sorted(given.keys() - set(seen))
-        rows = [given[name] if name in given else stand_in_vector(name, size) for name in names]
-        codes = [stand_in_vector(f"code:{name}", CODE_SIZE if rich else 0) for name in seen]
+        seen = training_classes(pairs)
+        given = keyed_vectors(vectors, seen)
+        names, rows = list(given), list(given.values())
+        codes = [stand_in_vector(f"code:{name}", CODE_SIZE) for name in seen]
         depth = set(DEPTH_COLUMNS) <= set(pairs.columns)
         unset = np.empty(0)
-        raw = cls(rich, depth, names, np.array(rows, np.float32), np.array(codes), unset, unset)
+        raw = cls(depth, names, np.array(rows, np.float32), np.array(codes), unset, unset)
         X = raw.transform(pairs)
         centre, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
-        if rich:  # One scaling for both roles, so that a reversed pair looks like any other.
-            table = np.hstack([raw.vectors[: len(seen)], raw.codes])
-            centre[: 2 * raw.width] = np.tile(table.mean(axis=0), 2)
-            scale[: 2 * raw.width] = table.std()
+        # One scaling for both roles, so that a reversed pair looks like any other.
+        table = np.hstack([raw.vectors[: len(seen)], raw.codes])
+        centre[: 2 * raw.width] = np.tile(table.mean(axis=0), 2)
+        scale[: 2 * raw.width] = table.std()
         scale[scale < 1e-6] = 1
         return replace(raw, centre=centre.astype(np.float32), scale=scale.astype(np.float32))
 
@@ -90,7 +88,7 @@ class PairEncoder:
 
     def parts(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
         """The scaled subjects, objects and geometry, each as `(rows, table)` for `table[rows]`."""
-        geometry = (BoxFeatures() if self.rich else GeometricFeatures()).transform(pairs)
+        geometry = box_matrix(pairs)
         if self.depth:
             given = set(DEPTH_COLUMNS) <= set(pairs.columns)
             depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full((2, len(pairs)), np.nan)

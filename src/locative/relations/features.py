@@ -6,46 +6,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from locative.errors import InputError, NotSupported
-from locative.relations.corpus import DEPTH_COLUMNS, EDGES, ROLES, Corpus
+from locative.errors import InputError
+from locative.relations.boxes import BOX_FEATURES, box, box_matrix, columns, image_size
+from locative.relations.corpus import DEPTH_COLUMNS, ROLES
 from locative.relations.names import class_key
 
 LANGUAGE_SETS = ("LE", "IV", "W2V", "GloVe")
 FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
-
-
-def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
-    """Numeric columns of a pairs table, as the rows of an array."""
-    if missing := [name for name in names if name not in getattr(pairs, "columns", ())]:
-        raise InputError(f"Expected a pairs table, but it has no column {', '.join(missing)}.")
-    values = np.array([pairs[name].to_numpy(dtype=float) for name in names])
-    for name, column in zip(names, values, strict=True):
-        _require(np.isfinite(column), pairs, f"{name} is missing or not finite")
-    return values
-
-
-def box(pairs: pd.DataFrame, role: str) -> np.ndarray:
-    """The `xmin`, `ymin`, `xmax` and `ymax` of every subject or every object."""
-    edges = columns(pairs, *(f"{role}_{edge}" for edge in EDGES))
-    _require((edges[2:] > edges[:2]).all(axis=0), pairs, f"the {role}'s box is reversed or empty")
-    return edges
-
-
-def image_size(pairs: pd.DataFrame) -> np.ndarray:
-    """The width and height of every pair's image."""
-    size = columns(pairs, "image_width", "image_height")
-    _require((size > 0).all(axis=0), pairs, "the image's size is not positive")
-    return size
-
-
-def _require(valid: np.ndarray | np.bool, pairs: pd.DataFrame, problem: str) -> None:
-    if not valid.all():
-        raise InputError(f"In the row with index {pairs.index[np.argmin(valid)]}, {problem}.")
 
 
 class FixedFeatures(TransformerMixin, BaseEstimator):
@@ -106,6 +76,19 @@ class GeometricFeatures(FixedFeatures):
                 w1 / h1,
             ]
         )
+
+
+class BoxFeatures(FixedFeatures):
+    """Unscaled features in four groups: place in the image, size, overlap and offset.
+
+    None changes when an image and its boxes are enlarged together.
+    """
+
+    names: ClassVar[list[str]] = BOX_FEATURES
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The features of each pair."""
+        return box_matrix(X)
 
 
 def estimate_depth(pairs: pd.DataFrame) -> np.ndarray:
@@ -219,22 +202,3 @@ class WordVectors(_ClassFeatures):
         if class_key(name) not in self.rows_:
             raise InputError(f"There is no word vector for {name!r}. Add one to `vectors`.")
         return self.rows_[class_key(name)]
-
-
-def make_features(feature_set: str, corpus: Corpus) -> Pipeline:
-    """The pipeline for a set such as `"GloVe+GF"`: its parts side by side, then standardised."""
-    parts = feature_set.split("+")
-    word2vec = corpus.word2vec
-    if isinstance(word2vec, str):
-        if "W2V" in parts:
-            raise NotSupported(word2vec)
-        word2vec = {}
-    transformers = {
-        "LE": LabelEncoding(),
-        "IV": IndicatorVectors(),
-        "W2V": WordVectors(word2vec),
-        "GloVe": WordVectors(corpus.glove),
-        "GF": GeometricFeatures(),
-        "DF": DepthFeatures(),
-    }
-    return make_pipeline(FeatureUnion([(p, transformers[p]) for p in parts]), StandardScaler())

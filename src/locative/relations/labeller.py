@@ -1,5 +1,6 @@
 """The paper's model: equations 1 to 4, and the similarity of equation 5."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,7 +12,9 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from locative.metrics import accuracy, ratio
+from locative.relations.corpus import label_names
 from locative.relations.kmeans import FastKMeans
+from locative.relations.sets import select
 
 READINGS = ("within_cluster", "balanced")
 
@@ -22,11 +25,6 @@ def likelihoods(counts: np.ndarray, reading: str) -> np.ndarray:
         raise ValueError(f"likelihood must be one of {READINGS}, not {reading!r}.")
     weights = ratio(counts, counts.sum(axis=0)) if reading == "balanced" else counts
     return ratio(weights, weights.max(axis=1, keepdims=True))
-
-
-def select(scores: np.ndarray, threshold: float) -> np.ndarray:
-    """Equation 4. A score of 0 is never chosen, and rounding never costs one that ties."""
-    return ((scores >= threshold - 1e-12) & (scores > 0)).astype(int)
 
 
 def similarity(counts: np.ndarray) -> np.ndarray:
@@ -45,24 +43,27 @@ class Labeller(BaseEstimator):
 
     threshold: float
 
-    def _validated(self, X: ArrayLike, Y: Any, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+    def _validated(
+        self, X: ArrayLike, given: Any, labels: Sequence[str] | None, dtype: type
+    ) -> tuple[np.ndarray, np.ndarray]:
         check_scalar(self.threshold, "threshold", Real, min_val=0, max_val=1)
-        features, Y = validate_data(self, X, Y, multi_output=True, dtype=dtype)
+        features, Y = validate_data(self, X, given, multi_output=True, dtype=dtype)
         Y = Y.toarray() if issparse(Y) else Y
         if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
             raise ValueError(
                 "Y must be a 0/1 matrix with a column for each label. "
                 "`locative.label_matrix` makes one from sets of labels."
             )
+        self.classes_ = label_names(given, labels, Y.shape[1])
         return features, Y
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Equation 4: the 0/1 matrix of the labels that score at least `threshold`."""
         return select(self.decision_function(X), self.threshold)
 
-    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, Y: Any) -> float:
         """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
-        return accuracy(Y, self.predict(X))
+        return accuracy(Y.toarray() if issparse(Y) else Y, self.predict(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -97,6 +98,8 @@ class ClusterLabeller(Labeller):
 
     Attributes
     ----------
+    classes_
+        The labels' names: the `labels` given to `fit`, or else `Y`'s columns, or else 0, 1, …
     clusterer_
         The fitted clusterer.
     counts_
@@ -119,11 +122,11 @@ class ClusterLabeller(Labeller):
         self.clusterer = clusterer
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, Y: Any) -> Self:
+    def fit(self, X: ArrayLike, Y: Any, *, labels: Sequence[str] | None = None) -> Self:
         """Cluster the scaled features `X`, and count the labels of the 0/1 matrix `Y`."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
         likelihoods(np.ones((1, 1)), self.likelihood)  # a wrong name fails before the long part
-        X, Y = self._validated(X, Y, np.float64)
+        X, Y = self._validated(X, Y, labels, np.float64)
         self.clusterer_ = self._make_clusterer().fit(X)
         clusters = self.clusterer_.labels_ if self.clusterer is None else self.clusterer_.predict(X)
         self.clusters_, rows = np.unique(clusters, return_inverse=True)

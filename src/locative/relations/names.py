@@ -3,13 +3,30 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
+
+from locative.errors import InputError
+from locative.relations.corpus import ROLES
 
 VOC_CLASSES = (
     "aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse motorbike "
     "person pottedplant sheep sofa train tvmonitor"
 ).split()
+#: COCO's 80 classes, in the order that YOLO numbers them.
+COCO_CLASSES = (
+    "person|bicycle|car|motorcycle|airplane|bus|train|truck|boat|traffic light|fire hydrant|"
+    "stop sign|parking meter|bench|bird|cat|dog|horse|sheep|cow|elephant|bear|zebra|giraffe|"
+    "backpack|umbrella|handbag|tie|suitcase|frisbee|skis|snowboard|sports ball|kite|baseball bat|"
+    "baseball glove|skateboard|surfboard|tennis racket|bottle|wine glass|cup|fork|knife|spoon|bowl|"
+    "banana|apple|sandwich|orange|broccoli|carrot|hot dog|pizza|donut|cake|chair|couch|"
+    "potted plant|bed|dining table|toilet|tv|laptop|mouse|remote|keyboard|cell phone|microwave|"
+    "oven|toaster|sink|refrigerator|book|clock|vase|scissors|teddy bear|hair drier|toothbrush"
+).split("|")
+
+Vectors = Mapping[str, np.ndarray]
 
 
 def class_key(name: str) -> str:
@@ -21,3 +38,18 @@ def stand_in_vector(name: str, size: int = 50) -> np.ndarray:
     """A vector seeded by the name, of about GloVe's length. It tells classes apart, no more."""
     seed = int.from_bytes(hashlib.sha256(class_key(name).encode()).digest()[:8])
     return np.random.default_rng(seed).normal(scale=0.7, size=size).astype(np.float32)
+
+
+def training_classes(pairs: pd.DataFrame) -> list[str]:
+    """The keys of a table's classes, in alphabetical order."""
+    return sorted({class_key(str(name)) for role in ROLES for name in pairs[role].unique()})
+
+
+def keyed_vectors(vectors: Vectors, seen: list[str]) -> dict[str, np.ndarray]:
+    """Vectors by key: first of the `seen` classes, with a stand-in if need be, then the rest."""
+    given = {class_key(name): np.asarray(vector, np.float32) for name, vector in vectors.items()}
+    if len(shapes := {vector.shape for vector in given.values()} or {(50,)}) > 1:
+        raise InputError("The word vectors differ in length. Take them all from one source.")
+    (size,) = shapes.pop()
+    keys = seen + sorted(given.keys() - set(seen))
+    return {key: given[key] if key in given else stand_in_vector(key, size) for key in keys}

@@ -1,6 +1,6 @@
 """The multi-label neural network that the paper leaves as future work, in NumPy."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from numbers import Integral, Real
 from typing import Any, Self
@@ -13,52 +13,15 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from locative.metrics import ratio
 from locative.progress import track
+from locative.relations.inference import Layers, forward, mean_shares, softmax
 from locative.relations.labeller import Labeller
+from locative.relations.sets import relative_scores
 
 BATCH = 256
 MIN_STEPS, MAX_STEPS = 300, 20_000
-Layers = list[tuple[np.ndarray, np.ndarray]]
 Tasks = list[tuple[np.ndarray, np.ndarray]]
 Augment = Callable[[np.random.Generator], Tasks]
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    """Each row's shares. The floor keeps them clear of subnormal numbers, which are slow."""
-    weights = np.exp(np.maximum(logits - logits.max(axis=-1, keepdims=True), -30))
-    return weights / weights.sum(axis=-1, keepdims=True)
-
-
-def relu(units: np.ndarray) -> np.ndarray:
-    """Set negative units to 0, in place. `clip` is several times as fast as `maximum`."""
-    return units.clip(0, np.inf, out=units)
-
-
-def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:
-    """Divide shares by `prior ** balance`, and then by the row's highest, as equation 2 does.
-
-    A `balance` of 0 is the equation's printed reading, and 1 the balanced one. What a row's shares
-    lack of 1 is the share of "no label", which lowers every score when it is the highest.
-    """
-    weights = shares * ratio(np.ones(len(prior)), (prior > 0) * prior**balance)
-    top = shares.max(axis=1, keepdims=True)
-    scores = ratio(weights, weights.max(axis=1, keepdims=True))
-    return scores * ratio(top, np.maximum(top, 1 - shares.sum(axis=1, keepdims=True)))
-
-
-def forward(layers: Layers, X: np.ndarray, keep: Callable[..., Any] | None = None) -> list[Any]:
-    """The input, each hidden layer's output, and the logits. `keep(shape)` is a dropout mask."""
-    outputs = [X]
-    for depth, (weights, bias) in enumerate(layers, start=1):
-        units = outputs[-1] @ weights
-        units += bias
-        if depth < len(layers):
-            relu(units)
-            if keep:
-                units *= keep(units.shape)
-        outputs.append(units)
-    return outputs
 
 
 def backward(layers: Layers, outputs: list[Any], error: np.ndarray, gain: float = 1) -> Layers:
@@ -100,6 +63,8 @@ class NetworkLabeller(Labeller):
 
     Attributes
     ----------
+    classes_
+        The labels' names: the `labels` given to `fit`, or else `Y`'s columns, or else 0, 1, …
     networks_
         For each network, the weights and the bias of each layer.
     prior_
@@ -131,7 +96,14 @@ class NetworkLabeller(Labeller):
         self.balance = balance
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, Y: Any, augment: Augment | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        Y: Any,
+        *,
+        labels: Sequence[str] | None = None,
+        augment: Augment | None = None,
+    ) -> Self:
         """Learn the 0/1 matrix `Y` from the scaled features `X`.
 
         `augment(rng)` may supply each pass in their place, as a list of `(X, Y)`. The first has the
@@ -144,7 +116,7 @@ class NetworkLabeller(Labeller):
         check_scalar(self.balance, "balance", Real, min_val=0, max_val=1)
         for name in ("dropout", "input_dropout"):
             check_scalar(getattr(self, name), name, Real, min_val=0, max_val=0.95)
-        features, Y = self._validated(X, Y, np.float32)
+        features, Y = self._validated(X, Y, labels, np.float32)
         self.prior_ = Y.astype(float).mean(axis=0)
         draw = augment or (lambda rng: [(features, Y)])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_networks)
@@ -187,11 +159,9 @@ class NetworkLabeller(Labeller):
         """Each label's expected share of a row's vote. The rest, up to 1, is for "no label"."""
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=np.float32)
-        return self.shares(forward(layers, features)[-1] for layers in self.networks_)
-
-    def shares(self, logits: Iterable[np.ndarray]) -> np.ndarray:
-        """`predict_proba`, from each network's outputs."""
-        return np.mean([softmax(own) for own in logits], axis=0)[:, :-1] * (self.prior_ > 0)
+        return mean_shares(
+            [forward(layers, features)[-1] for layers in self.networks_], self.prior_
+        )
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """A score from 0 to 1 for each label, relative to its row's best, like equation 2's."""

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
+from locative.io.pictures import open_photograph
 from locative.relations.corpus import EDGES, ROLES
 from locative.report.sentences import mentions, sentences
 
@@ -15,10 +17,12 @@ MAX_SENTENCES = 12
 MIN_WIDTH = 640
 
 
-def draw(predictions: pd.DataFrame, photograph: Image.Image) -> Image.Image:
+def draw(predictions: pd.DataFrame, photograph: Image.Image | str | Path) -> Image.Image:
     """Draw one image's boxes and names on its photograph, with the surest sentences beneath."""
     if predictions["image"].nunique() != 1:
         raise ValueError("Give the rows of one image: predictions[predictions.image == name].")
+    if not isinstance(photograph, Image.Image):
+        photograph = open_photograph(Path(photograph))
     width = max(photograph.width, MIN_WIDTH)
     height = round(photograph.height * width / photograph.width)
     unit = width // 36

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from locative import ClusterLabeller
 from locative.errors import InputError, NotSupported
 from locative.relations.corpus import DEPTH_COLUMNS
-from locative.relations.features import make_features
+from locative.relations.paper import make_features
 from studies.relations import audit, paper_tables
 from studies.relations.claims import findings, judge
 from studies.relations.experiments import Study

@@ -1,0 +1,179 @@
+"""A whole model as a scikit-learn estimator: from labelled pairs to prepositions for new ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from locative.errors import InputError
+from locative.metrics import accuracy
+from locative.relations.corpus import NONE, PAIR_COLUMNS, label_matrix, label_names
+from locative.relations.names import Vectors
+from locative.relations.paper import fit_paper
+from locative.relations.predictor import Predictor
+from locative.relations.training import fit_best
+
+KINDS = ("best", "paper")
+
+
+class RelationModel(BaseEstimator):
+    """Prepositions for a pairs table, from its class names, boxes and any depths.
+
+    A name with no word vector is predicted from the rest of its pair. A model that was fitted with
+    depths also works without them.
+
+    Parameters
+    ----------
+    kind
+        `"best"` is a `NetworkLabeller` on `BoxFeatures`. `"paper"` is `paper_pipeline`, with 150
+        clusters, or fewer for a table of under 3,750 pairs.
+    vectors
+        A word vector for each class name. The model keeps them all, seen in training or not.
+    network
+        Parameters of the `NetworkLabeller`, in place of its defaults.
+    random_state
+        The seed.
+
+    Attributes
+    ----------
+    labels_, classes_
+        The prepositions, in the order of every matrix's columns: as a list, and as an array.
+    points_
+        The `"accurate"` and `"balanced"` operating points: each one's `threshold` and `balance`,
+        and its `accuracy` and `macro_recall` on the held-out images that chose it.
+    centres_
+        The centre of each cluster. The network's clusters are of its last hidden layer: they
+        explain a prediction, and play no part in it.
+    counts_
+        Each cluster's count of each preposition.
+    """
+
+    def __init__(
+        self,
+        kind: str = "best",
+        *,
+        vectors: Vectors | None = None,
+        network: dict[str, Any] | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.kind = kind
+        self.vectors = vectors
+        self.network = network
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: Any = None,
+        *,
+        labels: Sequence[str] | None = None,
+        others: pd.DataFrame | None = None,
+    ) -> Self:
+        """Choose the threshold on a fifth of the images, and then fit on every pair.
+
+        `y` is a 0/1 matrix, whose columns are named by itself or by `labels`, or else a set of
+        prepositions for each pair. By default it is the table's `prepositions`. `others` are pairs
+        with relations that are never predicted, but from which the network learns.
+        """
+        if self.kind not in KINDS:
+            raise InputError(f"kind must be one of {KINDS}, not {self.kind!r}.")
+        if missing := [name for name in PAIR_COLUMNS if name not in getattr(X, "columns", ())]:
+            raise InputError(f"Training needs a pairs table with the column {', '.join(missing)}.")
+        sets, names = _label_sets(X, y, labels)
+        pairs = X.assign(prepositions=pd.Series(sets, X.index, object))
+        shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
+        if self.kind == "paper":
+            predictor = fit_paper(pairs, names, **shared)
+        else:
+            predictor = fit_best(pairs, names, network=self.network or {}, others=others, **shared)
+        parameters = {k: v for k, v in self.get_params().items() if k != "vectors"}
+        return self._adopt(replace(predictor, parameters=parameters))
+
+    @classmethod
+    def wrap(cls, predictor: Predictor) -> Self:
+        """The fitted estimator round a trained model, with the parameters that made it."""
+        return cls(vectors=predictor.scorer.vectors, **predictor.parameters)._adopt(predictor)
+
+    def _adopt(self, predictor: Predictor) -> Self:
+        self.predictor_, self.points_ = predictor, predictor.points
+        self.labels_, self.classes_ = predictor.labels, np.array(predictor.labels)
+        self.centres_, self.counts_ = predictor.scorer.centres, predictor.scorer.counts
+        return self
+
+    @property
+    def _fitted(self) -> Predictor:
+        check_is_fitted(self)
+        return self.predictor_
+
+    def unknown_names(self, pairs: pd.DataFrame) -> list[str]:
+        """The class names, as typed, for which the model holds no vector."""
+        return self._fitted.unknown_names(pairs)
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """Each pair in the space of `centres_`, where like pairs are near. The unknown is NaN."""
+        return self._fitted.transform(pairs, vectors)
+
+    def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """Each pair's nearest cluster, as a row of `counts_`, measured on the known columns."""
+        return self._fitted.clusters(pairs, vectors)
+
+    def decision_function(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """A score from 0 to 1 for each pair (row) and preposition (column).
+
+        The network's is the preposition's expected share of the pair's labels, so a row sums to
+        at most 1. The paper's is equation 2. `vectors` supplies word vectors for `unknown_names`.
+        """
+        return self._fitted.scores(pairs, vectors)
+
+    def select(
+        self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
+    ) -> np.ndarray:
+        """The 0/1 sets that `scores` give at one of `points_`, or at another `threshold`."""
+        return self._fitted.select(scores, point, threshold)
+
+    def predict(
+        self, pairs: pd.DataFrame, vectors: Vectors | None = None, point: str = "accurate"
+    ) -> np.ndarray:
+        """The 0/1 matrix of prepositions. The `"balanced"` point gives rare ones more often."""
+        return self.select(self.decision_function(pairs, vectors), point)
+
+    def score(self, X: pd.DataFrame, y: Any = None) -> float:
+        """Equation 7's accuracy against `y`, which is as for `fit`."""
+        predicted = self.predict(X)
+        sets, names = _label_sets(X, y, None if hasattr(y, "columns") else self.labels_)
+        unseen = sorted({*names}.union(*sets) - {*self.labels_, NONE})
+        truth = label_matrix(sets, [*self.labels_, *unseen])
+        return accuracy(truth, np.pad(predicted, [(0, 0), (0, len(unseen))]))
+
+    def baselines(self, pairs: pd.DataFrame) -> dict[str, np.ndarray]:
+        """The 0/1 answers of two rules that ignore the boxes, from this model's training pairs.
+
+        `constant` is the commonest preposition, and `class pair` the commonest for the two classes.
+        """
+        return self._fitted.class_pairs.answers(pairs)
+
+
+def _label_sets(
+    pairs: pd.DataFrame, y: Any, labels: Sequence[str] | None
+) -> tuple[list[tuple[str, ...]], list[str]]:
+    """Each pair's prepositions, and the names of them all."""
+    if y is None and "prepositions" not in pairs:
+        raise InputError("Training needs the column prepositions, or y. Add it.")
+    y = pairs["prepositions"] if y is None else y.toarray() if issparse(y) else y
+    if len(y) != len(pairs):
+        raise InputError(f"There are {len(pairs):,} pairs, but y has {len(y):,} rows.")
+    cells = list(np.asarray(y) if hasattr(y, "columns") else y)
+    if any(isinstance(cell, str) for cell in cells):
+        cells = [tuple(filter(None, map(str.strip, cell.split("|")))) for cell in cells]
+    if all(isinstance(name, str) for cell in cells for name in cell):
+        sets = [tuple(cell) for cell in cells]
+        return sets, sorted(set().union(*sets)) if labels is None else list(labels)
+    if (Y := np.array(cells)).ndim != 2 or not np.isin(Y, (0, 1)).all():
+        raise InputError("y must be a 0/1 matrix, or a set of prepositions for each pair.")
+    names = label_names(y, labels, Y.shape[1]).astype(str)
+    return [tuple(names[row > 0].tolist()) or (NONE,) for row in Y], names.tolist()

@@ -1,0 +1,47 @@
+"""From scores to sets of labels, and the choice of where to cut."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from locative.metrics import accuracy, macro_recall, ratio
+
+THRESHOLDS = BALANCES = tuple(step / 10 for step in range(11))
+
+
+def select(scores: np.ndarray, threshold: float) -> np.ndarray:
+    """Equation 4. A score of 0 is never chosen, and rounding never costs one that ties."""
+    return ((scores >= threshold - 1e-12) & (scores > 0)).astype(int)
+
+
+def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:
+    """Divide shares by `prior ** balance`, and then by the row's highest, as equation 2 does.
+
+    A `balance` of 0 is the equation's printed reading, and 1 the balanced one. What a row's shares
+    lack of 1 is the share of "no label", which lowers every score when it is the highest.
+    """
+    weights = shares * ratio(np.ones(len(prior)), (prior > 0) * prior**balance)
+    top = shares.max(axis=1, keepdims=True)
+    scores = ratio(weights, weights.max(axis=1, keepdims=True))
+    return scores * ratio(top, np.maximum(top, 1 - shares.sum(axis=1, keepdims=True)))
+
+
+def operating_points(shares: np.ndarray, Y: np.ndarray, prior: np.ndarray) -> pd.DataFrame:
+    """The accuracy and macro recall of `shares` at each `balance` and `threshold`."""
+    rows = []
+    for balance, threshold in product(BALANCES, THRESHOLDS[1:]):
+        sets = select(relative_scores(shares, prior, balance), threshold)
+        rows.append((balance, threshold, accuracy(Y, sets), macro_recall(Y, sets)))
+    return pd.DataFrame(rows, columns=["balance", "threshold", "accuracy", "macro_recall"])
+
+
+def choose_points(points: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """The most `accurate` threshold, and the `balanced` point, whose lower score is highest."""
+    merits = {
+        "accurate": points["accuracy"][points["balance"] == 0],
+        "balanced": points[["accuracy", "macro_recall"]].min(axis=1),
+    }
+    # Of equals, take the middle one: a small table leaves many.
+    ties = {name: merit.index[merit == merit.max()] for name, merit in merits.items()}
+    return {name: points.loc[rows[len(rows) // 2]].to_dict() for name, rows in ties.items()}
