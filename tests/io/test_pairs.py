@@ -1,3 +1,4 @@
+import io
 import json
 
 import pandas as pd
@@ -6,7 +7,7 @@ from openpyxl import Workbook
 
 from locative.errors import InputError
 from locative.io import tables
-from locative.io.pairs import REQUIRED, read_pairs
+from locative.io.pairs import REQUIRED, as_pairs, read_pairs
 
 HEADER = [*REQUIRED, "split", "prepositions"]
 ROWS = [
@@ -115,7 +116,7 @@ def test_other_columns_come_along_and_short_rows_are_padded(read):
         ({"object_xmax": 673}, "the object's box .* over 5% outside the 640 x 480 image"),
         ({"subject_ymin": -25}, "the subject's box .* over 5% outside"),
         ({"subject": ""}, "subject is missing"),
-        ({"split": "dev"}, "split is 'dev', not train or test"),
+        ({"split": "spare"}, "split is 'spare', not train, validation or test"),
         ({"prepositions": "on;near"}, "prepositions is .* vertical bar"),
     ],
 )
@@ -182,3 +183,81 @@ def test_limits(read, monkeypatch, limit):
     monkeypatch.setattr(tables, limit, 2)
     with pytest.raises(InputError, match="past the limit"):
         read(csv())
+
+
+def through_parquet(frame):
+    return pd.read_parquet(io.BytesIO(frame.to_parquet()))
+
+
+FRAMES = {
+    "normal": lambda clean, raw: clean,
+    "label strings": lambda clean, raw: raw,
+    "all text": lambda clean, raw: raw.astype(str),
+    "objects": lambda clean, raw: raw.astype(object),
+    "categorical": lambda clean, raw: raw.astype("category"),
+    "nullable": lambda clean, raw: raw.convert_dtypes(),
+    "arrow": lambda clean, raw: raw.convert_dtypes(dtype_backend="pyarrow"),
+    "unsigned": lambda clean, raw: raw.astype({"object_xmin": "uint16", "image_width": "UInt32"}),
+    "parquet": lambda clean, raw: through_parquet(clean),
+    "arrow lists": lambda clean, raw: pd.read_parquet(
+        io.BytesIO(clean.to_parquet()), dtype_backend="pyarrow"
+    ),
+    "lists": lambda clean, raw: raw.assign(prepositions=raw["prepositions"].str.split("|")),
+    "header words": lambda clean, raw: raw.rename(columns=str.title),
+}
+
+
+@pytest.mark.parametrize("way", FRAMES)
+def test_a_frame_is_read_as_a_file_is(read, way):
+    content = changed(subject="cup", prepositions="", split="Test").replace("NA", "Cat")
+    clean, raw = read(content), pd.read_csv(io.StringIO(content), dtype={"image": str})
+    frame = FRAMES[way](clean, raw).set_axis([5, 5])
+    before = frame.copy()
+    pd.testing.assert_frame_equal(as_pairs(frame), clean.set_axis([5, 5]))
+    pd.testing.assert_frame_equal(frame, before)
+    assert as_pairs(frame.head(0)).shape == (0, len(HEADER))
+
+
+def test_a_frames_bad_row_is_named_by_its_index(read):
+    frame = read(csv()).set_axis(["a", "b"])
+    with pytest.raises(
+        InputError, match=r"^Row b: object_xmin is missing\. Invalid: 1 of 2 rows\.$"
+    ):
+        as_pairs(frame.assign(object_xmin=pd.array([5, None], "Int64")))
+    with pytest.raises(InputError, match="not str"):
+        as_pairs("pairs.csv")
+
+
+@pytest.mark.parametrize("word", ["val", "Valid", "DEV", "validation"])
+def test_names_of_the_validation_split(read, word):
+    assert read(changed(split=word))["split"].tolist() == ["train", "validation"]
+
+
+def test_judgements(read):
+    header = [*HEADER, "False Prepositions", "annotator"]
+    pairs = read(csv([[*ROWS[0], "Under|in", "07"], [*ROWS[1], "", "NA"]], header))
+    assert pairs["false_prepositions"].tolist() == [("under", "in"), ()]
+    assert pairs["annotator"].tolist() == ["07", "NA"]
+    with pytest.raises(InputError, match="row 2: a word is both true, in 'on|near', and false"):
+        read(csv([[*ROWS[0], "Near", "a"]], header))
+    with pytest.raises(InputError, match="none means that no other word applies"):
+        read(changed(prepositions="none|on"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [("NA", ()), ("#N/A", ()), ("NULL", ()), ("na", ("na",)), ("None", ("none",))],
+)
+def test_a_missing_value_is_no_preposition(read, cell, words):
+    assert read(changed(prepositions=cell))["prepositions"][1] == words
+
+
+def test_a_table_of_features_needs_no_boxes(read):
+    content = "image;subject;object;gap;n;code;id;note\na;b;c;0,5;1;007;12345678901234567;1\n"
+    pairs = read(content + "d;e;f;NA;-2;8;1;x\n")
+    assert pairs.iloc[0, 3:].tolist() == [0.5, 1, "007", "12345678901234567", "1"]
+    assert pairs["gap"].isna().tolist() == [False, True] and pairs["n"].dtype == int
+    pd.testing.assert_frame_equal(as_pairs(pairs), pairs)
+    for frame, boxes in [(pairs, True), (pairs.iloc[:, :3], False), (pairs.assign(xmin=1), False)]:
+        with pytest.raises(InputError, match="no column for image_width"):
+            as_pairs(frame, boxes=boxes)

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,9 @@ from typing import Any
 import pandas as pd
 
 from locative.errors import InputError
+from locative.io.cells import printable
+
+LITTER = {"__macosx", "@eadir", "thumbs.db", "desktop.ini"}
 
 
 def cache_dir() -> Path:
@@ -17,6 +20,34 @@ def cache_dir() -> Path:
     import pooch
 
     return Path(os.environ.get("LOCATIVE_CACHE") or pooch.os_cache("locative")).expanduser()
+
+
+def find_files(folder: Path) -> list[Path]:
+    """List a folder's files at any depth, but for hidden ones and what unzipping leaves."""
+    found, seen = [], set()
+    for place, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
+        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        if (real := os.path.realpath(place)) in seen:  # a link back up, or a second way in
+            folders.clear()
+        else:
+            seen.add(real)
+            found += [Path(place, name) for name in names if not _is_litter(name)]
+    return sorted(found)
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """Name the first few, and count the rest."""
+    texts = [printable(name) for name in names]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in LITTER
+
+
+def _unreadable(error: OSError) -> None:
+    raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
 
 @contextmanager

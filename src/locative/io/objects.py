@@ -14,15 +14,8 @@ import pandas as pd
 from locative.errors import InputError
 from locative.io import annotations
 from locative.io.annotations import FIELDS, Shape
-from locative.io.pairs import (
-    EDGES,
-    OBJECT_BOX,
-    REQUIRED,
-    SIZE,
-    SUBJECT_BOX,
-    box_faults,
-    valid_rows,
-)
+from locative.io.faults import SIZE, Tally, box_faults
+from locative.io.pairs import EDGES, OBJECT_BOX, REQUIRED, SUBJECT_BOX, as_pairs
 from locative.io.pictures import find_photographs, photograph_size
 from locative.io.tables import MAX_ROWS
 from locative.progress import track
@@ -90,8 +83,10 @@ def read_objects(
         del table["confidence"]
         if min_confidence and rows:
             warnings.warn(f"{path} gives no confidences, so no object was cut.", stacklevel=2)
-    faults = [(table["fault"] != "", "{fault}"), *box_faults(table, EDGES, "the box")]
-    valid = valid_rows(faults, table, table["place"].get, skip_invalid, "object")
+    faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
+    tally = Tally(table["place"].get, skip_invalid, "object")
+    valid = tally.valid(table, faults)
+    tally.report()
     return table[valid].drop(columns=["place", "fault"]).reset_index(drop=True)
 
 
@@ -130,6 +125,7 @@ def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.Dat
 
 def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
     """Keep the pairs whose boxes are at most `max_gap` of the image's diagonal apart."""
+    pairs = as_pairs(pairs, boxes=True)
     gaps = box_gap(*(pairs[columns].to_numpy() for columns in (SUBJECT_BOX, OBJECT_BOX, SIZE)))
     return pairs[gaps <= max_gap].reset_index(drop=True)
 

@@ -18,7 +18,7 @@ import pyarrow.csv
 
 from locative.errors import InputError
 from locative.io.files import atomic_path, spreadsheet_safe
-from locative.io.pictures import find_photographs, open_photograph
+from locative.io.pictures import find_photographs, open_image
 from locative.progress import track
 from locative.report.drawing import draw
 
@@ -52,8 +52,11 @@ def table_format(path: Path | None) -> str:
     return FORMATS.get(suffix, "csv")
 
 
-def write_table(frame: pd.DataFrame, path: Path | None, form: str | None = None) -> None:
+def write_table(
+    frames: pd.DataFrame | Iterable[pd.DataFrame], path: Path | None, form: str | None = None
+) -> None:
     """Write CSV, TSV or JSON Lines. A cell's tuple is joined by vertical bars, or is a list."""
+    frame = frames if isinstance(frames, pd.DataFrame) else pd.concat(frames)
     form = form or table_format(path)
     separator = "\t" if form == "tsv" else ","
     with _opened(path) as file:
@@ -89,7 +92,7 @@ def write_drawings(
             if source is None:
                 raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
             flat = re.sub(r"[\\/:]+", "_", image).lstrip("._")
-            draw(rows, open_photograph(source)).save(Path(scratch, f"{flat}.prepositions.png"))
+            draw(rows, open_image(source)).save(Path(scratch, f"{flat}.prepositions.png"))
         for drawn in Path(scratch).iterdir():
             with atomic_path(folder / drawn.name) as target:
                 shutil.move(drawn, target)

@@ -1,180 +1,153 @@
-"""Read and validate the pairs table."""
+"""The pairs table: one way to normalise and check it, for a file and for a DataFrame."""
 
-import unicodedata
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from locative.errors import InputError
-from locative.io.tables import read_table
+from locative.io import cells
+from locative.io.faults import SIZE, Fault, Tally, box_faults, number_faults
+from locative.io.tables import header_key, read_table, require_columns
 from locative.relations import corpus
 
-SIZE = ["image_width", "image_height"]
 EDGES = list(corpus.EDGES)
 SUBJECT_BOX = [f"subject_{edge}" for edge in EDGES]
 OBJECT_BOX = [f"object_{edge}" for edge in EDGES]
+GEOMETRY = SIZE + SUBJECT_BOX + OBJECT_BOX
 DEPTHS = corpus.DEPTH_COLUMNS
+NAMES = ["image", *corpus.ROLES]
+LABELS = ["prepositions", "false_prepositions"]
 REQUIRED = corpus.PAIR_COLUMNS
-OPTIONAL = [*DEPTHS, "split", "prepositions"]
-MARGIN = 0.05  # how far a box may reach outside its image, as a share of the image's size
-NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-AMBIGUOUS = r"-?[1-9]\d?[.,]\d{3}"  # 1,920 may be pixels or a fraction; 640,000 is no image size
-
-# The rows that fail a check, and its cause: a template that is filled from the first such row.
-Fault = tuple[pd.Series, str]
+KNOWN = [*REQUIRED, *DEPTHS, "split", *LABELS, "annotator"]
+SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLITS |= dict.fromkeys(["validation", "val", "valid", "dev"], "validation")
+BLOCK = 65_536
 
 
-def read_pairs(path: str | Path, *, skip_invalid: bool = False) -> pd.DataFrame:
-    """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, and validate it.
+def read_pairs(
+    path: str | Path, *, skip_invalid: bool = False, boxes: bool = False
+) -> pd.DataFrame:
+    """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, as `as_pairs` gives it.
 
-    Sizes, boxes and depths become floats, `split` is "train" or "test", and `prepositions`
-    holds a tuple of lower-case names a row. Other columns follow, as text. An invalid row
-    raises `InputError` with its number and the cause; with `skip_invalid`, such rows are left
-    out and counted in a warning.
+    Your own columns follow: as numbers if they hold nothing else, and otherwise as text. An
+    invalid row raises `InputError` with its number and the cause; with `skip_invalid`, such rows
+    are left out and counted in a warning.
     """
-    text = read_table(path, REQUIRED, OPTIONAL)
-    optional = [name for name in OPTIONAL if name in text and (text[name] != "").any()]
-    depths = [name for name in DEPTHS if name in optional]
-    if len(depths) == 1:
-        raise InputError(f"{path} has {depths[0]} alone. Give both depths, or neither.")
+    text = read_table(path, optional=KNOWN)
+    own = cells.numeric_columns(text.drop(columns=KNOWN, errors="ignore"))
+    (pairs,) = _checked(iter([text.assign(**own)]), path, skip_invalid, boxes)
+    return pairs
 
-    extra = [name for name in text if name not in REQUIRED + OPTIONAL]
-    numbers = parse_numbers(text[SIZE + SUBJECT_BOX + OBJECT_BOX + depths])
-    pairs = text[REQUIRED + optional + extra].assign(**numbers)
-    if "split" in pairs:
-        pairs["split"] = pairs["split"].str.lower()
-    if "prepositions" in pairs:
-        codes, cells = pd.factorize(pairs["prepositions"])
-        pairs["prepositions"] = pd.Series([_names(cell) for cell in cells]).to_numpy()[codes]
 
-    totals = text["image"].str.fullmatch("(?i)(grand )?totals?:?") & (text["subject"] == "")
-    faults = [(totals, "this is a row of totals, not a pair")]
-    faults += [*number_faults(text, numbers), *_pair_faults(pairs, text)]
-    valid = valid_rows(faults, text, lambda row: f"{path}, row {row}", skip_invalid, "row")
-    return pairs[valid].reset_index(drop=True)
+def stream_pairs(path: str | Path, *, skip_invalid: bool = False) -> Iterator[pd.DataFrame]:
+    """Yield a file's pairs, which must have boxes, in checked blocks.
+
+    Your own columns stay as typed. Invalid rows are reported at the end, when all are counted.
+    """
+    text = read_table(path, optional=KNOWN)
+    (pairs,) = _checked(iter([text]), path, skip_invalid, boxes=True)
+    yield from (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs), BLOCK))
+
+
+def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
+    """Normalise and check a DataFrame just as a file is, keeping its index and its own columns.
+
+    Sizes, boxes and depths become floats, and names and `annotator` text. `split` becomes
+    "train", "validation" or "test". `prepositions` and `false_prepositions` hold a tuple of
+    lower-case words a row: `()` if it is not labelled, and `("none",)` if none applies. Unless
+    `boxes` is set, a table with numeric columns of its own may have no sizes or boxes at all.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Give a pairs table, as `read_pairs` does, not {type(frame).__name__}.")
+    known = {header_key(name): name for name in KNOWN}
+    frame = frame.rename(columns=lambda name: known.get(header_key(str(name)), name))
+    frame = frame[_columns(frame, "The table", boxes)]
+    pairs, faults = _normalised(frame)
+    tally = Tally(lambda row: f"Row {row}", skip=None)
+    tally.valid(frame, faults)
+    tally.report()
+    return pairs
 
 
 def check_pairs(pairs: pd.DataFrame) -> None:
     """Raise `InputError` for a table, made in memory, with a column missing or a bad box."""
-    if not isinstance(pairs, pd.DataFrame) or not set(REQUIRED) <= set(pairs):
-        raise InputError(f"Give a pairs table, as `read_pairs` does, with {', '.join(REQUIRED)}.")
-    numbers = pairs[SIZE + SUBJECT_BOX + OBJECT_BOX].astype(float).reset_index(drop=True)
-    for rows, cause in [
-        (~np.isfinite(numbers).all(axis=1), "a number is missing or infinite"),
-        *box_faults(numbers, SUBJECT_BOX, "the subject's box"),
-        *box_faults(numbers, OBJECT_BOX, "the object's box"),
-    ]:
-        if rows.any():
-            row = rows.idxmax()
-            raise InputError(f"Row {pairs.index[row]}: {cause.format_map(numbers.loc[row])}.")
+    as_pairs(pairs, boxes=True)
 
 
-def parse_numbers(text: pd.DataFrame) -> pd.DataFrame:
-    """Turn columns of text into floats, with NaN for what is no number or is ambiguous.
-
-    The table's other numbers settle whether a mark, as in `1,920`, separates thousands.
-    """
-    with suppress(pa.ArrowInvalid):
-        plain = {name: pa.array(text[name]).cast(pa.float64()).to_numpy() for name in text}
-        return pd.DataFrame(plain, index=text.index)
-
-    codes, values = pd.factorize(pd.concat([text[name] for name in text]))
-    cells = pd.Series(values).str.replace("\u2212", "-")
-    cells = cells.str.replace("(\\d)[ \u00a0\u202f'](\\d{3})\\b", r"\1\2", regex=True)
-    unclear = cells.str.fullmatch(AMBIGUOUS)
-    point, comma = (cells[~unclear].str.fullmatch(rf"-?[\d.,]*[{m}]\d+").any() for m in ".,")
-    if point != comma:
-        grouped = rf"^(-?[1-9]\d?)[{',' if point else '.'}](\d{{3}})\b"
-        cells = cells.str.replace(grouped, r"\1\2", regex=True)
-    else:
-        cells = cells.mask(unclear & (cells.str.contains(",") | comma), "nan")
-    cells = cells.str.replace(",", ".")
-    cells = cells.where(cells.str.fullmatch(NUMBER), "nan")
-    numbers = pa.array(cells).cast(pa.float64()).to_numpy()[codes]
-    return pd.DataFrame(numbers.reshape(-1, len(text)).T, text.index, text.columns)
+def _checked(
+    blocks: Iterator[pd.DataFrame], path: str | Path, skip: bool, boxes: bool
+) -> Iterator[pd.DataFrame]:
+    """Normalise a file's blocks, and number the valid rows from 0."""
+    first = next(blocks)
+    used = _columns(first, path, boxes)
+    columns = [name for name in KNOWN if name in used] + [n for n in used if n not in KNOWN]
+    tally = Tally(lambda row: f"{path}, row {row}", skip)
+    for text in chain([first], blocks):
+        pairs, faults = _normalised(text[columns])
+        start, valid = tally.total - tally.invalid, tally.valid(text, faults)
+        if valid.any() and (skip or not tally.invalid):
+            yield pairs[valid].set_axis(pd.RangeIndex(start, start + valid.sum()))
+    tally.report()
 
 
-def number_faults(text: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
-    """Find the cells that did not give a finite number."""
-    for name in numbers:
-        bad = ~np.isfinite(numbers[name])
-        if bad.any():
-            yield text[name] == "", f"{name} is missing"
-            yield (
-                bad & text[name].str.fullmatch(AMBIGUOUS),
-                f"{name} is {{{name}}}, which is ambiguous: "
-                "drop the thousands separator, or write a decimal point",
-            )
-            yield bad, f"{name} is {{{name}!r:.40}}, not a finite number"
+def _columns(table: pd.DataFrame, source: str | Path, boxes: bool) -> list[str]:
+    """Check the columns, and give them without a blank split or blank depths."""
+    own = table.drop(columns=KNOWN, errors="ignore")
+    features = any(pd.api.types.is_numeric_dtype(kind) for kind in own.dtypes)
+    # A table whose box columns are misnamed must not pass for one of features.
+    boxlike = any(re.search("[xy]m(in|ax)$", header_key(str(name))) for name in table)
+    boxless = features and not (boxes or boxlike or any(name in table for name in SIZE))
+    require_columns(source, list(table), NAMES if boxless else REQUIRED, KNOWN)
+    blank = [
+        n for n in [*DEPTHS, "split"] if n in table and len(table) and cells.is_blank(table[n])
+    ]
+    columns = [name for name in table.columns.unique() if name not in blank]
+    if len(depths := [name for name in DEPTHS if name in columns]) == 1:
+        raise InputError(f"{source} has {depths[0]} alone. Give both depths, or neither.")
+    return columns
 
 
-def box_faults(table: pd.DataFrame, box: list[str], title: str) -> Iterator[Fault]:
-    """Check the image's size, and the box in the columns `box`."""
-    width, height = (table[name] for name in SIZE)
-    left, top, right, bottom = (table[name] for name in box)
-    size = "{image_width} x {image_height}"
-    shown = f"{title} ({', '.join('{' + name + '}' for name in box)})"
-    yield (width <= 0) | (height <= 0), f"the image size is {size}, and must be above zero"
-    yield (
-        ((width < 100) & (width % 1 > 0)) | ((height < 100) & (height % 1 > 0)),
-        f"the image size is {size}: write whole pixels, with no thousands separator",
-    )
-    yield (
-        (right < left) | (bottom < top),
-        f"{shown} is reversed: xmax must exceed xmin, and ymax must exceed ymin",
-    )
-    yield (right == left) | (bottom == top), f"{shown} is empty: it has no width or no height"
-    yield (
-        (right <= 1 + MARGIN) & (bottom <= 1 + MARGIN) & (width > 2) & (height > 2),
-        f"{shown} is in 0-1, but the image size, {size}, is in pixels: give the box in pixels",
-    )
-    beyond = np.maximum(
-        np.maximum(-left, right - width) / width, np.maximum(-top, bottom - height) / height
-    )
-    yield beyond > MARGIN + 1e-9, f"{shown} lies over {MARGIN:.0%} outside the {size} image"
+def _normalised(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Fault]]:
+    numbers = cells.as_numbers(table[[name for name in GEOMETRY + DEPTHS if name in table]])
+    text = {n: cells.as_text(table[n]) for n in [*NAMES, "split", "annotator"] if n in table}
+    faults: list[Fault] = []
+    if (nameless := text["subject"] == "").any():
+        totals = text["image"].str.fullmatch("(?i)(grand )?totals?:?")
+        faults.append((nameless & totals, "this is a row of totals, not a pair"))
+    faults += number_faults(table, numbers)
+    faults += [(text[name] == "", f"{name} is missing") for name in NAMES]
+    if SIZE[0] in table:
+        boxes = {"the subject's box": SUBJECT_BOX, "the object's box": OBJECT_BOX}
+        faults += box_faults(numbers, boxes)
+    for name in numbers.columns.intersection(DEPTHS):
+        faults.append((~numbers[name].between(0, 100), f"{name} is {{{name}}}, outside 0-100"))
+    if "split" in table:
+        codes, words = pd.factorize(text["split"])
+        text["split"] = pd.Series(words.str.lower().map(SPLITS).take(codes), table.index)
+        cause = "split is {split!r:.40}, not train, validation or test"
+        faults.append((text["split"].isna(), cause))
+    labels, label_faults = _labels(table)
+    return table.assign(**numbers, **text, **labels), faults + label_faults
 
 
-def valid_rows(
-    faults: list[Fault], text: pd.DataFrame, place: Callable[[int], str], skip: bool, noun: str
-) -> pd.Series:
-    """Mark the rows with no fault. Stop at the first other row or, with `skip`, count them."""
-    invalid = pd.Series(np.logical_or.reduce([rows for rows, _ in faults]), index=text.index)
-    if invalid.any():
-        row, count = invalid.idxmax(), int(invalid.sum())
-        cells = {k: f"{v:g}" if isinstance(v, float) else v for k, v in text.loc[row].items()}
-        cause = next(cause for rows, cause in faults if rows[row]).format_map(cells)
-        first, tally = f"{place(row)}: {cause}.", f"{count:,} of {len(text):,} {noun}s"
-        if count == len(text):
-            raise InputError(f"{first} No {noun} is valid.")
-        if not skip:
-            raise InputError(f"{first} Invalid: {tally}. Correct them, or use --skip-invalid.")
-        warnings.warn(f"Skipped {tally} as invalid. The first is {first}", stacklevel=3)
-    return ~invalid
-
-
-def _pair_faults(pairs: pd.DataFrame, text: pd.DataFrame) -> Iterator[Fault]:
-    for name in ["image", *corpus.ROLES]:
-        yield pairs[name] == "", f"{name} is missing"
-    yield from box_faults(pairs, SUBJECT_BOX, "the subject's box")
-    yield from box_faults(pairs, OBJECT_BOX, "the object's box")
-    for name in pairs.columns.intersection(DEPTHS):
-        yield ~pairs[name].between(0, 100), f"{name} is {{{name}}}, outside 0-100"
-    if "split" in pairs:
-        yield ~pairs["split"].isin(["train", "test"]), "split is {split!r:.40}, not train or test"
-    if "prepositions" in pairs:
-        yield (
-            text["prepositions"].str.contains(r"[,;\[]"),
-            "prepositions is {prepositions!r:.60}: join the names by a vertical bar, as in on|near",
-        )
-
-
-def _names(cell: str) -> tuple[str, ...]:
-    names = (
-        " ".join(name.split()) for name in unicodedata.normalize("NFC", cell).lower().split("|")
-    )
-    return tuple(dict.fromkeys(filter(None, names)))
+def _labels(table: pd.DataFrame) -> tuple[dict[str, np.ndarray], list[Fault]]:
+    labels, faults = {}, list[Fault]()
+    for name in table.columns.intersection(LABELS):
+        codes, sets = cells.as_words(table[name])
+        shown = f"{name} is {{{name}!r:.60}}"
+        listed = np.array([bool(re.search(r"[,;\[]", "".join(s))) for s in sets], bool)
+        mixed = np.array(["none" in s and len(s) > 1 for s in sets], bool)
+        faults.append((listed[codes], f"{shown}: join the names by a vertical bar, as in on|near"))
+        faults.append((mixed[codes], f"{shown}, but none means that no other word applies"))
+        if name == "false_prepositions":
+            sets = sets.map(lambda words: () if words == ("none",) else words)
+        labels[name] = sets.to_numpy(object)[codes]
+    if len(labels) == 2:
+        both = [not set(a).isdisjoint(b) for a, b in zip(*labels.values(), strict=True)]
+        cause = "a word is both true, in {prepositions!r}, and false, in {false_prepositions!r}"
+        faults.append((np.array(both, bool), cause))
+    return labels, faults

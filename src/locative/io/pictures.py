@@ -1,14 +1,45 @@
-"""Find the photographs that a user's annotations describe."""
+"""Find photographs, and open them as a viewer shows them."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageOps
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from locative.errors import InputError
+from locative.errors import InputError, UnreadableImage
+from locative.io.files import find_files, listed
 
+MAX_PIXELS = 80_000_000
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"}
+# Pillow knows these formats, but they hold no photograph or it cannot decode them by itself.
+NOT_PHOTOGRAPHS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+# What is kept beside photographs, and is no news when it is passed over.
+COMPANIONS = {".txt", ".xml", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".md", ".xmp"}
+
+
+def is_photograph(path: Path) -> bool:
+    """Tell by its name whether a file is an image that Pillow reads."""
+    return path.suffix.lower() in _suffixes()
+
+
+def list_photographs(path: str | Path) -> list[Path]:
+    """List a folder's photographs at any depth, and name in a warning the files that are not.
+
+    A file stands for itself.
+    """
+    if not Path(path).is_dir():
+        return [Path(path)]
+    files = find_files(Path(path))
+    others = [f for f in files if not is_photograph(f) and f.suffix.lower() not in COMPANIONS]
+    unread = f"Passed over {listed(others)}. If they are photographs, save them as JPEG or PNG."
+    if not (photographs := list(filter(is_photograph, files))):
+        raise InputError(f"{path} holds no images. {unread if others else ''}".strip())
+    if others:
+        warnings.warn(unread, stacklevel=2)
+    return photographs
 
 
 def find_photographs(beside: Path, images: str | Path | None = None) -> dict[str, Path]:
@@ -36,16 +67,44 @@ def photograph_size(path: Path) -> tuple[int, int]:
         return (image.height, image.width) if turned else image.size
 
 
-def open_photograph(path: Path) -> Image.Image:
-    """Load a photograph as it is shown, upright."""
-    with _opened(path) as image:
-        return ImageOps.exif_transpose(image).convert("RGB")
+def open_image(path: str | Path, *, draft: int | None = None) -> Image.Image:
+    """Load an image in RGB, as a viewer shows it: upright, and on white where transparent.
+
+    With `draft`, a large JPEG is decoded faster, at a reduced size with no side below that.
+    """
+    with _opened(path) as file:
+        if file.width * file.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        if draft:
+            file.draft(None, (draft, draft))
+        image = ImageOps.exif_transpose(file)
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        elif image.mode == "F" and np.max(image) <= 1:  # which it would round to black
+            image = image.point(lambda grey: grey * 255)
+        white = Image.new("RGBA", image.size, "white")
+        return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+
+
+@cache
+def _suffixes() -> set[str]:
+    formats = Image.registered_extensions()
+    readable = {*Image.OPEN, "MPO"} - NOT_PHOTOGRAPHS
+    return {suffix for suffix, name in formats.items() if name in readable}
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: str | Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             yield image
-    except (OSError, Image.DecompressionBombError) as error:
-        raise InputError(f"Cannot open the image {path}: {error}") from None
+    except Image.DecompressionBombError:
+        reason = f"it has more than {MAX_PIXELS:,} pixels: scale it down"
+        raise UnreadableImage(path, reason) from None
+    except UnidentifiedImageError:
+        reason = "it is not an image that can be read: save it as JPEG or PNG"
+        raise UnreadableImage(path, reason) from None
+    except (OSError, SyntaxError, ValueError) as error:
+        refusal = getattr(error, "strerror", None)
+        reason = f"it cannot be opened ({refusal})" if refusal else f"it is damaged ({error})"
+        raise UnreadableImage(path, reason) from None

@@ -47,9 +47,7 @@ def read_table(
     header, cells = readers.get(path.suffix.lower(), _delimited)(path, known)
 
     names = [known.get(header_key(name), name.strip()) for name in header]
-    if missing := [name for name in required if name not in names]:
-        found = ", ".join(repr(name[:30]) for name in names[:20] if name) or "none"
-        raise InputError(f"{path}: no column for {', '.join(missing)}. Columns found: {found}.")
+    require_columns(path, names, required, list(known.values()))
 
     last_named = max((i for i, name in enumerate(names) if name), default=-1)
     columns: dict[str, pd.Series] = {}
@@ -62,14 +60,23 @@ def read_table(
                 f"{path}, row {used.idxmax()}: more cells than the header has names. "
                 "Put quotes round text that holds the separator, or name the column."
             )
-        if name in columns and name in known.values():
-            raise InputError(f"{path}: two columns are named {name}. Remove or rename one.")
         if name or used.any():
             unique = name if name and name not in columns else f"{name or 'column'}_{i + 1}"
             columns[unique] = column
     if not filled.any():
         raise InputError(f"{path} has a header but no rows.")
     return pd.DataFrame(columns)[filled]
+
+
+def require_columns(
+    source: str | Path, names: list[str], required: Sequence[str], single: Sequence[str]
+) -> None:
+    """Refuse a header that lacks a `required` name, or repeats a `single` one."""
+    if missing := [name for name in required if name not in names]:
+        found = ", ".join(repr(str(name)[:30]) for name in names[:20] if name != "") or "none"
+        raise InputError(f"{source}: no column for {', '.join(missing)}. Columns found: {found}.")
+    if repeated := [name for name in single if names.count(name) > 1]:
+        raise InputError(f"{source}: two columns are named {repeated[0]}. Remove or rename one.")
 
 
 def header_key(name: str) -> str:
