@@ -1,60 +1,62 @@
 """WordNet, and the lead paragraphs of Wikipedia's articles."""
 
+import io
 import json
 import os
 import warnings
+import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from http.client import HTTPException
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
 
+import requests
+from urllib3.util import Retry
+
+from locative import __version__
 from locative.concepts.ontology import Ontology, name_key
-from locative.datasets.registry import locate
+from locative.datasets.registry import FILES, RETRIES, fetch, locate, reason
 from locative.errors import DataUnavailable, InputError
 from locative.io.files import atomic_path, cache_dir
 from locative.io.tables import parse_json, read_text
 
-WORDNET = "nltk_data/corpora/wordnet.zip"
+(WORDNET,) = FILES["wordnet"]
 LEADS = "wikipedia/summaries_en-us.json"
 API = "https://en.wikipedia.org/w/api.php"
 TITLES_A_REQUEST = 20  # the most extracts that the API returns at once
-
-
-def fetch_wordnet() -> Path:
-    """The path of WordNet 3.0, which NLTK downloads (11 MB) if no data folder has it."""
-    import nltk
-
-    if not locate(WORDNET) and not os.environ.get("LOCATIVE_OFFLINE"):
-        folder = str(cache_dir() / "nltk_data")
-        nltk.download("wordnet", folder, quiet=True)
-    if path := locate(WORDNET):
-        return path
-    raise DataUnavailable(
-        "WordNet is not on this machine and could not be downloaded. Try again with a network, "
-        f"or set LOCATIVE_DATA to a folder that holds NLTK's {WORDNET}."
-    )
+NOT_IN_A_TITLE = set("#<>[]|{}")  # the API would cut a name at one, and find another article
+LONGEST_WAIT = 60  # seconds
 
 
 def wordnet() -> Any:
-    """NLTK's reader for WordNet."""
-    return _open_wordnet(fetch_wordnet())
+    """NLTK's reader for WordNet 3.0, which is downloaded (11 MB) if no data folder has it."""
+    if not find_spec("nltk"):
+        raise DataUnavailable(
+            'WordNet needs an extra. In the project\'s folder, run: pip install ".[concepts]"'
+        )
+    return _open_wordnet(fetch(WORDNET))
 
 
 @cache
 def _open_wordnet(path: Path) -> Any:
-    import nltk
     from nltk.corpus.reader import WordNetCorpusReader
+    from nltk.data import ZipFilePathPointer
+
+    # NLTK trusts a file by its folder, owner and mode, and so refuses one saved under umask 002.
+    # This one is trusted by its hash, and is handed over from memory.
+    archive = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
 
     class English(WordNetCorpusReader):
+        def open(self, file: str) -> Any:
+            return self.root.join(file).open(self.encoding(file))
+
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the slow table that only other languages need."""
 
-    nltk.data.path.append(str(path.parents[1]))  # NLTK reads only from folders that it knows
     with warnings.catch_warnings(action="ignore"):
-        return English(nltk.data.ZipFilePathPointer(str(path), "wordnet/"), None)
+        return English(ZipFilePathPointer(archive, "wordnet/"), None)
 
 
 def read_leads(path: Path, names: Sequence[str]) -> dict[str, str]:
@@ -69,59 +71,98 @@ def read_leads(path: Path, names: Sequence[str]) -> dict[str, str]:
     return {name: lead for name, lead in found.items() if lead}
 
 
-def query_leads(names: Sequence[str], api: str) -> dict[str, str]:
-    """Each name's lead from a MediaWiki API: "" for a missing or a disambiguation page."""
+def wikipedia_leads(names: Sequence[str]) -> dict[str, str]:
+    """Leads from the data folder's file, or else from Wikipedia, asked once and then cached.
+
+    Wikipedia asks each client for a contact, an e-mail address or a URL: set `LOCATIVE_CONTACT`.
+    If it answers for only some names, a warning gives the others.
+    """
+    if path := locate(LEADS):
+        return read_leads(path, names)
+    file, known, cause = cache_dir() / "wikipedia" / "leads.json", {}, ""
+    with suppress(OSError, ValueError):
+        known = json.loads(file.read_bytes())
+    known |= {name: "" for name in names if NOT_IN_A_TITLE & set(name)}
+    wanted = [name for name in dict.fromkeys(names) if name not in known]
+    for start in range(0, len(wanted), TITLES_A_REQUEST):
+        try:
+            known |= _query_leads(wanted[start : start + TITLES_A_REQUEST])
+        except DataUnavailable as error:
+            cause = str(error)
+            break
+        except (OSError, ValueError) as error:  # the other batches may still be answered
+            cause = reason(error)
+            continue
+        with suppress(OSError), atomic_path(file) as scratch:
+            scratch.write_text(json.dumps(known))
+    found = {name: known[name] for name in names if known.get(name)}
+    if failed := [name for name in wanted if name not in known]:
+        advice = f"Try again later, or set LOCATIVE_DATA to a folder that holds {LEADS}."
+        if not found:
+            raise DataUnavailable(f"Wikipedia's leads could not be fetched ({cause}). {advice}")
+        message = f"Wikipedia's leads for {', '.join(failed)} could not be fetched ({cause})."
+        warnings.warn(f"{message} {advice}", stacklevel=2)
+    return found
+
+
+def _query_leads(names: Sequence[str]) -> dict[str, str]:
+    """Each name's lead: "" for a missing page, a disambiguation page, or a section of a page."""
+    query = {"action": "query", "format": "json", "formatversion": 2, "redirects": 1}
+    query |= {"prop": "extracts|pageprops", "ppprop": "disambiguation", "exlimit": "max"}
+    query |= {"exintro": 1, "explaintext": 1, "titles": "|".join(names)}
+    pages: dict[str, dict[str, Any]] = {}
+    moves: dict[str, str] = {}
+    more: dict[str, Any] | None = {}
+    while more is not None:
+        answer = _get(query | more)
+        for page in answer["query"].get("pages", []):
+            pages.setdefault(page["title"], {}).update(page)
+        for move in answer["query"].get("normalized", []) + answer["query"].get("redirects", []):
+            moves[move["from"]] = "" if move.get("tofragment") else move["to"]
+        more = answer.get("continue")
     leads = {}
-    for start in range(0, len(names), TITLES_A_REQUEST):
-        batch = names[start : start + TITLES_A_REQUEST]
-        query = {"action": "query", "format": "json", "formatversion": 2, "redirects": 1}
-        query |= {"prop": "extracts|pageprops", "ppprop": "disambiguation", "exlimit": "max"}
-        query |= {"exintro": 1, "explaintext": 1, "titles": "|".join(batch)}
-        pages: dict[str, dict[str, Any]] = {}
-        moves: dict[str, dict[str, str]] = {"normalized": {}, "redirects": {}}
-        more: dict[str, Any] | None = {}
-        while more is not None:
-            answer = _get(api, query | more)
-            for page in answer["query"].get("pages", []):
-                pages.setdefault(page["title"], {}).update(page)
-            for kind, moved in moves.items():
-                moved |= {move["from"]: move["to"] for move in answer["query"].get(kind, [])}
-            more = answer.get("continue")
-        for name in batch:
-            title = moves["normalized"].get(name, name)
-            page = pages.get(moves["redirects"].get(title, title), {})
-            leads[name] = "" if "pageprops" in page else page.get("extract", "").split("\n")[0]
+    for name in names:
+        title = name
+        for _ in moves:  # a redirect may lead to another, or round in a circle
+            title = moves.get(title, title)
+        page = pages.get(title, {})
+        leads[name] = "" if "pageprops" in page else page.get("extract", "").strip().split("\n")[0]
     return leads
 
 
-def _get(api: str, query: dict[str, Any]) -> dict[str, Any]:
-    request = Request(f"{api}?{urlencode(query)}", headers={"User-Agent": "Locative (research)"})
-    try:
-        if os.environ.get("LOCATIVE_OFFLINE"):
-            raise ConnectionError("LOCATIVE_OFFLINE is set")
-        with urlopen(request, timeout=20) as response:
-            answer = json.load(response)
-        if "query" not in answer:
-            raise ValueError(answer.get("error", {}).get("info", "an unexpected answer"))
-    except (OSError, HTTPException, ValueError) as error:
-        raise DataUnavailable(
-            f"Wikipedia's leads could not be fetched ({error}). Try again with a network, or set "
-            f"LOCATIVE_DATA to a folder that holds {LEADS}."
-        ) from error
+class _Retry(Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        if (seconds := super().parse_retry_after(retry_after)) > LONGEST_WAIT:
+            raise DataUnavailable(f"it asks for a wait of {seconds:,.0f} seconds")
+        return seconds
+
+
+def _get(query: dict[str, Any]) -> dict[str, Any]:
+    """One answer of the API. `DataUnavailable` means that no more should be asked for now."""
+    if os.environ.get("LOCATIVE_OFFLINE"):
+        raise DataUnavailable("LOCATIVE_OFFLINE is set")
+    contact = os.environ.get("LOCATIVE_CONTACT")
+    agent = f"Locative/{__version__} ({contact or 'no contact set'})"
+    agent += f" {requests.utils.default_user_agent()}"
+    busy = (429, 500, 502, 503, 504)
+    retry = _Retry(
+        RETRIES, connect=0, status_forcelist=busy, backoff_factor=2, raise_on_status=False
+    )
+    with requests.Session() as session:
+        session.mount(API, requests.adapters.HTTPAdapter(max_retries=retry))
+        try:
+            response = session.get(
+                API, params=query, headers={"User-Agent": agent.encode()}, timeout=20
+            )
+        except (requests.ConnectionError, requests.Timeout) as error:
+            raise DataUnavailable(reason(error)) from error
+    if response.status_code in (403, 429):
+        hint = "" if contact else "; it wants your e-mail address or URL in LOCATIVE_CONTACT"
+        raise DataUnavailable(f"HTTP {response.status_code} {response.reason}{hint}")
+    response.raise_for_status()
+    if "query" not in (answer := json.loads(response.content)):
+        raise ValueError(answer.get("error", {}).get("info", "an unexpected answer"))
     return answer
-
-
-def wikipedia_leads(names: Sequence[str]) -> dict[str, str]:
-    """Leads from the data folder's file, or else from Wikipedia, asked once and then cached."""
-    if path := locate(LEADS):
-        return read_leads(path, names)
-    file = cache_dir() / "wikipedia" / "fetched.json"
-    known = json.loads(file.read_bytes()) if file.exists() else {}
-    if missing := [name for name in names if name not in known]:
-        known |= query_leads(missing, API)
-        with atomic_path(file) as scratch:
-            scratch.write_text(json.dumps(known))
-    return {name: known[name] for name in names if known[name]}
 
 
 def ontology_for(names: Sequence[str], senses: dict[str, str] | None = None) -> Ontology:
