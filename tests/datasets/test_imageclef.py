@@ -31,6 +31,15 @@ def test_a_bad_line_is_named(tmp_path, text, message):
         read_run(path, ["cat"])
 
 
+def test_an_image_with_no_scores_still_gets_a_whole_line():
+    scores = pd.DataFrame({"cat": [0.9], "dog": [0.2]}, ["a"])
+    listed = ["unreadable", "a"]
+    assert run_lines((scores > 0.5).reindex(listed), scores.reindex(listed)) == [
+        "unreadable 0.000000 0 0.000000 0",
+        "a 0.900000 1 0.200000 0",
+    ]
+
+
 def test_an_id_with_a_space_cannot_be_written():
     frame = pd.DataFrame({"cat": [1]}, ["my cat"])
     with pytest.raises(InputError, match="Rename 'my cat'"):

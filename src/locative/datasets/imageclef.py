@@ -44,11 +44,18 @@ def read_run(
 
 
 def run_lines(decisions: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
-    """The lines of a run file, from two frames that are indexed by image id."""
+    """The lines of a run file, from two frames that are indexed by image id.
+
+    A run needs a line for every image. One with no score at all, such as an image that could not
+    be read, gets the score 0 and the decision 0 for each concept.
+    """
+    unscored = scores.isna().all(axis=1).to_numpy()[:, None]
+    chosen = np.where(unscored, 0, decisions.to_numpy(float) == 1)
+    values = np.where(unscored, 0, scores.to_numpy(float))
     ids = decisions.index.astype(str)
     if len(unfit := ids[~ids.str.fullmatch(r"\S+")]):
         raise InputError(f"An id in a run file cannot hold a space. Rename '{unfit[0]}'.")
     return [
         " ".join([id_, *(f"{s:.6f} {d:d}" for d, s in zip(*row, strict=True) if not np.isnan(s))])
-        for id_, *row in zip(ids, decisions.to_numpy(int), scores.to_numpy(float), strict=True)
+        for id_, *row in zip(ids, chosen, values, strict=True)
     ]
