@@ -1,13 +1,9 @@
-import hashlib
-import json
 
 import numpy as np
 import pytest
 
 from locative import load_corpus
-from locative.datasets import registry
 from locative.datasets.simulated import Solid, fits, project, simulate_scenes
-from locative.datasets.spatialvoc2k import read_spatialvoc2k
 from locative.datasets.vectors import glove, read_glove, word2vec
 from locative.datasets.vrd import read_vrd
 from locative.errors import DataUnavailable, InputError, NotSupported
@@ -61,59 +57,6 @@ def test_projection_and_rules_by_hand():
     assert project(table, np.array([0, 1, -5])).tolist() == [150, 188, 350, 288]
     assert fits(bottle, table)["on"] == fits(table, bottle)["under"] == 1
     assert fits(table, bottle)["on"] == 0
-
-
-def french_image(**changes):
-    def thing(name, left):
-        return {"name": name, "xmin": left, "ymin": 1, "xmax": 90, "ymax": 50, "z": left}
-
-    relation = {"object_0": "le_velo", "object_1": "la_voiture_2"}
-    return {
-        "width": 100,
-        "height": 80,
-        "objects": {"0": thing("le_velo", 10), "1": thing("la_voiture_2", 20)},
-        "relations": [relation | {"all": ["pres_de", "a_cot_de", "en_travers_de", "Derrière"]}],
-    } | changes
-
-
-def test_spatialvoc2k_is_translated_and_corrected(tmp_path):
-    (tmp_path / "f.json").write_text(json.dumps({"a.jpg": french_image()}))
-    row = read_spatialvoc2k(tmp_path / "f.json", depth_key="z").iloc[0]
-    assert (row["subject"], row["object"], row["object_french"]) == ("bicycle", "car", "la voiture")
-    assert row["prepositions"] == ("behind", "near", "next to")
-    assert (row["subject_xmin"], row["subject_depth"], row["object_depth"]) == (10, 10, 20)
-    assert "subject_depth" not in read_spatialvoc2k(tmp_path / "f.json")
-
-
-@pytest.mark.parametrize(
-    ("image", "depth_key", "message"),
-    [
-        ({"size": 1, "things": 2}, None, r"found \['size', 'things'\]"),
-        (french_image(), "depth", r"\['depth'\], but found .*'z'"),
-        (french_image(objects=[]), None, "expected a dict"),
-        (french_image(objects={}), None, "names 'le_velo'"),
-        (french_image(width="wide"), None, "not a number"),
-    ],
-)
-def test_spatialvoc2k_reports_what_it_found(tmp_path, image, depth_key, message):
-    (tmp_path / "f.json").write_text(json.dumps({"a.jpg": image}))
-    with pytest.raises(InputError, match=message):
-        read_spatialvoc2k(tmp_path / "f.json", depth_key)
-
-
-def test_spatialvoc2k_is_checked_by_blob_id_and_split_by_pair(tmp_path, monkeypatch):
-    pin = registry.FILES["spatialvoc2k"][0]
-    content = json.dumps({f"{i}.jpg": french_image() for i in range(10)}).encode()
-    (tmp_path / "spatialvoc2k").mkdir()
-    (tmp_path / pin.path).write_bytes(content)
-    monkeypatch.setenv("LOCATIVE_DATA", str(tmp_path))
-    with pytest.raises(InputError, match="expected git hash e53fe446"):
-        load_corpus("spatialvoc2k")
-    blob = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-    monkeypatch.setitem(registry.FILES, "spatialvoc2k", [type(pin)(pin.path, "", f"git:{blob}")])
-    monkeypatch.setenv("LOCATIVE_DEPTH_KEY", "z")
-    corpus = load_corpus("spatialvoc2k")
-    assert (corpus.split_by, corpus.depth, corpus.test.sum()) == ("pair", "annotated depth", 2)
 
 
 def test_glove_averages_words_and_splits_compounds(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ differs it stops and reports the keys that it found.
 import json
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -33,71 +34,112 @@ ENGLISH = {
 }
 # fmt: on
 MISSPELT = {"a_cot_de": "a_cote_de", "loin": "loin_de"}
-SEEN_ONCE = {"a_cote", "au_dessous_de", "en_travers_de", "pres"}  # The paper drops these.
 
 
 def read_spatialvoc2k(path: str | Path | None = None, depth_key: str | None = None) -> pd.DataFrame:
     """The corpus as a pairs table, with classes and prepositions in English.
 
     `subject_french`, `object_french` and `prepositions_french` keep the originals. With no
-    `path`, the pinned file is used, checked by its git blob id. `depth_key` names the key of an
-    object's depth (0 to 100); by default `depth` is used if objects have it, and else no depth
-    is read. A pair that loses its only preposition to the paper's cut keeps an empty set.
+    `path`, the pinned file is used, checked by its git blob id.
+
+    An object's depth (0 to 100) is read from the key `depth` if every pair has it. Naming a
+    `depth_key` keeps just the pairs that have that key. A preposition that only one pair has is
+    dropped, as in the paper, and so is a pair that names either of two objects. Whatever is left
+    out is told in a warning, and in `attrs["notes"]`.
     """
     path = Path(path or fetch(FILES["spatialvoc2k"][0]))
     try:
         images = json.loads(path.read_bytes())
     except ValueError as error:
         raise InputError(f"{path.name} is not valid JSON: {error}.") from None
-    if not depth_key and any("depth" in thing for thing in _every_object(images)):
-        depth_key = "depth"
-    rows: list[list[Any]] = []
-    for image, entry in _typed(images, dict, path.name).items():
-        where = f"{path.name}, image {image}"
+    notes: list[str] = []
+    pairs = _table(images, path.name, depth_key or "depth", notes)
+    has_depth = pairs[DEPTH_COLUMNS].notna().all(axis=1)
+    share = f"{has_depth.sum():,} of {len(pairs):,} pairs have both objects' depths"
+    if depth_key and not has_depth.any():
+        keys = {key for image in images.values() for o in image["objects"].values() for key in o}
+        raise InputError(f"{path.name}: no pair has {depth_key!r}. Objects have {sorted(keys)}.")
+    if depth_key and not has_depth.all():
+        notes.append(f"Only {share}, and the others are left out.")
+        pairs = pairs[has_depth].reset_index(drop=True)
+    elif not has_depth.all():
+        if pairs[DEPTH_COLUMNS].notna().any(axis=None):
+            notes.append(
+                f"Only {share}, so none is read. To keep just those pairs, with their depths, "
+                "name the key: LOCATIVE_DEPTH_KEY=depth, or depth_key in Python."
+            )
+        pairs = pairs.drop(columns=DEPTH_COLUMNS)
+    for name in pairs.columns.intersection(DEPTH_COLUMNS):
+        if not (valid := pairs[name].between(0, 100)).all():
+            image = pairs["image"][valid.idxmin()]
+            raise InputError(f"{path.name}, image {image}: a depth is not from 0 to 100.")
+    french = {english: name for name, english in ENGLISH.items()}
+    sets = _english_sets(list(pairs["prepositions"]), notes)
+    pairs = pairs.assign(
+        prepositions=sets,
+        subject_french=pairs["subject"].map(french),
+        object_french=pairs["object"].map(french),
+        prepositions_french=[tuple(french.get(p, p) for p in row) for row in sets],
+    )
+    pairs.attrs["notes"] = notes
+    for note in notes:
+        warnings.warn(f"SpatialVOC2K: {note}", stacklevel=2)
+    return pairs
+
+
+def _table(images: Any, file: str, depth_key: str, notes: list[str]) -> pd.DataFrame:
+    """A row a pair, with its French prepositions, and NaN where an object has no depth."""
+    rows, unclear = [], []
+    for image, entry in _typed(images, dict, file).items():
+        where = f"{file}, image {image}"
         width, height, objects, relations = _values(
             entry, ["width", "height", "objects", "relations"], where
         )
-        things = list(_typed(objects, dict, f"{where}, objects").values())
-        names = [_values(thing, ["name"], f"{where}, an object")[0] for thing in things]
+        named: dict[str, list[list[Any]]] = {}
+        for thing in _typed(objects, dict, f"{where}, objects").values():
+            name, *box = _values(thing, ["name", *EDGES], f"{where}, an object")
+            depth = None if thing.get(depth_key) == "" else thing.get(depth_key)
+            if [*box, depth] not in named.setdefault(str(name), []):
+                named[str(name)].append([*box, depth])
         for relation in _typed(relations, list, f"{where}, relations"):
             *pair, listed = _values(relation, ["object_0", "object_1", "all"], f"{where}, a pair")
             row, depths = [image, width, height], []
-            for name in pair:
-                if names.count(name) != 1:
-                    raise InputError(
-                        f"{where}: a pair names {name!r}, which should be one object's name. "
-                        f"Found: {dict(Counter(names))}."
-                    )
-                keys = [*EDGES, depth_key] if depth_key else [*EDGES]
-                values = _values(things[names.index(name)], keys, f"{where}, object {name}")
-                row += [_english(re.sub(r"_\d+$", "", name), where), *values[:4]]
-                depths += values[4:]
-            kept = (p for p in _typed(listed, list, f"{where}, all") if _plain(p) not in SEEN_ONCE)
-            rows.append([*row, *depths, tuple(sorted({_english(p, where) for p in kept}))])
-    columns = [*PAIR_COLUMNS, *(DEPTH_COLUMNS if depth_key else []), "prepositions"]
+            for name in map(str, pair):
+                if name not in named:
+                    raise InputError(f"{where}: a pair names {name!r}. Found: {list(named)}.")
+                *box, depth = named[name][0]
+                row += [_english_class(name, where), *box]
+                depths.append(depth)
+            if shared := [name for name in map(str, pair) if len(named[name]) > 1]:
+                unclear.append(f"{shared[0]} in {image}")
+            else:
+                rows.append([*row, *depths, _typed(listed, list, f"{where}, all")])
+    if unclear:
+        notes.append(
+            f"Left out {len(unclear):,} of the pairs, for naming either of two objects: "
+            f"{', '.join(dict.fromkeys(unclear))}."
+        )
+    columns = [*PAIR_COLUMNS, *DEPTH_COLUMNS, "prepositions"]
     numeric = set(columns) - {"image", "subject", "object", "prepositions"}
     try:
-        pairs = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numeric, float))
+        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numeric, float))
     except (TypeError, ValueError) as error:
-        raise InputError(f"{path.name}: a size, edge or depth is not a number: {error}.") from None
-    for name in DEPTH_COLUMNS if depth_key else ():
-        if not (valid := pairs[name].between(0, 100)).all():
-            image = pairs["image"][valid.idxmin()]
-            raise InputError(f"{path.name}, image {image}: {depth_key!r} is not from 0 to 100.")
-    french = {english: name for name, english in ENGLISH.items()}
-    return pairs.assign(
-        subject_french=pairs["subject"].map(french),
-        object_french=pairs["object"].map(french),
-        prepositions_french=[tuple(french[p] for p in row) for row in pairs["prepositions"]],
-    )
+        raise InputError(f"{file}: a size, edge or depth is not a number: {error}.") from None
 
 
-def _every_object(images: Any) -> list[dict[str, Any]]:
-    """The objects of all images; none if the layout is another, which the reader then reports."""
-    try:
-        return [dict(thing) for entry in images.values() for thing in entry["objects"].values()]
-    except (AttributeError, KeyError, TypeError, ValueError):
-        return []
+def _english_sets(listed: list[list[str]], notes: list[str]) -> list[tuple[str, ...]]:
+    """Each pair's prepositions, without those that only one pair has."""
+    sets = [{MISSPELT.get(word, word) for word in map(_plain, words)} for words in listed]
+    counts = Counter(word for words in sets for word in words)
+    once = {word for word, count in counts.items() if count == 1}
+    if once:
+        notes.append(f"Dropped the prepositions that are seen once: {', '.join(sorted(once))}.")
+    if unknown := sorted(counts.keys() - once - _BY_PLAIN_NAME.keys()):
+        notes.append(f"Kept in French, for want of a translation: {', '.join(unknown)}.")
+    return [
+        tuple(sorted(_BY_PLAIN_NAME.get(word, word.replace("_", " ")) for word in words - once))
+        for words in sets
+    ]
 
 
 def _typed(value: Any, expected: type, where: str) -> Any:
@@ -122,8 +164,8 @@ def _plain(name: str) -> str:
 _BY_PLAIN_NAME = {_plain(french): english for french, english in ENGLISH.items()}
 
 
-def _english(name: str, where: str) -> str:
-    key = MISSPELT.get(_plain(name), _plain(name))
+def _english_class(name: str, where: str) -> str:
+    key = re.sub(r"_\d+$", "", _plain(name))
     if key not in _BY_PLAIN_NAME:
         raise InputError(f"{where}: {name!r} is not one of {', '.join(_BY_PLAIN_NAME)}.")
     return _BY_PLAIN_NAME[key]
