@@ -38,7 +38,8 @@ coco = load_photographs("coco18", descriptor="encoder")
 # The ceiling is our system trained on people's labels.
 
 # %%
-main = {name: run for name, run in RUNS.items() if name.split()[0] in ("1", "3", "7", "8")}
+chosen = [run.using(kernel=kernel) for kernel in ("cchik", "cdk") for run in (PLAIN, FULL)]
+main = {name: run for name, run in RUNS.items() if run in chosen}
 runs = main | {
     "ours": OURS,
     "ours, with no tuning at all": ADDITIONS["ours, with no tuning at all"],

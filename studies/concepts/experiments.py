@@ -12,6 +12,7 @@ from locative.concepts.baselines import Answer
 from locative.concepts.corpus import PhotoCorpus
 from locative.concepts.selection import Lexicon, evidence, top_m, with_predecessors
 from locative.concepts.thresholds import Responses
+from locative.io.files import cache_dir
 from locative.metrics import average_precisions, example_scores, mf_concepts, ratio
 from locative.verdicts import Estimate, Verdict, bootstrap
 
@@ -64,13 +65,14 @@ STEPS = {
 
 @cache
 def _responses(corpus: PhotoCorpus, settings: Settings, human: bool) -> dict[tuple, Responses]:
-    train, annotator = corpus.rows("train"), ConceptAnnotator(corpus.ontology, settings)
+    train = corpus.rows("train")
+    annotator = ConceptAnnotator(corpus.ontology, settings, cache_dir() / "sweeps")
     X, gram = corpus.features[train], corpus.gram["train"]
     if human:  # every labelled image is as good as another, so the top m are drawn at random
         weights = corpus.labels[train] * (1 + np.random.default_rng(0).random((len(X), 1)))
         annotator.fit_weights(X, weights.to_numpy(), gram=gram)
     else:
-        annotator.fit(X, corpus.table[train], gram)
+        annotator.fit(X, corpus.table[train], gram=gram)
     found = {}
     for split in ("tune", "test"):
         rows = corpus.rows(split)

@@ -140,7 +140,7 @@ def test_a_list_of_concepts_as_people_save_it(tmp_path):
 
 
 def test_the_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.setattr("locative.cli.concepts.find_spec", lambda name: None)
+    monkeypatch.setattr("locative.concept_workflow.find_spec", lambda name: None)
     Path("concepts.txt").write_text("sea")
     assert ".[concepts]" in run("ontology concepts.txt -o out.json", code=1).err
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 from locative.concepts import annotator as module
 from locative.concepts import svm
@@ -31,6 +32,18 @@ def test_the_shared_kernel_matrix_changes_nothing(corpus, monkeypatch, kernel):
     expected = fitted(corpus, kernel=kernel).respond(corpus.features)
     monkeypatch.setattr(module, "TABLE_ROWS", 0)
     assert_allclose(fitted(corpus, kernel=kernel).respond(corpus.features), expected, atol=1e-6)
+
+
+def test_it_clones_and_writes_only_where_it_is_told(corpus, monkeypatch, tmp_path):
+    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
+    annotator = fitted(corpus)
+    assert not list(tmp_path.iterdir())
+    copy = clone(annotator).set_params(cache=tmp_path / "fits")
+    assert copy.settings == annotator.settings and not hasattr(copy, "arrays_")
+    assert list(copy.fit(corpus.features, corpus.table).predict(corpus.features)) == [
+        *copy.classes_
+    ]
+    assert [path.name for path in tmp_path.iterdir()] == ["fits"]
 
 
 def test_only_cdk_reads_urls(corpus):

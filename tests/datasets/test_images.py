@@ -7,7 +7,7 @@ from PIL import Image
 
 from locative.datasets import images
 from locative.datasets.images import describe_images, read_image
-from locative.errors import DataUnavailable, InputError
+from locative.errors import DataUnavailable
 
 GREYS = np.repeat(np.arange(0, 256, 8, dtype=np.uint8)[None], 16, axis=0)
 RAMP = Image.fromarray(GREYS)
@@ -65,12 +65,12 @@ def test_the_cache_follows_content_and_not_names(tmp_path, monkeypatch):
     assert_array_equal(describe_images([copy])[0]["colour"], first)
 
 
-def test_a_damaged_cache_is_named(tmp_path, monkeypatch):
+def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path))
-    describe_images([])
-    next(tmp_path.rglob("*.sqlite")).write_text("not a database")
-    with pytest.raises(InputError, match="sqlite cannot be used"):
-        describe_images([])
+    RAMP.save(path := tmp_path / "a.png")
+    first = describe_images([path])[0]["colour"]
+    next(tmp_path.rglob("*.pkl")).write_text("")
+    assert_array_equal(describe_images([path])[0]["colour"], first)
 
 
 def test_the_encoder_says_how_to_install_it(monkeypatch):

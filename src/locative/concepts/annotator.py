@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, clone
 
 from locative.concepts import thresholds as levels
 from locative.concepts.kernels import context_weights, intersection, kernel_times, relatedness
@@ -57,45 +58,57 @@ class Settings:
             raise InputError(f"{'; '.join(broken)}.")
 
 
-class ConceptAnnotator:
+class ConceptAnnotator(BaseEstimator):
     """Annotates images with an ontology's concepts.
 
     `X` has a row of `kernels.combine` an image. `fit` learns from text alone; human labels, if
-    there are any, go only to `tune`, which sets `thresholds`.
+    there are any, go only to `tune`, which sets `thresholds`. If `cache` names a folder, each
+    concept's SVMs are kept there as they finish, so that an interrupted `fit` resumes.
     """
 
-    def __init__(self, ontology: Ontology, settings: Settings | None = None) -> None:
-        self.ontology, self.settings = ontology, settings or Settings()
-        self.thresholds = Thresholds()
-        self._strong, self._any = ontology.links(), ontology.links(weak=True)
-        self._merged = self._strong & self.settings.merge
+    thresholds = Thresholds()
 
-    @cached_property
+    def __init__(
+        self, ontology: Ontology, settings: Settings | None = None, cache: Path | None = None
+    ) -> None:
+        self.ontology, self.settings, self.cache = ontology, settings or Settings(), cache
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The concepts' names, in the order of the columns that `predict` gives."""
+        return np.array(self.ontology.names)
+
+    @property
+    def _merged(self) -> np.ndarray:
+        return self.ontology.links() & self.settings.merge
+
+    @property
     def lexicon(self) -> Lexicon:
         return Lexicon((self.ontology if self.settings.words else self.ontology.bare()).concepts)
 
-    def fit(self, X: np.ndarray, table: pd.DataFrame, gram: np.ndarray | None = None) -> Self:
+    def fit(self, X: np.ndarray, table: pd.DataFrame, *, gram: np.ndarray | None = None) -> Self:
         """Learn from the `text`, `tags` and `url` columns of `table`, whichever it has.
 
         `gram` is `intersection(X)`, for a caller that fits several times and has it at hand.
         """
         urls = list(table["url"].fillna("")) if "url" in table else None
-        return self.fit_weights(X, image_weights(table, self.lexicon), urls, gram)
+        return self.fit_weights(X, image_weights(table, self.lexicon), urls=urls, gram=gram)
 
     def fit_weights(
         self,
         X: np.ndarray,
         weights: np.ndarray,
+        *,
         urls: Sequence[str] | None = None,
         gram: np.ndarray | None = None,
     ) -> Self:
         """Learn from each image's weight for each concept, where 0 means no mention."""
         if len(X) != len(weights):
             raise InputError(f"There are {len(X)} images but {len(weights)} rows of text.")
-        s, size = self.settings, len(self._strong)
+        s, strong, weak = self.settings, self.ontology.links(), self.ontology.links(weak=True)
         lists = with_predecessors(top_m(weights, s.m), self._merged)
         mentioned = with_predecessors(weights > 0, self._merged)
-        pools = {j: self._pools(j, lists, mentioned) for j in range(size)}
+        pools = {j: self._pools(j, lists, mentioned, (weak, strong)) for j in range(len(strong))}
         pools = {j: pair for j, pair in pools.items() if all(map(len, pair))}
         if not pools:
             raise InputError(
@@ -106,7 +119,7 @@ class ConceptAnnotator:
             gram = intersection(X)
         context = None
         if s.kernel == "cdk":
-            related = relatedness(self._strong & s.links, self._any & s.links)
+            related = relatedness(strong & s.links, weak & s.links)
             W = context_weights(X, lists.astype(float), related, s.gamma, gram)
             context = W, lists, self._in_urls(urls, len(X))
         tasks = [
@@ -115,7 +128,9 @@ class ConceptAnnotator:
         ]
         shared = {"data": X if gram is None else gram, "precomputed": gram is not None}
         shared |= {"context": context, "draws": 2 * s.m, "C": s.C, "n": s.n}
-        fitted = sweep(fit_concept, tasks, shared=shared, label="Training concepts")
+        fitted = sweep(
+            fit_concept, tasks, shared=shared, label="Training concepts", cache=self.cache or False
+        )
         machines = [machine for concept in fitted for machine in concept]
 
         rows = np.concatenate([machine.support for machine in machines])
@@ -134,11 +149,13 @@ class ConceptAnnotator:
         }
         return self
 
-    def _pools(self, j: int, lists: np.ndarray, mentioned: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _pools(
+        self, j: int, lists: np.ndarray, mentioned: np.ndarray, edges: Sequence[np.ndarray]
+    ) -> tuple[np.ndarray, ...]:
         """A concept's positive and negative images. Weak edges give way if they bar them all."""
         own = np.arange(lists.shape[1]) == j
         candidates = np.logical_or(lists.any(axis=1), self.settings.unlisted)
-        for links in (self._any, self._strong):
+        for links in edges:
             barred = own | (links[:, j] & self.settings.negatives)
             if len(negatives := negative_pool(candidates, mentioned, barred)):
                 break
@@ -165,7 +182,7 @@ class ConceptAnnotator:
             odds += self._in_urls(urls, len(X)) @ a["context"].T
         odds = odds.reshape(len(X), len(a["trained"]), self.settings.n)
         # An SVM votes for a concept that it finds likelier than usual, or else `LIKELY`.
-        probability, votes = np.zeros((2, len(X), len(self._strong)))
+        probability, votes = np.zeros((2, len(X), len(self.classes_)))
         probability[:, a["trained"]] = expit(odds + a["prior"][:, None]).mean(axis=2)
         votes[:, a["trained"]] = (
             odds + np.maximum(a["prior"] - logit(LIKELY), 0)[:, None] > 0
@@ -181,7 +198,7 @@ class ConceptAnnotator:
     def expansion(self) -> np.ndarray:
         """The links along which a chosen concept brings in its predecessors."""
         expand = self.settings.expand
-        return self._any if expand == "all" else self._strong & (expand == "strong")
+        return self.ontology.links(weak=expand == "all") & (expand != "none")
 
     def tune(self, responses: Responses, labels: pd.DataFrame, per_concept: bool = True) -> Self:
         """Set the thresholds from people's labels: a 0/1 column for each of some concepts."""
@@ -194,13 +211,10 @@ class ConceptAnnotator:
         """Tune on labels for rows of the training table, judged by SVMs that never saw them."""
         rows = table.index.get_indexer(labels.index)
         parts = int(np.ceil(3 * len(rows) / len(X)))  # each hides at most a third of the images
-        answers = np.zeros((2, len(rows), len(self._strong)))
+        answers = np.zeros((2, len(rows), len(self.classes_)))
         for part in range(parts):
             held = rows[part::parts]
-            rest, other = (
-                np.setdiff1d(range(len(X)), held),
-                type(self)(self.ontology, self.settings),
-            )
+            rest, other = np.setdiff1d(range(len(X)), held), clone(self)
             urls = list(table["url"].iloc[held].fillna("")) if "url" in table else None
             with suppress(InputError):  # if the rest teach nothing, these images get no response
                 answers[:, part::parts] = other.fit(X[rest], table.iloc[rest]).respond(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numba import njit, prange
 
+from locative.jit import cached_njit
 from locative.metrics import ratio
 
 BLOCK = 1024  # rows of a kernel matrix that are held at once
@@ -35,7 +36,7 @@ def intersection(A: np.ndarray, B: np.ndarray | None = None) -> np.ndarray:
     return out
 
 
-@njit(parallel=True, cache=True)
+@cached_njit(parallel=True)
 def _fill(A: np.ndarray, B: np.ndarray, out: np.ndarray, symmetric: bool) -> None:
     n, m = out.shape
     tiles = (n + TILE - 1) // TILE
@@ -51,7 +52,7 @@ def _fill(A: np.ndarray, B: np.ndarray, out: np.ndarray, symmetric: bool) -> Non
                 out[j, top:bottom] = out[top:bottom, j]
 
 
-@njit(fastmath=True, cache=True)
+@cached_njit(fastmath=True)
 def _three_by_three(A: np.ndarray, B: np.ndarray, out: np.ndarray, i: int, j: int) -> None:
     """Nine sums at once, in registers, so that each value loaded serves three."""
     i1, i2 = min(i + 1, len(A) - 1), min(i + 2, len(A) - 1)  # past an edge, repeat the last row

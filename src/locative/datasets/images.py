@@ -3,16 +3,15 @@
 import ast
 import hashlib
 import os
-import sqlite3
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import joblib
 import numpy as np
-from joblib import Parallel, delayed
+from joblib.memory import MemorizedFunc
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from locative.errors import DataUnavailable, InputError
@@ -84,35 +83,38 @@ def _describer(descriptor: str) -> Callable[[Image.Image], Histograms]:
     return partial(encoder.describe, model=model.eval())
 
 
-def _describe(path: Path, descriptor: str) -> Histograms | str:
+def _describe(path: Path, descriptor: str, content: str) -> Histograms:
+    """The cache knows the image by `content`, a digest of its file, and never by `path`."""
+    found = _describer(descriptor)(read_image(path))
+    return {name: found[name].astype(np.float32) for name in sorted(found)}
+
+
+def _cached(descriptor: str) -> MemorizedFunc:
+    """`_describe`, through a cache that any change to the code or the weights starts afresh."""
+    package = Path(__file__).parents[1]
+    modules = ["datasets/images.py", "concepts/descriptors.py", "concepts/encoder.py"]
+    code = [ast.dump(ast.parse((package / name).read_bytes())) for name in modules]
+    weights = ENCODER if descriptor == "encoder" else VISUAL_WORDS.read_bytes()
+    folder = cache_dir() / "descriptors" / f"{descriptor}-{joblib.hash((code, weights))[:12]}"
+    return joblib.Memory(folder, verbose=0).cache(_describe, ignore=["path"])
+
+
+def _content(path: Path) -> str:
+    if not path.is_file():
+        raise InputError("there is no such file")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB: scale it down")
     try:
-        return _describer(descriptor)(read_image(path))
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError as error:
+        raise InputError(f"it cannot be opened ({error.strerror})") from None
+
+
+def _attempt(describe: MemorizedFunc, path: Path, descriptor: str) -> Histograms | str:
+    try:
+        return describe(path, descriptor, _content(path))
     except InputError as error:
         return str(error)
-
-
-def _cache_file(descriptor: str) -> Path:
-    """Named by the code that computes the descriptor, so that an edit starts a new cache."""
-    folder = Path(__file__).parents[1] / "concepts"
-    modules = ["descriptors.py", *(["encoder.py"] if descriptor == "encoder" else [])]
-    code = "".join(ast.dump(ast.parse((folder / name).read_bytes())) for name in modules)
-    weights = ENCODER.encode() if descriptor == "encoder" else VISUAL_WORDS.read_bytes()
-    digest = hashlib.sha256(code.encode() + weights).hexdigest()[:12]
-    return cache_dir() / "descriptors" / f"{descriptor}-{digest}.sqlite"
-
-
-@contextmanager
-def _opened(file: Path) -> Iterator[sqlite3.Connection]:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(file, timeout=60)) as db:
-            db.execute("PRAGMA synchronous = OFF")
-            db.execute(
-                "CREATE TABLE IF NOT EXISTS t (image, name, bins, PRIMARY KEY (image, name))"
-            )
-            yield db
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"The cache {file} cannot be used ({error}). Delete it.") from error
 
 
 def describe_images(
@@ -124,36 +126,15 @@ def describe_images(
     the reason why each of the others could not be read, by its position in `paths`.
     """
     require(descriptor)
-    keys, problems = {}, {}
-    for position, path in enumerate(paths):
-        if not path.is_file():
-            problems[position] = "there is no such file"
-        elif path.stat().st_size > MAX_BYTES:
-            problems[position] = f"it is larger than {MAX_BYTES // 10**6} MB: scale it down"
-        else:
-            try:
-                keys[position] = hashlib.sha256(path.read_bytes()).hexdigest()
-            except OSError as error:
-                problems[position] = f"it cannot be opened ({error.strerror})"
-
-    with _opened(_cache_file(descriptor)) as db:
-        known = {key for (key,) in db.execute("SELECT DISTINCT image FROM t")}
-        new = [position for position, key in keys.items() if key not in known]
-        # PyTorch uses every core itself, and a few images are not worth starting processes for.
-        jobs = -1 if descriptor == "classic" and len(new) > 300 else 1
-        results = Parallel(jobs, return_as="generator")(
-            delayed(_describe)(paths[position], descriptor) for position in new
-        )
-        for position, result in zip(new, track(results, "Describing", len(new)), strict=True):
-            if isinstance(result, str):
-                problems[position] = result
-                continue
-            with db:
-                rows = [(keys[position], n, h.astype("<f4").tobytes()) for n, h in result.items()]
-                db.executemany("INSERT OR IGNORE INTO t VALUES (?, ?, ?)", rows)
-
-        found: dict[str, list[np.ndarray]] = {}
-        for key in (key for position, key in keys.items() if position not in problems):
-            for name, bins in db.execute("SELECT name, bins FROM t WHERE image = ?", (key,)):
-                found.setdefault(name, []).append(np.frombuffer(bins, "<f4"))
-    return {name: np.array(found[name]) for name in sorted(found)}, dict(sorted(problems.items()))
+    describe = _cached(descriptor)
+    # PyTorch uses every core itself, and a few images are not worth starting processes for.
+    jobs = -1 if descriptor == "classic" and len(paths) > 300 else 1
+    calls = (joblib.delayed(_attempt)(describe, path, descriptor) for path in paths)
+    results = list(
+        track(joblib.Parallel(jobs, return_as="generator")(calls), "Describing", len(paths))
+    )
+    problems = {i: result for i, result in enumerate(results) if isinstance(result, str)}
+    found = [result for result in results if not isinstance(result, str)]
+    return {
+        name: np.array([one[name] for one in found]) for name in (found[0] if found else ())
+    }, problems
