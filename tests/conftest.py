@@ -2,7 +2,9 @@ import os
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pooch
@@ -13,34 +15,68 @@ from locative.datasets.corpora import load_corpus
 from locative.datasets.registry import FILES, locate
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import glove
+from locative.io.files import cache_dir
 from locative.relations.corpus import Corpus
 from locative.relations.names import VOC_CLASSES
 from studies.relations.experiments import Study
 from studies.relations.protocol import Protocol
 
+SETTINGS = ("CORPUS", "PROFILE", "DASK", "DEPTH_KEY", "EXHAUSTIVE", "PROGRESS", "CONTACT")
 
-@pytest.fixture(scope="session", autouse=True)
-def isolated(tmp_path_factory):
-    """No test downloads anything, touches the user's cache, or follows a build's settings."""
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_configure(config):
+    """No test downloads data, writes to the user's cache, or follows a build's settings.
+
+    With no data folder, what `make book` or `make data` downloaded serves as one: only pinned
+    files are read from it, never a cached result. This is set before any test is imported, so that
+    a test and the condition that skips it see the same files.
+    """
+    data = Path(os.environ.get("LOCATIVE_DATA") or cache_dir()).expanduser().resolve()
+    cache, patch = TemporaryDirectory(), pytest.MonkeyPatch()
+    config.add_cleanup(cache.cleanup)
+    config.add_cleanup(patch.undo)
+    patch.setenv("LOCATIVE_DATA", str(data))
+    patch.setenv("LOCATIVE_CACHE", cache.name)
+    patch.setenv("LOCATIVE_OFFLINE", "1")
+    for name in SETTINGS:
+        patch.delenv(f"LOCATIVE_{name}", raising=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A test marked `photos`, and its fixtures, may download a pretrained model."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOCATIVE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("LOCATIVE_OFFLINE", "1")
-        if folder := os.environ.get("LOCATIVE_DATA"):
-            patch.setenv("LOCATIVE_DATA", str(Path(folder).resolve()))
-        for name in ("CORPUS", "PROFILE", "DASK", "DEPTH_KEY", "PROGRESS"):
-            patch.delenv(f"LOCATIVE_{name}", raising=False)
-        yield
+        if item.get_closest_marker("photos"):
+            patch.delenv("LOCATIVE_OFFLINE")
+        return (yield)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("photos") and not (find_spec("torch") and find_spec("transformers")):
+        pytest.skip("PyTorch is not installed: make photos")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"--no-skips was given: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")
-def vrd_corpus(isolated):
+def vrd_corpus():
     if not all(map(locate, FILES["vrd"])):
-        pytest.skip("VRD is not in LOCATIVE_DATA")
+        pytest.skip("VRD is not on this machine: make data")
     return load_corpus("vrd")
 
 
 @pytest.fixture(scope="session")
-def small_study(isolated):
+def small_study():
     """A quick study of 1,200 simulated pairs."""
     scenes = simulate_scenes(1200)
     corpus = Corpus("small scenes", scenes, glove(VOC_CLASSES), exhaustive=True, simulated=True)
