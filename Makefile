@@ -1,66 +1,74 @@
-# Each target sets up .venv itself, and needs only Python 3.11 or later.
+# Each target sets up .venv itself. It needs Python 3.11 to 3.14: see tools/check_python.py.
 PYTHON ?= python3
 CORPUS ?=
 PROFILE ?= standard
-BIN := .venv/bin
+VENV = .venv
+BIN = $(VENV)/bin
+# `make lock` holds PyTorch here, since the stored outputs of its chapters were made with it.
+TORCH = 2.13.0
 
 LOCATIVE_DATA ?= $(abspath $(wildcard ../shared/data))
 LOCATIVE_DASK ?= $(DASK)
 LOCATIVE_DEPTH_KEY ?= $(DEPTH_KEY)
-export LOCATIVE_DATA LOCATIVE_DASK LOCATIVE_DEPTH_KEY
+LOCATIVE_EXHAUSTIVE ?= $(EXHAUSTIVE)
+export LOCATIVE_DATA LOCATIVE_DASK LOCATIVE_DEPTH_KEY LOCATIVE_EXHAUSTIVE
 
 BOOK = $(BIN)/python -m tools.book --profile $(PROFILE) $(if $(CORPUS),--corpus "$(CORPUS)")
 
-.PHONY: book test lint drift refresh lab data encoder model bench lock clean
+.PHONY: book test lint drift refresh lab data photos model bench lock clean
 
-book: .venv/dev  ## Run every notebook and build _build/html
+book: $(VENV)/dev  ## Run every notebook and build _build/html
 	$(BOOK)
 
-test: .venv/dev  ## Run the tests
+test: $(VENV)/dev  ## Run the tests
 	$(BIN)/pytest
 
-lint: .venv/dev  ## Check style and types, and that each notebook pair is in step
+lint: $(VENV)/dev  ## Check style and types, and that each notebook pair is in step
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/python -m tools.check pairs
 
-drift: .venv/dev  ## Compare the last build's tables with the stored ones
+drift: $(VENV)/dev  ## Compare the last build's tables with the stored ones
 	$(BIN)/python -m tools.check drift
 
-refresh: .venv/dev  ## Build the book and store its outputs (with PROFILE=paper, in results/)
+refresh: $(VENV)/dev  ## Build the book and store its outputs (with PROFILE=paper, in results/)
 	$(BOOK) --refresh
 
-lab: .venv/lab  ## Open the notebooks in JupyterLab
+lab: $(VENV)/lab  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
-data: .venv/dev  ## Download the data, Part II's photographs included
-	$(BIN)/locative data fetch vrd 2.5vrd vsr coco leeds word2vec wordnet coco128 coco18 nuswide1800
+data: $(VENV)/dev  ## Download the data, with the photographs and COCO's boxes (about 800 MB)
+	$(BIN)/locative data fetch vrd 2.5vrd vsr leeds word2vec wordnet coco128 nuswide1800 coco18 coco
 
-encoder: .venv/encoder  ## Install PyTorch, for Part II's pretrained encoder
+photos: $(VENV)/photos  ## Install PyTorch, for the chapters and tests that use a pretrained model
 
-model: .venv/dev  ## Train the ready model again
+model: $(VENV)/dev  ## Train the ready model again
 	$(BIN)/python -m studies.ready_model
 
-bench: .venv/bench  ## Run the benchmarks, and store their figures in results/
+bench: $(VENV)/bench  ## Run the benchmarks, and store their figures in results/
 	$(BIN)/python -m studies.bench_kmeans
 	$(BIN)/python -m studies.bench_predict
 	$(BIN)/python -m studies.bench_kernels
 
-lock:  ## Pin the newest versions of the dependencies
-	$(PYTHON) -m venv --clear _build/lock
-	_build/lock/bin/pip install --quiet ".[dev,lab,bench]"
-	_build/lock/bin/pip list --format=freeze --exclude locative --exclude pip --exclude setuptools > requirements.lock
+lock: UPGRADE = --upgrade
+lock:  ## Pin the newest versions that suit every supported machine; UPGRADE= keeps today's pins
+	$(PYTHON) -m venv _build/lock
+	_build/lock/bin/pip install --quiet uv
+	echo "torch==$(TORCH)" > _build/lock/held.txt
+	_build/lock/bin/uv pip compile --quiet pyproject.toml --all-extras $(UPGRADE) \
+		--universal --python-version 3.11 --fork-strategy fewest --constraint _build/lock/held.txt \
+		--no-header --no-annotate --output-file requirements.lock
 
 clean:  ## Remove what was built
 	rm -rf _build
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Locative needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) tools/check_python.py
+	$(PYTHON) -m venv $(VENV)
 
 # One stamp for each extra that is installed.
-.venv/dev .venv/lab .venv/bench .venv/encoder: pyproject.toml requirements.lock | $(BIN)/pip
-	@echo "Installing into .venv, which takes a few minutes the first time"
+$(addprefix $(VENV)/,dev lab bench photos): pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing into $(VENV), which takes a few minutes the first time"
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[dev,$(@F)]"
 	@touch $@

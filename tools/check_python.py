@@ -1,0 +1,34 @@
+"""Say at once if the pinned dependencies cannot be installed here. `make` runs this first."""
+
+import platform
+import sys
+from importlib.util import find_spec
+
+
+def problem() -> str:
+    """What is wrong with this Python or this machine, if anything."""
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        return (
+            f"The book needs Python 3.11 to 3.14, and this is {platform.python_version()}. "
+            "Name another: make book PYTHON=python3.13"
+        )
+    system, machine = platform.system(), platform.machine()
+    if system == "Linux" and machine in ("x86_64", "aarch64"):
+        library, version = platform.libc_ver()
+        supported = library == "glibc" and [int(n) for n in version.split(".")[:2]] >= [2, 28]
+    else:
+        is_mac = (system, machine) == ("Darwin", "arm64")
+        supported = is_mac and int(platform.mac_ver()[0].split(".")[0]) >= 14
+    if not supported:
+        return (
+            "The book's pinned dependencies are built for Linux with glibc 2.28 or later, and for "
+            f"macOS 14 or later on Apple silicon. This is {platform.platform()}. "
+            "Use a Linux container; on Windows, use WSL."
+        )
+    if not find_spec("ensurepip"):
+        return "This Python cannot make a virtual environment. Run: sudo apt install python3-venv"
+    return ""
+
+
+if __name__ == "__main__":
+    sys.exit(problem() or None)
