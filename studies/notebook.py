@@ -6,8 +6,10 @@ a snippet for other pages, and a comparison with the stored output.
 In a notebook that imports this, a cell that raises `NotSupported` says so, and the rest still run.
 """
 
+import base64
 import io
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -20,6 +22,7 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from locative.errors import DataUnavailable, NotSupported
 from locative.io.files import spreadsheet_safe
@@ -94,6 +97,14 @@ def _svg(figure: Figure) -> str:
     return re.sub(r' d="[^"]*"', lambda d: re.sub(r"(?<=\.\d\d)\d+|\n", "", d[0]), svg.getvalue())
 
 
+def _png(figure: Figure) -> str:
+    """JupyterLab shows no SVG in a notebook that it has not run, so this stands in."""
+    full, small = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=100)
+    Image.open(full).convert("RGB").quantize().save(small, format="png", optimize=True)
+    return base64.b64encode(small.getvalue()).decode()
+
+
 def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
     """Show a figure, and keep a layout of it for phones. `name` is that of its SVG download."""
     import matplotlib.pyplot as plt
@@ -102,11 +113,11 @@ def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
     from studies.narrow import make_narrow
 
     with styled():
-        wide = _svg(figure)
+        wide = {"image/svg+xml": _svg(figure), "image/png": _png(figure)}
         narrow = _svg(figure) if make_narrow(figure) else None
     plt.close(figure)
     shown = _caption(caption, corpus)
-    _show({"image/svg+xml": wide}, name=name, title=caption, caption=shown, narrow=narrow)
+    _show(wide, name=name, title=caption, caption=shown, narrow=narrow)
     _show({"text/html": f"<p>{shown}</p>"}, name=name, caption_only=True)
 
 
@@ -167,9 +178,8 @@ def stored(name: str, *, notice: bool = True) -> pd.DataFrame:
 
     A `command` column, which says how to regenerate the table, goes into the notice.
     """
-    places = (folder / "results" / f"{name}.csv" for folder in (Path.cwd(), Path.cwd().parent))
-    path = next((place for place in places if place.exists()), None)
-    if path is None:
+    path = Path(__file__).parents[1] / "results" / f"{name}.csv"
+    if not path.exists():
         raise DataUnavailable(f"results/{name}.csv is missing. Run this inside a checkout.")
     frame = pd.read_csv(path)
     how = f" `{frame.pop('command').iloc[0]}` regenerates it." if "command" in frame else ""
@@ -185,3 +195,4 @@ def _not_available(reason: str) -> None:
 
 if shell := get_ipython():
     carry_on(shell, _not_available)
+    warnings.filterwarnings("ignore", message="SpatialVOC2K: ")  # the first chapter says it

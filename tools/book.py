@@ -14,7 +14,6 @@ from locative.errors import DataUnavailable, LocativeError
 from locative.io.files import atomic_path
 from tools import notebooks
 from tools.notebooks import ROOT, BuildError
-from tools.pages import build_html
 
 README_FIGURE = "recall-by-frequency"
 # The tables of the paper's full protocol that are kept in results/.
@@ -66,12 +65,16 @@ def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], di
     for number, source in enumerate(sources, start=1):
         print(f"[{number}/{len(sources)}] {source.stem}", flush=True)
         started, executed = time.monotonic(), out / "executed" / f"{source.stem}.ipynb"
-        executed.unlink(missing_ok=True)
+        lacked = executed.with_suffix(".missing")  # `make drift` asks why a chapter did not run
+        for stale in (executed, lacked):
+            stale.unlink(missing_ok=True)
         try:
             done[source.stem] = notebooks.execute(source)
         except DataUnavailable as error:
             done[source.stem], missing[source.stem] = notebooks.read_stored(source), str(error)
             print("    something is missing, so its stored outputs are shown", flush=True)
+            lacked.parent.mkdir(parents=True, exist_ok=True)
+            lacked.write_text(str(error), encoding="utf-8")
         else:
             notebooks.write(done[source.stem], executed)
             skipped = sum(map(bool, map(notebooks.not_available, done[source.stem].cells)))
@@ -108,6 +111,13 @@ def keep_readme_figure(done: dict[str, NotebookNode]) -> None:
                 (ROOT / "results" / f"{name}.svg").write_text(svg, encoding="utf-8")
 
 
+def quotable(done: dict[str, NotebookNode], out: Path) -> dict[str, NotebookNode]:
+    """A preview's chapters, and the last run of the others, which its prose pages may quote."""
+    others = (s for s in notebooks.sources() if s.stem not in done)
+    runs = {s.stem: notebooks.last_outputs(s, out) for s in others}
+    return dict(sorted(({stem: run for stem, run in runs.items() if run} | done).items()))
+
+
 def main() -> None:
     arguments = parse_arguments()
     out, started = arguments.out.resolve(), time.monotonic()
@@ -130,8 +140,10 @@ def main() -> None:
                 notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
         keep_readme_figure(done)
     if not arguments.no_pages:
+        from tools.pages import build_html
+
         print("Making the pages", flush=True)
-        build_html(done, set(missing), out, pages)
+        build_html(quotable(done, out) if pages else done, set(missing), out, pages)
         minutes, index = (time.monotonic() - started) / 60, out / "html" / "index.html"
         print(f"Built in {minutes:.1f} minutes. Open {os.path.relpath(index)}")
     for reason in dict.fromkeys(missing.values()):

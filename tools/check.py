@@ -1,40 +1,37 @@
-"""Checks on the book: `pairs` (notebooks are in step), `drift`, and `pages` (they work offline)."""
+"""Checks on the book: `python -m tools.check NAME...`, with names from `CHECKS`."""
 
-import io
 import re
-import shutil
 import sys
 
 import nbformat
 import pandas as pd
-from nbformat import NotebookNode
 
-from tools import notebooks
+from tools import lessons, notebooks, readme
+from tools.notebooks import ROOT, tables
 
 # A fresh number may differ from the stored one by this much, or by this share if it is over 1.
-TOLERANCE = 0.02
+# Between an AVX2 processor and an AVX-512 one, the tables of every chapter but those below agreed
+# to six digits, so this leaves room for one step of rounding and no more.
+TOLERANCE = 0.001
+# Here a few images lie close enough to an SVM's boundary to cross it. The most seen is 0.0063.
+SVM_CHAPTERS, SVM_TOLERANCE = ("23_runs", "24_ontology_claims", "25_encoder"), 0.01
+NEEDS_PYTORCH = "make photos"  # what a chapter's error says when only PyTorch is missing
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)")
+REFRESH = "If the change is meant, run `make refresh`."
 
 
-def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
-    """The tables that a notebook shows, by name."""
-    return {
-        name: pd.read_csv(io.StringIO(output.data["text/csv"]))
-        for name, output in notebooks.named_outputs(notebook)
-        if "text/csv" in output.data
-    }
-
-
-def alike(stored: object, fresh: object) -> bool:
+def alike(stored: object, fresh: object, tolerance: float = TOLERANCE) -> bool:
     """Whether two cells have the same words and close numbers, as in `0.30 [0.27, 0.32]`."""
     old, new = (NUMBER.split(str(cell).replace("−", "-")) for cell in (stored, fresh))
     return old[::2] == new[::2] and all(
-        abs(float(a) - float(b)) <= TOLERANCE * max(abs(float(a)), 1)
+        abs(float(a) - float(b)) <= tolerance * max(abs(float(a)), 1) + 1e-12
         for a, b in zip(old[1::2], new[1::2], strict=True)
     )
 
 
-def differences(stored: dict[str, pd.DataFrame], fresh: dict[str, pd.DataFrame]) -> list[str]:
+def differences(
+    stored: dict[str, pd.DataFrame], fresh: dict[str, pd.DataFrame], tolerance: float = TOLERANCE
+) -> list[str]:
     """The first cell of each column in which fresh tables have drifted from the stored ones."""
     found = [
         f"{name} is only stored, or only fresh" for name in sorted(stored.keys() ^ fresh.keys())
@@ -46,7 +43,7 @@ def differences(stored: dict[str, pd.DataFrame], fresh: dict[str, pd.DataFrame])
             continue
         for column in old:
             for row, (a, b) in enumerate(zip(old[column], new[column], strict=True), start=1):
-                if not alike(a, b):
+                if not alike(a, b, tolerance):
                     found.append(f"{name}, row {row}, {column}: stored {a}, fresh {b}")
                     break
     return found
@@ -56,61 +53,51 @@ def drift() -> list[str]:
     """Compare each notebook that the last build executed with its stored outputs."""
     problems, compared = [], 0
     for source in notebooks.sources():
-        executed = notebooks.ROOT / "_build" / "executed" / f"{source.stem}.ipynb"
+        executed = ROOT / "_build" / "executed" / f"{source.stem}.ipynb"
         if not executed.exists():
-            # Only the encoder's chapter may go unrun: it needs PyTorch.
-            report = print if source.stem == "25_encoder" else problems.append
-            report(f"{source.stem}: not compared, as the last build could not execute it")
+            lacked = executed.with_suffix(".missing")
+            if lacked.exists() and NEEDS_PYTORCH in lacked.read_text(encoding="utf-8"):
+                print(f"{source.stem}: not compared, as it needs PyTorch")
+            else:
+                problems.append(f"{source.stem}: the last build did not execute it")
             continue
         fresh = tables(nbformat.read(executed, as_version=4))
         stored = tables(notebooks.read_stored(source))
-        problems += [f"{source.stem}: {problem}" for problem in differences(stored, fresh)]
+        tolerance = SVM_TOLERANCE if source.stem in SVM_CHAPTERS else TOLERANCE
+        problems += [f"{source.stem}: {fault}" for fault in differences(stored, fresh, tolerance)]
         compared += len(fresh)
-    print(f"Compared {compared} tables, with a tolerance of {TOLERANCE}.")
-    return problems if compared else ["There was nothing to compare. Run `make book` first."]
+    print(f"Compared {compared} tables, to {TOLERANCE} ({SVM_TOLERANCE} for the SVMs' scores).")
+    if not compared:
+        return ["There was nothing to compare. Run `make book` first."]
+    return problems and [*problems, REFRESH]
 
 
 def pairs() -> list[str]:
     """Find each `.ipynb` that lacks its source, or whose cells are not its source's."""
-    stored = sorted((notebooks.ROOT / "notebooks").glob("*.ipynb"))
+    stored = sorted((ROOT / "notebooks").glob("*.ipynb"))
     orphans = [f"{p.name} has no source" for p in stored if not p.with_suffix(".py").exists()]
     stale = (source for source in notebooks.sources() if not notebooks.in_step(source))
-    return orphans + [f"{source.stem}.ipynb is out of step with its source" for source in stale]
-
-
-# What is wrong with the open page.
-FAULTS = """() => Object.entries({
-    "an equation is not typeset": [...document.querySelectorAll(".math")].some(
-        (math) => !math.querySelector("mjx-container") || math.querySelector("mjx-merror")),
-    "an image is broken": [...document.images].some((image) => !image.naturalWidth),
-    "it is wider than the screen": document.documentElement.scrollWidth > innerWidth,
-}).filter(([, found]) => found).map(([fault]) => fault)"""
+    problems = orphans + [f"{source.stem}.ipynb is out of step with its source" for source in stale]
+    return problems and [*problems, REFRESH]
 
 
 def pages() -> list[str]:
-    """Open each built page from disk at phone width, with no network; try the menu and search."""
-    from playwright.sync_api import sync_playwright
+    """Try the last build's pages in a browser."""
+    from tools import browser
 
-    html, problems = notebooks.ROOT / "_build" / "html", []
-    files = sorted([*html.glob("book/*.html"), *html.glob("notebooks/*.html")])
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
-        page.on("pageerror", lambda error: problems.append(f"{page.url}: {error}"))
-        page.on("requestfailed", lambda request: problems.append(f"cannot load {request.url}"))
-        for file in files:
-            page.goto(file.as_uri())
-            page.evaluate("() => window.MathJax?.startup?.promise")
-            problems += [f"{file.name}: {fault}" for fault in page.evaluate(FAULTS)]
-        page.locator(".primary-toggle:visible").click()
-        page.wait_for_selector("dialog[open] .bd-links")
-        page.goto((html / "search.html").as_uri() + "?q=preposition")
-        page.wait_for_selector("ul.search li")
-    print(f"Opened {len(files)} pages.")
-    return problems
+    return browser.faults(ROOT / "_build" / "html")
 
+
+CHECKS = {
+    "pairs": pairs,
+    "lessons": lessons.faults,
+    "readme": lambda: readme.faults((ROOT / "README.md").read_text(encoding="utf-8")),
+    "drift": drift,
+    "pages": pages,
+}
 
 if __name__ == "__main__":
-    if failures := {"pairs": pairs, "drift": drift, "pages": pages}[sys.argv[1]]():
-        advice = [] if sys.argv[1] == "pages" else ["If the change is meant, run `make refresh`."]
-        sys.exit("\n".join(failures + advice))
+    if not sys.argv[1:] or set(sys.argv[1:]) - set(CHECKS):
+        sys.exit(f"Name one or more checks: {', '.join(CHECKS)}.")
+    if failures := [failure for name in sys.argv[1:] for failure in CHECKS[name]()]:
+        sys.exit("\n".join(failures))

@@ -1,5 +1,6 @@
 """Paired notebooks: the `.py` is the source, and the `.ipynb` stores outputs from real data."""
 
+import io
 import os
 import re
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+import pandas as pd
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
@@ -51,10 +53,15 @@ def read_stored(source: Path) -> NotebookNode:
     return nbformat.read(source.with_suffix(".ipynb"), as_version=4)
 
 
+def last_outputs(source: Path, out: Path) -> NotebookNode | None:
+    """The notebook as the last build ran it, or else as it is stored."""
+    places = out / "executed" / f"{source.stem}.ipynb", source.with_suffix(".ipynb")
+    return next((nbformat.read(path, as_version=4) for path in places if path.exists()), None)
+
+
 def last_run(source: Path, out: Path) -> NotebookNode:
-    """The last build's run, or else the stored one. It has today's prose if no code has changed."""
-    executed = out / "executed" / f"{source.stem}.ipynb"
-    run = nbformat.read(executed, as_version=4) if executed.exists() else read_stored(source)
+    """`last_outputs`, with today's prose if no code has changed since."""
+    run = last_outputs(source, out) or read_stored(source)
     today = read_source(source)
     old, new = ([c for c in notebook.cells if c.cell_type == "code"] for notebook in (run, today))
     if [cell.source for cell in old] != [cell.source for cell in new]:
@@ -86,6 +93,15 @@ def named_outputs(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
         for output in cell.get("outputs", []):
             if about := output.get("metadata", {}).get("locative"):
                 yield about["name"], output
+
+
+def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
+    """The tables that a notebook shows, by name."""
+    return {
+        name: pd.read_csv(io.StringIO(output.data["text/csv"]))
+        for name, output in named_outputs(notebook)
+        if "text/csv" in output.data
+    }
 
 
 def not_available(cell: NotebookNode) -> NotebookNode | None:

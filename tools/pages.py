@@ -1,63 +1,82 @@
-"""From executed notebooks to HTML: notices, downloads and snippets, then Jupyter Book."""
+"""From executed notebooks to HTML: stage the pages, run Jupyter Book, then add the downloads."""
 
 import copy
+import json
+import re
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
-from html import escape
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
-from tools.notebooks import ROOT, BuildError, named_outputs, write
+from studies.notebook import listed
+from tools import citation, staging
+from tools.notebooks import ROOT, BuildError, write
 
-NOTICE = """:::{admonition} Stored outputs
+NOTICE = """:::{{admonition}} Stored outputs
 :class: warning
-This build lacked this chapter's data or tools, so it shows the outputs stored with the source. The
-end of the build's log says what was missing.
+This build lacked the data or tools to compute {}, so it shows the outputs stored with the
+source. The end of the build's log says what was missing.
 :::
 """
-SNIPPET_NOTICE = "*Stored outputs: this build lacked the data or tools to compute what follows.*\n"
+INCLUDE = re.compile(r"\{include\} \.\./snippets/([\w-]+)\.md")
 
 
-def stage_notebook(notebook: NotebookNode, stem: str, stage: Path, *, is_stored: bool) -> None:
-    """Write a notebook as the book shows it, with its downloads and its snippets."""
-    notebook = copy.deepcopy(notebook)
-    downloads, snippets = stage / "extra" / "downloads", stage / "snippets"
-    for folder in (downloads, snippets):
-        folder.mkdir(parents=True, exist_ok=True)
-    for name, output in named_outputs(notebook):
-        about, data = output.metadata.locative, output.data
-        link = '<a class="download" href="../downloads/{0}.{1}" download>Download {2}</a></figure>'
-        if about.get("caption_only"):  # The figure before it has the caption now.
-            output.data = {}
-            continue
-        if "text/csv" in data:
-            (downloads / f"{name}.csv").write_text(data["text/csv"], encoding="utf-8")
-            shown = data["text/html"].removesuffix("</figure>") + link.format(name, "csv", "CSV")
-        elif "image/svg+xml" in data:
-            (downloads / f"{name}.svg").write_text(data["image/svg+xml"], encoding="utf-8")
-            shown = (
-                f'<figure class="result" id="{name}"><a href="../downloads/{name}.svg">'
-                f'<img src="../downloads/{name}.svg" alt="{escape(about.get("title", ""))}"></a>'
-                f"<figcaption>{about.caption}</figcaption>{link.format(name, 'svg', 'SVG')}"
-            )
-        else:
-            shown = None
-        if shown:
-            output.data = {"text/html": shown}
-        snippet = f"```{{raw}} html\n{shown}\n```" if shown else data["text/markdown"]
-        notice = SNIPPET_NOTICE if is_stored else ""
-        (snippets / f"{name}.md").write_text(f"{notice}\n{snippet}\n", encoding="utf-8")
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
-    if is_stored:
-        title, _, rest = notebook.cells[0].source.partition("\n")
-        notebook.cells[0].source = f"{title}\n\n{NOTICE}\n{rest}"
-    write(nbformat.from_dict(notebook), stage / "notebooks" / f"{stem}.ipynb")
+def _under_title(markdown: str, notice: str) -> str:
+    title, _, rest = markdown.partition("\n")
+    return f"{title}\n\n{notice}\n{rest}"
+
+
+def stage_chapters(
+    notebooks: Mapping[str, NotebookNode], stored: set[str], stage: Path
+) -> dict[str, str]:
+    """Write the chapters, their downloads and their snippets. Return each snippet's chapter."""
+    (stage / "snippets").mkdir(parents=True)
+    origins = {}
+    indexed: dict[str, set[str]] = defaultdict(set)
+    for stem, notebook in copy.deepcopy(dict(notebooks)).items():
+        for name, text in staging.publish_outputs(notebook, stage / "extra" / "downloads").items():
+            (stage / "snippets" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+            origins[name] = stem
+        # Each paper has a Table 1, and its chapters share their first digit.
+        notebook.cells = staging.page_cells(notebook, indexed[stem[0]])
+        if stem in stored:
+            notice = NOTICE.format("this chapter")
+            notebook.cells[0].source = _under_title(notebook.cells[0].source, notice)
+        write(notebook, stage / "notebooks" / f"{stem}.ipynb")
+    return origins
+
+
+def with_notice(markdown: str, origins: Mapping[str, str], stored: set[str]) -> str:
+    """A prose page that says once which of the results that it quotes were not computed afresh."""
+    quoted = {origins[name] for name in INCLUDE.findall(markdown) if name in origins}
+    if not quoted & stored:
+        return markdown
+    links = listed(f"[](../notebooks/{stem}.ipynb)" for stem in sorted(quoted & stored))
+    what = "this page's results" if quoted <= stored else f"what this page quotes from {links}"
+    return _under_title(markdown, NOTICE.format(what))
+
+
+def _jupyter_book(stage: Path, *, strict: bool) -> None:
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    options = ["--quiet", *(["--warningiserror", "--keep-going"] if strict else [])]
+    build = subprocess.run([*command, *options, str(stage)], capture_output=True, text=True)
+    if build.returncode:
+        raise BuildError(f"Jupyter Book failed or warned.\n{build.stderr}")
+    print(build.stderr, end="", file=sys.stderr)
+
+
+def _add_downloads(notebooks: Mapping[str, NotebookNode], html: Path, version: str) -> None:
+    """Put whole notebooks behind the download buttons, and let every download work from disk."""
+    for staged in html.glob("_sources/notebooks/*.ipynb"):
+        write(staging.for_download(notebooks[staged.stem], version), staged)
+    for file in [*html.glob("_sources/*/*"), *html.glob("downloads/*")]:
+        if not file.name.endswith("-narrow.svg"):  # _static/downloads.js loads these.
+            call = f"saveDownload({json.dumps(file.name)}, {json.dumps(file.read_text('utf-8'))});"
+            file.with_name(f"{file.name}.js").write_text(call, encoding="utf-8")
 
 
 def build_html(
@@ -71,11 +90,14 @@ def build_html(
     (stage / "extra").mkdir()
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(ROOT / name, stage)
-    for stem, notebook in notebooks.items():
-        stage_notebook(notebook, stem, stage, is_stored=stem in stored)
+    origins, cited = stage_chapters(notebooks, stored, stage), citation.details(ROOT)
+    (stage / "snippets" / "cite.md").write_text(citation.snippet(cited), encoding="utf-8")
+    for page in stage.glob("book/*.md"):
+        page.write_text(with_notice(page.read_text("utf-8"), origins, stored), encoding="utf-8")
     if pages:
         files = [f"notebooks/{p}" if p in notebooks else f"book/{p}" for p in pages]
-        (stage / "book" / "preview.md").write_text("# Preview\n\n```{bibliography}\n```\n")
+        bibliography = "" if "references" in pages else "```{bibliography}\n```\n"
+        (stage / "book" / "preview.md").write_text(f"# Preview\n\n{bibliography}")
         chapters = "".join(f"- file: {file}\n" for file in files)
         toc = f"format: jb-book\nroot: book/preview\nchapters:\n{chapters}"
         (stage / "_toc.yml").write_text(toc)
@@ -83,13 +105,7 @@ def build_html(
         command = [sys.executable, "-m", "studies.explorer", str(stage / "extra" / "_static")]
         subprocess.run(command, cwd=ROOT, check=True)
     # A preview lacks the pages that its own link to, so its warnings are only shown.
-    strict = [] if pages else ["--warningiserror", "--keep-going"]
-    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    build = subprocess.run(
-        [*jupyter_book, "build", "--quiet", *strict, str(stage)], capture_output=True, text=True
-    )
-    if build.returncode:
-        raise BuildError(f"Jupyter Book failed or warned.\n{build.stderr}")
-    print(build.stderr, end="", file=sys.stderr)
+    _jupyter_book(stage, strict=not pages)
+    _add_downloads(notebooks, stage / "_build" / "html", cited["version"])
     shutil.rmtree(out / "html", ignore_errors=True)
     (stage / "_build" / "html").rename(out / "html")

@@ -1,10 +1,12 @@
 import sys
+import tomllib
 
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from locative.errors import DataUnavailable
-from tools import book, check, notebooks, pages
+from tools import book, check, citation, lessons, notebooks, pages, readme, staging
 
 SOURCE = """# %% [markdown]
 # # A chapter
@@ -32,7 +34,7 @@ def chapter(tmp_path_factory):
 
 
 def test_tables_download_and_users_text_stays_text(chapter, tmp_path):
-    pages.stage_notebook(notebooks.read_stored(chapter), "01", tmp_path, is_stored=False)
+    pages.stage_chapters({"01": notebooks.read_stored(chapter)}, set(), tmp_path)
     assert "'=1,0.25" in (tmp_path / "extra/downloads/scores.csv").read_text()
     html = (tmp_path / "snippets/scores.md").read_text()
     assert "&lt;b&gt;=1" in html and "Corpus: &lt;i&gt;.csv" in html
@@ -45,9 +47,77 @@ def test_missing_data_shows_stored_outputs_under_a_notice(chapter, tmp_path, mon
     monkeypatch.setenv("NO_DATA", "1")
     done, missing = book.run_all([chapter], tmp_path)
     assert missing == {"01_chapter": "Fetch the data."}
-    pages.stage_notebook(done["01_chapter"], "01", tmp_path, is_stored=True)
-    for page in ("notebooks/01.ipynb", "snippets/sentence.md"):
-        assert "Stored outputs" in (tmp_path / page).read_text()
+    origins = pages.stage_chapters(done, set(missing), tmp_path)
+    assert "Stored outputs" in (tmp_path / "notebooks/01_chapter.ipynb").read_text()
+    page = "# Front\n" + "".join(f"```{{include}} ../snippets/{name}.md\n```\n" for name in origins)
+    assert len(origins) == 2
+    assert pages.with_notice(page, origins, set(missing)).count("Stored outputs") == 1
+    assert pages.with_notice(page, origins, {"02_other"}) == page
+
+
+@pytest.mark.parametrize(("lacked", "excused"), [("Run make photos.", True), ("No data.", False)])
+def test_drift_excuses_only_a_chapter_that_needs_pytorch(
+    chapter, tmp_path, monkeypatch, lacked, excused
+):
+    monkeypatch.setattr(check, "ROOT", tmp_path)
+    monkeypatch.setattr(notebooks, "sources", lambda: [chapter, tmp_path / "02.py"])
+    notebooks.write(notebooks.read_stored(chapter), tmp_path / "_build/executed/01_chapter.ipynb")
+    (tmp_path / "_build/executed/02.missing").write_text(lacked)
+    assert (check.drift() == []) is excused
+
+
+def test_a_snippet_that_the_corpus_cannot_support_says_so(tmp_path):
+    notice = new_output("display_data", {"text/markdown": "No."}, metadata={"not_available": True})
+    cell = new_code_cell('say(f"{score}", name="front-score")', outputs=[notice])
+    assert staging.publish_outputs(new_notebook(cells=[cell]), tmp_path) == {"front-score": "No."}
+
+
+def test_hidden_code_is_counted_without_its_prose():
+    shown = new_code_cell("# A comment\nmodel = fit(\n    pairs\n)\n\nmodel")
+    hidden = new_code_cell('x = 1\nsay(f"""\n    It is\n    {x}.\n""")')
+    hidden.metadata.tags = ["remove-input"]
+    assert lessons.visible_and_hidden(new_notebook(cells=[shown, hidden])) == (4, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('[0.25](01_chapter.ipynb "scores | \'=1 | score")', None),
+        ('[50%][a] of it\n\n[a]: 01_chapter.ipynb#part "scores | <b>=1 | score"', None),
+        ("Python 3.11, Table 4 of 2019, R@50 with k = 70, coco18, and `--seed 7`", None),
+        ('[0.26](01_chapter.ipynb "scores | \'=1 | score")', "0.26 is 0.25"),
+        ('[0.25](01_chapter.ipynb "scores | score")', "2 rows"),
+        ('[0.25](01_chapter.ipynb "gone | score")', "no such table"),
+        ("| A |\n|---|\n| It is **29** times as fast |", "29 has no source"),
+        ("It scores [0.25](01_chapter.ipynb).", "0.25 has no source"),
+        ("On 1,200.", "1,200 has no source"),
+    ],
+)
+def test_each_figure_in_the_readme_needs_a_cell_that_gives_it(chapter, text, fault):
+    found = readme.faults(text, chapter.parent)
+    assert [fault in line for line in found] == [True] if fault else found == []
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("https://me:secret@example.org/lab/book.git", "https://example.org/lab/book"),
+        ("git@example.org:lab/book.git", "https://example.org/lab/book"),
+        ("ssh://git@example.org:2222/lab/book", "https://example.org/lab/book"),
+        ("http://example.org:8080/book/", "http://example.org:8080/book"),
+        ("/home/me/book.git", ""),
+        ("old.copy/book", ""),
+        ("file:///srv/book.git", ""),
+        ("", ""),
+    ],
+)
+def test_the_citation_takes_only_a_web_address_from_the_remote(remote, address):
+    assert citation.web_address(remote) == address
+
+
+def test_the_citation_gives_the_packages_version():
+    project = tomllib.loads((notebooks.ROOT / "pyproject.toml").read_text())["project"]
+    assert citation.details(notebooks.ROOT)["version"] == project["version"]
 
 
 def test_a_corpus_asked_for_by_name_must_be_there(monkeypatch):
@@ -76,11 +146,11 @@ def test_an_edited_source_is_out_of_step(chapter, tmp_path):
 
 
 def test_drift_beyond_the_tolerance_is_found(chapter):
-    stored = check.tables(notebooks.read_stored(chapter))
+    stored = notebooks.tables(notebooks.read_stored(chapter))
     table = stored["scores"]
-    assert check.differences(stored, {"scores": table.assign(score=[0.51, 0.25])}) == []
-    assert check.differences(stored, {"scores": table.assign(score=[0.5, 0.28])}) == [
-        "scores, row 2, score: stored 0.25, fresh 0.28"
+    assert check.differences(stored, {"scores": table.assign(score=[0.501, 0.25])}) == []
+    assert check.differences(stored, {"scores": table.assign(score=[0.5, 0.252])}) == [
+        "scores, row 2, score: stored 0.25, fresh 0.252"
     ]
     for fresh in ({}, {"scores": table.assign(name="x")}, {"scores": pd.concat([table, table])}):
         assert check.differences(stored, fresh)
@@ -90,8 +160,8 @@ def test_drift_beyond_the_tolerance_is_found(chapter):
     ("stored", "fresh", "alike"),
     [
         ("0.298 [0.273, 0.324]", "0.298 [0.274, 0.325]", True),
-        ("−0.001 [−0.003, 0.001]", "0.001 [−0.002, 0.004]", True),
-        ("0.298 [0.273, 0.324]", "0.298 [0.273, 0.350]", False),
+        ("−0.001 [−0.003, 0.001]", "0.000 [−0.002, 0.002]", True),
+        ("0.298 [0.273, 0.324]", "0.298 [0.273, 0.326]", False),
         ("−0.015", "0.015", False),
         ("holds", "inconclusive", False),
         (1e-05, 0, True),
