@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
-from locative.io.pictures import open_photograph
+from locative.io.pictures import open_image
 from locative.relations.corpus import EDGES, ROLES
 from locative.report.sentences import mentions, sentences
 
@@ -22,7 +22,7 @@ def draw(predictions: pd.DataFrame, photograph: Image.Image | str | Path) -> Ima
     if predictions["image"].nunique() != 1:
         raise ValueError("Give the rows of one image: predictions[predictions.image == name].")
     if not isinstance(photograph, Image.Image):
-        photograph = open_photograph(Path(photograph))
+        photograph = open_image(Path(photograph))
     width = max(photograph.width, MIN_WIDTH)
     height = round(photograph.height * width / photograph.width)
     unit = width // 36
