@@ -71,3 +71,12 @@ def test_map_samples_breaks_ties_at_random():
 def test_matrices_of_other_shapes_are_refused():
     with pytest.raises(ValueError, match="one shape"):
         metrics.evaluate(Y, PREDICTED[:1])
+
+
+@pytest.mark.parametrize("wrong", [[[0.9, 0.1]], [[1, -1]], [[1, np.nan]], [["on", ""]], [[2, 0]]])
+def test_only_label_sets_are_scored(wrong):
+    for arguments in ([[[1, 0]], wrong], [wrong, [[1, 0]]]):
+        with pytest.raises(ValueError, match="0 and 1"):
+            metrics.accuracy(*arguments)
+    with pytest.raises(ValueError, match="0 and 1"):
+        metrics.label_cardinality(wrong)

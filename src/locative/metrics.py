@@ -4,8 +4,12 @@
 0/0 counts as 0. `sample_weight` counts each row that many times, as a bootstrap needs.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+from locative.errors import InputError
 
 Weights = np.ndarray | None
 
@@ -16,8 +20,19 @@ def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     return np.divide(numerator, denominator, out=zeros, where=denominator != 0)
 
 
+def _as_set(matrix: ArrayLike) -> np.ndarray:
+    values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+    with suppress(TypeError, ValueError):  # a missing value, or words
+        if values.dtype == bool or ((values == 0) | (values == 1)).all():
+            return values.astype(bool, copy=False)
+    raise InputError(
+        "Label sets must be a matrix of 0 and 1. Turn scores, or -1 and +1, into sets first, as "
+        "in `scores > threshold`, and words with `label_matrix`."
+    )
+
+
 def _as_sets(Y: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    truth, guess = np.asarray(Y, dtype=bool), np.asarray(predicted, dtype=bool)
+    truth, guess = _as_set(Y), _as_set(predicted)
     if truth.ndim != 2 or truth.shape != guess.shape:
         raise ValueError(f"Expected two matrices of one shape, not {truth.shape}, {guess.shape}.")
     return truth, guess
@@ -42,7 +57,7 @@ def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
 
 def label_cardinality(Y: ArrayLike, sample_weight: Weights = None) -> float:
     """Equation 6: the mean number of labels a row."""
-    return float(np.average(np.asarray(Y, dtype=bool).sum(axis=1), weights=sample_weight))
+    return float(np.average(_as_set(Y).sum(axis=1), weights=sample_weight))
 
 
 def accuracy(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
@@ -62,7 +77,7 @@ def macro_recall(
 ) -> float:
     """The mean recall of the labels that occur in at least `min_support` rows."""
     recalls = label_recall(Y, predicted, sample_weight)
-    kept = recalls[(np.sum(Y, axis=0) >= min_support) & ~np.isnan(recalls)]
+    kept = recalls[(_as_set(Y).sum(axis=0) >= min_support) & ~np.isnan(recalls)]
     return float(kept.mean()) if kept.size else np.nan
 
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from locative.errors import InputError
-from locative.io.objects import box_gap, holds_objects, make_pairs, read_objects
-from locative.io.pairs import EDGES, REQUIRED
+from locative.io.objects import holds_objects, make_pairs, near_pairs, read_objects
+from locative.io.pairs import EDGES, GEOMETRY, REQUIRED
 
 SCENE = {"person": (130, 170, 210, 380), "null": (80.5, 280, 270, 420), "car": (290, 250, 580, 390)}
 IDS = {name: number for number, name in enumerate(SCENE)}
@@ -62,12 +62,6 @@ def test_confidence_cut_keeps_each_objects_number(saved):
         assert len(read_objects(saved / "voc", min_confidence=0.5)) == 3
 
 
-def test_gap_by_hand():
-    first = np.array([[0, 0, 10, 10]] * 2)
-    second = np.array([[13, 14, 20, 20], [5, 5, 20, 20]])
-    assert box_gap(first, second, np.array([[30, 40]] * 2)).tolist() == [5 / 50, 0]
-
-
 def test_nearness_cut(saved):
     objects = read_objects(saved / "voc")  # gaps of 0, 20 and 80 on a diagonal of 800
     assert [len(make_pairs(objects, max_gap=gap)) for gap in (0, 0.025, 0.1)] == [2, 4, 6]
@@ -79,9 +73,22 @@ def test_pairs_stay_within_an_image(saved):
     assert list(make_pairs(objects.head(0)))[:13] == REQUIRED
 
 
-def test_too_many_objects(saved):
-    with pytest.raises(InputError, match="007.png has 303 objects, past the limit of 300"):
-        make_pairs(pd.concat([read_objects(saved / "voc")] * 101))
+def test_too_many_pairs(saved, monkeypatch):
+    monkeypatch.setattr("locative.io.objects.MAX_ROWS", 5)
+    with pytest.raises(InputError, match="over 5 pairs"):
+        make_pairs(read_objects(saved / "voc"))
+
+
+def test_a_crowd_is_cut_as_its_pairs_would_be():
+    corners = np.random.default_rng(0).integers(5, 900, (300, 2))
+    objects = pd.DataFrame(np.hstack([corners, corners + 30]), columns=EDGES, dtype="uint16")
+    objects = objects.assign(image="a", image_width=1000, image_height=1000, name="bottle")
+    every = make_pairs(objects.astype({"image": "category", "name": "category"}))
+    assert len(every) == 300 * 299
+    assert every.loc[:298, "object_xmin"].tolist() == objects["xmin"][1:].tolist()
+    near = near_pairs(every.astype(dict.fromkeys(GEOMETRY, "uint16")), 0.02)
+    assert 300 < len(near) < 3000
+    pd.testing.assert_frame_equal(make_pairs(objects, max_gap=0.02), near)
 
 
 def test_yolo_takes_the_upright_size(saved):
@@ -160,14 +167,14 @@ def test_an_invalid_object_stops_with_its_place_or_is_counted(saved, name, old, 
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("voc/007.xml", ">640", ">0", "the image size is 0 x 480"),
+        ("voc/007.xml", ">640", ">-5", "the image size is -5 x 480"),
         ("voc/007.xml", "</annotation>", "", "not valid XML"),
-        ("cvat.xml", "annotations>", "svg>", "neither Pascal VOC nor"),
+        ("cvat.xml", "annotations>", "svg>", "no annotations of a kind that is read: Pascal"),
         ("coco.json", '"images"', '"pictures"', "it has no 'images'"),
         ("coco.json", '"category_id": 2', '"category_id": 9', "category_id 9 is not among"),
         ("found.json", "", "", "--coco"),
         ("labels/007.txt", "2 0.6", "7 0.6", "line 3: class 7 is not among the 3 class names"),
-        ("labels/007.txt", "2 0.6", "2 0.1 0.6", "line 3: 7 values"),
+        ("labels/007.txt", "2 0.6", "2 0.1\n2 0.6", "line 3: 2 values"),
     ],
 )
 def test_a_broken_file_names_the_cause(saved, name, old, new, message):
@@ -176,8 +183,8 @@ def test_a_broken_file_names_the_cause(saved, name, old, new, message):
 
 
 def test_folders(saved):
-    with pytest.raises(InputError, match="holds .json and .xml files"):
-        read_objects(saved)
+    with pytest.raises(InputError, match="holds .json and .txt and .xml files"):
+        read_objects(saved, coco=saved / "coco.json")
     (saved / "voc/copy.xml").write_bytes((saved / "voc/007.xml").read_bytes())
     with pytest.raises(InputError, match="both describe 007.png"):
         read_objects(saved / "voc")

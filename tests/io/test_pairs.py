@@ -6,8 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from locative.errors import InputError
-from locative.io import tables
-from locative.io.pairs import REQUIRED, as_pairs, read_pairs
+from locative.io.pairs import REQUIRED, as_pairs, read_pairs, stream_pairs
 
 HEADER = [*REQUIRED, "split", "prepositions"]
 ROWS = [
@@ -56,7 +55,8 @@ SAVED = {
     "sep line": "sep=;\n" + SEMICOLONS,
     "bom": csv().encode("utf-8-sig"),
     "utf-16": csv(sep="\t").encode("utf-16"),
-    "windows-1252": SEMICOLONS.encode("cp1252"),
+    "utf-16 with no mark": csv().encode("utf-16-be"),
+    "joined files": csv(ROWS[:1]) + csv(ROWS[1:]),
     "crlf": csv().replace("\n", "\r\n"),
     "cr": csv().replace("\n", "\r"),
     "header words": csv(header=[f" {name.replace('_', ' ').title()} " for name in HEADER]),
@@ -151,6 +151,9 @@ def test_boxes_in_0_1_suit_an_image_of_size_1(read):
         (csv(ROWS[1:], sep=";").replace("640", "1,640"), "row 2: image_width is 1,640, .* ambig"),
         (csv([[*ROWS[0], 5]], [*HEADER, "object_depth"]), "Give both depths"),
         (csv([[*ROWS[0], 5, 101]], [*HEADER, "object_depth", "subject_depth"]), "outside 0-100"),
+        (csv() + csv([ROWS[0][::-1]], [*HEADER[1:], "image"]), "row 4: a second table starts"),
+        (csv().replace("NA", '"').replace("null", '"'), "row 2: .* ditto mark"),
+        (csv().replace("NA", '"big').replace("null", '5"'), "row 2: .* ditto mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
     ],
 )
@@ -178,9 +181,9 @@ def test_an_empty_cell_is_an_empty_set(read):
     assert read(changed(prepositions=""))["prepositions"].tolist() == [("on", "near"), ()]
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
+@pytest.mark.parametrize("limit", ["text.MAX_BYTES", "tables.MAX_ROWS"])
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(tables, limit, 2)
+    monkeypatch.setattr(f"locative.io.{limit}", 1)
     with pytest.raises(InputError, match="past the limit"):
         read(csv())
 
@@ -261,3 +264,73 @@ def test_a_table_of_features_needs_no_boxes(read):
     for frame, boxes in [(pairs, True), (pairs.iloc[:, :3], False), (pairs.assign(xmin=1), False)]:
         with pytest.raises(InputError, match="no column for image_width"):
             as_pairs(frame, boxes=boxes)
+
+
+def test_text_that_is_not_unicode_is_said_to_be(read):
+    with pytest.warns(UserWarning, match="read as Windows-1252"):
+        pd.testing.assert_frame_equal(read(SEMICOLONS.encode("cp1252")), read(csv()))
+    with pytest.raises(InputError, match="no encoding klingon"):
+        read(csv().encode("cp1252"), encoding="klingon")
+
+
+def test_data_that_is_not_read_is_named(read, tmp_path):
+    with pytest.warns(UserWarning, match="passed over row 1, above the header"):
+        assert len(read(csv([HEADER, ROWS[1]], ROWS[0]))) == 1
+    book = Workbook()
+    for sheet, rows in [(book.active, [HEADER, *ROWS]), (book.create_sheet("More"), ROWS)]:
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "pairs.xlsx")
+    with pytest.warns(UserWarning, match="read sheet Sheet, and passed over More"):
+        read_pairs(tmp_path / "pairs.xlsx")
+
+
+def test_the_limit_counts_rows_and_a_cell_may_be_long(read, monkeypatch):
+    monkeypatch.setattr("locative.io.tables.MAX_ROWS", 2)
+    notes = ["a, b\n" * 9 + "c", "x" * 140_000]
+    rows = [[*row, f'"{note}"'] for row, note in zip(ROWS, notes, strict=True)]
+    assert read(csv(rows, [*HEADER, "note"]))["note"].tolist() == notes
+
+
+@pytest.fixture
+def streamed(tmp_path, monkeypatch):
+    """Write 150 rows, changed at will, and stream them in blocks of about ten."""
+    monkeypatch.setattr("locative.io.delimited.BLOCK_CHARACTERS", 700)
+
+    def streamed(change, **options):
+        header = [*HEADER, "", "note"]
+        rows = [dict(zip(header, [*ROWS[1], "", "1.50"], strict=True)) for _ in range(150)]
+        rows = [list((row | change(number)).values()) for number, row in enumerate(rows, 2)]
+        (tmp_path / "pairs.csv").write_text(csv(rows, header), "utf-8")
+        return stream_pairs(tmp_path / "pairs.csv", **options)
+
+    return streamed
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda row: {},
+        lambda row: {"subject": '"a\nb\n\nc"'} if row % 3 else {},
+        lambda row: {"split": ""},
+        lambda row: {"": "late"} if row == 140 else {},
+    ],
+)
+def test_blocks_add_up_to_the_whole_file(streamed, tmp_path, change):
+    blocks = list(streamed(change))
+    whole = read_pairs(tmp_path / "pairs.csv")
+    assert len(blocks) > 5 and len(whole) == 150 and whole["note"][0] == 1.5
+    pd.testing.assert_frame_equal(pd.concat(blocks), whole.assign(note="1.50"))
+
+
+def test_late_faults_are_counted_as_for_a_whole_file(streamed):
+    def change(row):
+        return {"object_xmin": "x"} if row in (90, 151) else {}
+
+    with pytest.raises(InputError, match="row 90: object_xmin is 'x'.* Invalid: 2 of 150 rows"):
+        list(streamed(change))
+    with pytest.warns(UserWarning, match="Skipped 2 of 150 rows .* row 90") as caught:
+        assert pd.concat(streamed(change, skip_invalid=True)).index.tolist() == list(range(148))
+    assert len(caught) == 1
+    with pytest.raises(InputError, match="row 2: split is ''.* 149 of 150"):
+        list(streamed(lambda row: {} if row == 151 else {"split": ""}))

@@ -1,165 +1,139 @@
-"""Walk the files of labelling tools and detectors: VOC, COCO, YOLO, CVAT and LabelMe.
+"""What the readers of labelling tools' files give: pictures, and the shapes marked on them.
 
-Values are passed on as written, each with its place, so that `objects` can say what is wrong.
+Values are passed on as written, each with its place, so that an error can say what is wrong.
 """
 
-from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
-
-import yaml
 
 from locative.errors import InputError
-from locative.io.tables import parse_json, read_text
-from locative.relations.names import COCO_CLASSES
 
-# The values that make up each kind of shape.
+# The values that make up each kind of shape. A "polygon" has an x and a y for each corner.
 FIELDS = {
     "corners": ["xmin", "ymin", "xmax", "ymax"],
     "extent": ["x", "y", "width", "height"],
-    "yolo": ["x", "y", "width", "height"],
-    "rotated": ["xtl", "ytl", "xbr", "ybr", "rotation"],
+    "hinged": ["x", "y", "width", "height"],  # it turns about its first corner, not its centre
+    "centred": ["x", "y", "width", "height"],
     "ellipse": ["cx", "cy", "rx", "ry"],
     "circle": ["x", "y", "x", "y"],
 }
+# Kinds of mark that are no objects, each with the words under which it is counted.
+NO_AREA = "point points line linestrip polyline skeleton keypoint tag".split()
+LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | {
+    "crowd": "crowd regions",
+    "ignored": "regions marked to be ignored",
+    "outside": "shapes marked as outside the picture",
+    "part": "parts of objects",
+    "superseded": "regions of a task's cancelled, earlier or predicted annotations",
+}
+IGNORED_NAMES = {"__ignore__", "_background_", "DontCare"}
 
 
 class Shape(NamedTuple):
-    """One marked object. `kind` is in `FIELDS`, or is "polygon", or names a shape with no area."""
+    """One mark on a picture."""
 
     place: str
-    image: str
-    size: tuple[Any, Any]
     name: Any
     kind: str
-    values: list[Any]
+    values: Sequence[Any] = ()
     confidence: Any = None
+    turn: Any = None  # degrees clockwise
+    whole: int | None = None  # the value that spans the picture, where values are not pixels
 
 
-def xml_shapes(path: Path) -> Iterator[Shape]:
-    """Walk a Pascal VOC or CVAT file."""
+@dataclass(eq=False)
+class Picture:
+    """One image, as one file describes it."""
+
+    file: Path
+    name: str
+    size: tuple[Any, Any] = (None, None)
+    shapes: list[Shape] = field(default_factory=list)
+    folder: str = ""  # its subset, or its folder, where the file gives one apart from the name
+    alone: bool = False  # the file is for this image only, and so is named after it
+
+
+def enclosing_box(shape: Shape, width: float, height: float) -> list[float]:
+    """Give the upright box, in pixels, round a shape. Raise `ValueError` with what is wrong."""
+    values = _pixels(shape, width, height)
+    turn = math.radians(number(shape.turn or 0, "the rotation"))
+    cos, sin = math.cos(turn), math.sin(turn)
+    x, y, a, b = values[:4]  # These become the centre, and the reach across and down from it.
+    match shape.kind:
+        case "polygon":
+            box = [min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])]
+            return [round(edge, 2) for edge in box] if shape.whole else box
+        case "corners" if not turn:
+            return values
+        case "extent" if not turn:
+            return [x, y, round(x + a, 6), round(y + b, 6)]
+        case "corners":
+            x, y, a, b = (x + a) / 2, (y + b) / 2, (a - x) / 2, (b - y) / 2
+        case "extent":
+            x, y, a, b = x + a / 2, y + b / 2, a / 2, b / 2
+        case "hinged":
+            x, y, a, b = x + (a * cos - b * sin) / 2, y + (a * sin + b * cos) / 2, a / 2, b / 2
+        case "centred":
+            a, b = a / 2, b / 2
+        case "circle":
+            a = b = math.hypot(a - x, b - y)
+    if turn and shape.kind == "ellipse":
+        a, b = math.hypot(a * cos, b * sin), math.hypot(a * sin, b * cos)
+    elif turn:
+        a, b = a * abs(cos) + b * abs(sin), a * abs(sin) + b * abs(cos)
+    # YOLO's six decimals fix an edge to about a hundredth of a pixel: drop the noise.
+    return [round(edge, 2) for edge in (x - a, y - b, x + a, y + b)]
+
+
+def number(value: Any, what: str) -> float:
+    """Read a finite number, or raise `ValueError` with what is wrong."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(found := float(value)):
+            return found
+    text = "" if value is None else str(value).strip()
+    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
+        raise ValueError(f"{what} is {text}, which is ambiguous: write it with no comma")
+    if re.fullmatch(r"-?\d{1,9},\d+", text):
+        return float(text.replace(",", "."))
+    raise ValueError(
+        f"{what} is {text[:40]!r}, not a finite number" if text else f"{what} is missing"
+    )
+
+
+def id_key(value: Any) -> str:
+    """One key for 7, 7.0 and "7"."""
+    return str(value).strip().removesuffix(".0")
+
+
+def by_id(entries: Iterable[tuple[Any, Any]], path: Path) -> dict[str, Any]:
+    """Index class names by their ids, and refuse an id with two names."""
+    names: dict[str, Any] = {}
+    for key, name in entries:
+        if (first := names.setdefault(id_key(key), name)) != name:
+            raise InputError(f"{path}: id {key} is both {first} and {name}. Give each its own.")
+    return names
+
+
+def look_up(table: dict[str, Any], key: Any, what: str, where: str) -> Any:
+    """Give what an id stands for."""
     try:
-        root = ElementTree.fromstring(read_text(path).lstrip())
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path}: not valid XML ({error}).") from None
-    for node in root.iter():
-        node.tag = node.tag.rpartition("}")[2].lower()
-    if root.tag == "annotation":
-        return _voc(root, path)
-    if root.tag == "annotations" and root.find("track") is None:
-        return _cvat(root, path)
-    raise InputError(f'{path} is neither Pascal VOC nor "CVAT for images". Export one of those.')
-
-
-def _voc(root: ElementTree.Element, path: Path) -> Iterator[Shape]:
-    image = root.findtext("filename", "").strip() or path.stem
-    size = root.findtext("size/width"), root.findtext("size/height")
-    for number, node in enumerate(root.findall("object"), 1):
-        box = [node.findtext(f"bndbox/{edge}") for edge in FIELDS["corners"]]
-        name, score = node.findtext("name"), node.findtext("confidence") or node.findtext("score")
-        yield Shape(f"{path}, object {number}", image, size, name, "corners", box, score)
-
-
-def _cvat(root: ElementTree.Element, path: Path) -> Iterator[Shape]:
-    kinds = {
-        "box": ("corners", FIELDS["rotated"][:4]),
-        "mask": ("extent", ["left", "top", "width", "height"]),
-        "ellipse": ("ellipse", FIELDS["ellipse"]),
-    }
-    for frame in root.findall("image"):
-        image, size = frame.get("name", ""), (frame.get("width"), frame.get("height"))
-        for number, node in enumerate(frame, 1):
-            kind, keys = kinds.get(node.tag, (node.tag, []))
-            if kind == "corners" and "rotation" in node.attrib:
-                kind, keys = "rotated", FIELDS["rotated"]
-            points = node.get("points", "").replace(";", ",").split(",")
-            values: list[Any] = [node.get(key) for key in keys] or list(points)
-            place = f"{path}, image {image}, shape {number}"
-            yield Shape(place, image, size, node.get("label"), kind, values)
-
-
-def json_shapes(path: Path, coco: Path | None) -> list[Shape]:
-    """Walk a LabelMe or COCO file. Detections take their images and classes from `coco`."""
-    content = parse_json(read_text(path), path)
-    try:
-        if isinstance(content, dict) and "shapes" in content:
-            return list(_labelme(content, path))
-        if isinstance(content, dict):
-            return list(_coco(content["annotations"], content, path))
-        if coco is None:
-            raise InputError(
-                f"{path} looks like COCO detections, which hold no image sizes or class names. "
-                "Give the COCO file that lists them with --coco."
-            )
-        return list(_coco(content, parse_json(read_text(coco), coco), path))
-    except (KeyError, TypeError, AttributeError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else "its layout differs"
-        files = f"{path} or {coco}" if coco else path
-        raise InputError(f"{files} is not a COCO or LabelMe file: {cause}.") from None
-
-
-def _labelme(content: dict[str, Any], path: Path) -> Iterator[Shape]:
-    image = PureWindowsPath(content.get("imagePath") or path.stem).name
-    size = content.get("imageWidth"), content.get("imageHeight")
-    shapes: dict[Any, Shape] = {}
-    for number, node in enumerate(content["shapes"], 1):
-        kind = (node.get("shape_type") or "polygon").strip().lower()
-        # A rectangle's corners are stored in the order of the drag, so none is "reversed".
-        kind = "polygon" if kind in {"rectangle", "mask", "oriented_rectangle"} else kind
-        values = [value for point in node.get("points") or [] for value in point]
-        name, group = node.get("label"), node.get("group_id")
-        key = (name, group) if group is not None and kind == "polygon" else number
-        place = f"{path}, shape {number}"
-        shape = Shape(place, image, size, name, kind, [], node.get("score"))
-        shapes.setdefault(key, shape).values.extend(values)  # a group's parts are one object
-    yield from shapes.values()
-
-
-def _coco(nodes: list[dict[str, Any]], index: dict[str, Any], path: Path) -> Iterator[Shape]:
-    images = {str(image["id"]).removesuffix(".0"): image for image in index["images"]}
-    names = {str(kind["id"]).removesuffix(".0"): kind["name"] for kind in index["categories"]}
-    if len({image["file_name"] for image in images.values()}) < len(index["images"]):
-        raise InputError(f"{path}: two images share an id or a file name. Make each unique.")
-    for number, node in enumerate(nodes, 1):
-        place = f"{path}, annotation {number}"
-        image = _look_up(images, node.get("image_id"), f"{place}: image_id", "the images")
-        name = _look_up(names, node.get("category_id"), f"{place}: category_id", "the categories")
-        size, box = (image.get("width"), image.get("height")), list(node.get("bbox") or [])
-        yield Shape(place, image["file_name"], size, name, "extent", box, node.get("score"))
-
-
-def yolo_shapes(
-    path: Path, image: str, size: tuple[int, int], names: dict[str, str]
-) -> Iterator[Shape]:
-    """Walk a YOLO file: on each line a class, a centre, a size and perhaps a confidence."""
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if values := line.split():
-            place = f"{path}, line {number}"
-            if len(values) not in (5, 6):
-                raise InputError(
-                    f"{place}: {len(values)} values, where a YOLO box has class, x, y, width, "
-                    "height and perhaps a confidence. Export boxes, not outlines or key points."
-                )
-            name = _look_up(names, values[0], f"{place}: class", f"the {len(names)} class names")
-            yield Shape(place, image, size, name, "yolo", values[1:5], *values[5:])
-
-
-def class_names(path: Path) -> dict[str, str]:
-    """Read YOLO's class names by number: a name a line, or `names` in a YAML file."""
-    built_in = str(path).lower() == "coco" and not path.is_file()
-    names: Any = COCO_CLASSES if built_in else read_text(path).rstrip().splitlines()
-    if path.suffix.lower() in {".yaml", ".yml"}:
-        try:
-            names = yaml.load("\n".join(names), yaml.BaseLoader)["names"]  # all text: `no`, `null`
-        except (yaml.YAMLError, KeyError, TypeError):
-            raise InputError(f"{path} is not a YAML file with a list of `names`.") from None
-    numbered = names.items() if isinstance(names, dict) else enumerate(names)
-    return {str(number): name for number, name in numbered}
-
-
-def _look_up(table: dict[str, Any], key: Any, what: str, where: str) -> Any:
-    try:
-        return table[str(key).removesuffix(".0")]
+        return table[id_key(key)]
     except KeyError:
         raise InputError(f"{what} {key} is not among {where}.") from None
+
+
+def _pixels(shape: Shape, width: float, height: float) -> list[float]:
+    if shape.kind != "polygon" and shape.kind not in FIELDS:
+        raise ValueError(f"a shape of type {shape.kind!r} cannot be read as a box")
+    fields = FIELDS.get(shape.kind) or ["x", "y"] * max(2, len(shape.values) // 2)
+    if len(shape.values) != len(fields):
+        raise ValueError(f"the shape has {len(shape.values)} numbers, not {len(fields)}")
+    values = list(map(number, shape.values, fields))
+    if shape.whole:
+        return [value * (width, height)[i % 2] / shape.whole for i, value in enumerate(values)]
+    return values

@@ -28,8 +28,10 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def printable(name: object) -> str:
-    r"""Give text that can be written out. A file name's byte that is not UTF-8 shows as `\xe9`."""
-    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
+    """Give text that can be written out. A file name's byte that is not UTF-8 shows as `%E9`."""
+    if (text := str(name)).isascii():
+        return text
+    return re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) & 255:02X}", text)
 
 
 def is_blank(column: pd.Series) -> bool:

@@ -1,38 +1,40 @@
-"""Where Locative writes, and how: whole files or none."""
+"""Find a folder's files, and write whole files or none."""
 
 import os
-import uuid
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io.cells import printable
+from locative.io.cells import as_text, printable
 
 LITTER = {"__macosx", "@eadir", "thumbs.db", "desktop.ini"}
+SIGNED_NUMBER = r"[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?"
 
 
 def cache_dir() -> Path:
     """The user cache, for downloads and finished fits. `LOCATIVE_CACHE` moves it."""
-    import pooch
+    from platformdirs import user_cache_dir
 
-    return Path(os.environ.get("LOCATIVE_CACHE") or pooch.os_cache("locative")).expanduser()
+    return Path(os.environ.get("LOCATIVE_CACHE") or user_cache_dir("locative")).expanduser()
 
 
-def find_files(folder: Path) -> list[Path]:
-    """List a folder's files at any depth, but for hidden ones and what unzipping leaves."""
+def find_files(folder: Path, *, deep: bool = True) -> list[Path]:
+    """List a folder's files, at any depth, but for hidden ones and what unzipping leaves."""
     found, seen = [], set()
     for place, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        folders[:] = sorted(name for name in folders if deep and not _is_litter(name))
         if (real := os.path.realpath(place)) in seen:  # a link back up, or a second way in
             folders.clear()
         else:
             seen.add(real)
-            found += [Path(place, name) for name in names if not _is_litter(name)]
-    return sorted(found)
+            found += [Path(place, name) for name in sorted(names) if not _is_litter(name)]
+    return found
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
@@ -42,24 +44,45 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     return ", ".join(texts[:most]) + more
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in LITTER
+def standard_stream(path: Path | None) -> BinaryIO | None:
+    """Give standard output or error, if that is where a path such as `/dev/stdout` leads."""
+    if path is None or str(path) == "-":
+        return sys.stdout.buffer
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):  # no such file, or a notebook's stream
+            if os.path.samestat(path.stat(), os.fstat(stream.fileno())):
+                return stream.buffer
+    return None
 
 
-def _unreadable(error: OSError) -> None:
-    raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+def is_stream(path: Path | None) -> bool:
+    """Tell whether a path is a pipe, a device or an open descriptor, which is never replaced."""
+    if path is None or standard_stream(path):
+        return True
+    descriptor = path.absolute().parent.match("/dev/fd") or path.match("/proc/*/fd/*")
+    return descriptor or (path.exists() and not path.is_file() and not path.is_dir())
 
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` if the block succeeds, and vanishes if not."""
+    """Yield a scratch path that replaces `path` if the block succeeds, and vanishes if not.
+
+    A file that is replaced keeps its permissions and, if it can, its owner.
+    """
     target = Path(path).resolve()
-    if target.exists() and not target.is_file():
+    if target.is_dir() or is_stream(Path(path)):
         raise InputError(f"{path} is a folder or a device. Name an ordinary file to write.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    scratch = target.with_name(f".{os.urandom(16).hex()}{target.suffix}")
     try:
+        if old := target.exists() and target.stat():
+            scratch.touch(0o600)
         yield scratch
+        if old:
+            with suppress(OSError, AttributeError):
+                os.chown(scratch, -1, old.st_gid)
+                os.chown(scratch, old.st_uid, -1)
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
@@ -68,20 +91,29 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before any text, headers too, that a spreadsheet would run as a formula.
 
-    Text that is only a signed number, such as `-3.5`, is left alone.
+    Text that is only a signed number, such as `-3.5` or `-1e-05`, is left alone.
     """
 
-    def defused(value: Any) -> Any:
-        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-            is_number = value[0] in "+-" and value[1:].replace(".", "", 1).isdecimal()
-            return value if is_number else f"'{value}"
-        return value
+    def header(name: Any) -> Any:
+        is_text = isinstance(name, str) and not name[:1].isalnum()
+        return f"'{name}" if is_text and _formulas(pd.Series([name])).any() else name
 
-    safe = frame.rename(columns=defused)
+    safe = frame.rename(columns=header)
     for position, (_, column) in enumerate(frame.items()):
-        if not pd.api.types.is_numeric_dtype(column):
-            changed = {v: defused(v) for v in column.unique() if defused(v) is not v}
-            if changed:
-                text = column.astype(object)
-                safe.isetitem(position, text.mask(text.isin(changed), text.map(changed)))
+        if not pd.api.types.is_numeric_dtype(column) and (risky := _formulas(column)).any():
+            safe.isetitem(position, column.astype(object).mask(risky, "'" + column.astype(str)))
     return safe
+
+
+def _formulas(column: pd.Series) -> pd.Series:
+    text = as_text(column)
+    signed = text.str.startswith(("=", "+", "-", "@"))
+    return signed & ~text.str.fullmatch(SIGNED_NUMBER) if signed.any() else signed
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in LITTER
+
+
+def _unreadable(error: OSError) -> None:
+    raise InputError(f"Cannot read {error.filename}: {error.strerror}.")

@@ -1,10 +1,9 @@
 """Read the objects that a detector or a labelling tool found, and form their ordered pairs."""
 
 import math
-import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +11,19 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io import annotations
-from locative.io.annotations import FIELDS, Shape
+from locative.io.annotations import IGNORED_NAMES, LEFT_OUT, Picture, Shape, enclosing_box, number
+from locative.io.cells import as_numbers, printable
+from locative.io.exports import holds_objects as holds_objects
+from locative.io.exports import identify, read_export
 from locative.io.faults import SIZE, Tally, box_faults
 from locative.io.pairs import EDGES, OBJECT_BOX, REQUIRED, SUBJECT_BOX, as_pairs
-from locative.io.pictures import find_photographs, photograph_size
-from locative.io.tables import MAX_ROWS
-from locative.progress import track
+from locative.io.photographs import Photographs
+from locative.io.pictures import photograph_size
+from locative.io.tables import MAX_ROWS, require_columns
+from locative.relations.boxes import box_gap
 from locative.relations.corpus import ROLES
 
-MAX_OBJECTS = 300  # in one image: 89,700 ordered pairs
-NAME_FILES = ["classes.txt", "obj.names", "classes.names", "data.yaml", "dataset.yaml"]
-NO_AREA = {"point", "points", "line", "linestrip", "polyline", "skeleton", "tag"}
-COLUMNS = ["place", "image", *SIZE, "name", *EDGES, "confidence", "fault"]
-
-
-def holds_objects(path: Path) -> bool:
-    """Tell annotations from a pairs table, which may also be saved as .txt or .json."""
-    if path.suffix.lower() in {".txt", ".json"}:
-        with suppress(OSError), path.open("rb") as file:
-            start = file.read(20_000).replace(b"\0", b"")
-            return not re.search(rb"(?i)subject.?[xy].?m(in|ax)", start)
-    return path.is_dir() or path.suffix.lower() == ".xml"
+COLUMNS = ["image", *SIZE, "name", *EDGES, "confidence"]
 
 
 def read_objects(
@@ -44,38 +34,36 @@ def read_objects(
     names: str | Path | None = None,
     images: str | Path | None = None,
     image_size: tuple[int, int] | None = None,
+    encoding: str | None = None,
     skip_invalid: bool = False,
+    keep_empty: bool = False,
 ) -> pd.DataFrame:
-    """Read a VOC, COCO, YOLO, CVAT or LabelMe file, or a folder of them: a row an object.
+    """Read a tool's file, or its export from the top folder: a row an object.
 
-    The columns are `image, image_width, image_height, name, xmin, ymin, xmax, ymax`, `id` (the
-    object's number in its image) and, if the files give any, `confidence`. COCO detections need
-    `coco`, the file that lists their images and categories. YOLO needs `names`, a file of class
-    names or "coco", and the `images` folder or one `image_size`,
-    unless they lie where YOLO keeps them.
+    The tool writes VOC, COCO, YOLO, KITTI, CVAT, LabelMe or Label Studio. The columns are `image,
+    image_width, image_height, name, xmin, ymin, xmax, ymax`, `id` (the object's number in its
+    image) and, if the files give any, `confidence`. COCO detections need `coco`, the file that
+    lists their images and categories. YOLO needs `names`, a file of class names or "coco", and the
+    `images` folder or one `image_size`, unless they lie where YOLO keeps them. `encoding` is that
+    of files which are not Unicode. `keep_empty` gives an image with no object a row with no name.
     """
-    files = _files(Path(path))
-    if files[0].suffix.lower() == ".txt":
-        walked = _yolo(files, names, images, image_size)
-    elif files[0].suffix.lower() == ".json":
-        walked = (annotations.json_shapes(file, Path(coco) if coco else None) for file in files)
-    else:
-        walked = (list(annotations.xml_shapes(file)) for file in files)
-
-    rows, sources, flat = [], dict[str, Path](), 0
-    for file, shapes in zip(track(files, "Reading", len(files)), walked, strict=True):
-        for shape in shapes:
-            if sources.setdefault(shape.image, file) != file:
-                both = f"{sources[shape.image]} and {file}"
-                raise InputError(f"{both} both describe {shape.image}. Correct or remove one.")
-            if shape.kind in NO_AREA:
-                flat += 1
+    pictures = read_export(Path(path), Path(coco) if coco else None, names, encoding)
+    identified = identify(pictures, Photographs(Path(path), images))
+    rows, left_out = [], Counter[str]()
+    for image, picture, photograph in identified:
+        size = None
+        for shape in picture.shapes:
+            kind = "ignored" if str(shape.name).strip() in IGNORED_NAMES else shape.kind
+            if kind in LEFT_OUT:
+                left_out[LEFT_OUT[kind]] += 1
             else:
-                rows.append(_row(shape))
-    if flat:
-        warnings.warn(f"Left out {flat:,} points, lines or tags: they have no box.", stacklevel=2)
+                size = size or _size(picture, photograph, image_size)
+                rows.append(_row(image, size, shape))
+    for what, count in left_out.items():
+        warnings.warn(f"Left out {count:,} {what}.", stacklevel=2)
 
-    table = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys([*SIZE, *EDGES], float))
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "place", "fault"])
+    table = table.astype(dict.fromkeys([*SIZE, *EDGES, "confidence"], float))
     table["id"] = table.groupby("image").cumcount() + 1
     if table["confidence"].notna().any():
         table = table[~(table["confidence"] < min_confidence)]
@@ -85,9 +73,13 @@ def read_objects(
             warnings.warn(f"{path} gives no confidences, so no object was cut.", stacklevel=2)
     faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
     tally = Tally(table["place"].get, skip_invalid, "object")
-    valid = tally.valid(table, faults)
+    table = table[tally.valid(table, faults)]
     tally.report()
-    return table[valid].drop(columns=["place", "fault"]).reset_index(drop=True)
+    table = _without_repeats(table).drop(columns=["place", "fault"]).reset_index(drop=True)
+    if keep_empty:
+        every = pd.DataFrame({"image": [image for image, _, _ in identified]})
+        return every.merge(table.astype({"id": "Int64"}), how="left", on="image")
+    return table
 
 
 def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.DataFrame:
@@ -96,31 +88,28 @@ def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.Dat
     `max_gap` keeps the pairs whose boxes are at most this share of the image's diagonal apart;
     0 keeps those that touch. Further columns come along, as `subject_id`, `object_id` and so on.
     """
-    boxes, sizes = objects[EDGES].to_numpy(float), objects[SIZE].to_numpy(float)
+    require_columns("The table of objects", list(objects), COLUMNS[:-1], COLUMNS)
+    numbers = as_numbers(objects[EDGES + SIZE]).to_numpy()
     found, total = [np.empty((2, 0), int)], 0
-    for image, rows in objects.groupby("image", sort=False).indices.items():
-        if len(rows) > MAX_OBJECTS:
-            raise InputError(
-                f"{image} has {len(rows):,} objects, past the limit of {MAX_OBJECTS} an image. "
-                "Keep the surest with --min-confidence, or cut the image into tiles."
-            )
-        ends = rows[np.argwhere(~np.eye(len(rows), dtype=bool)).T]
-        if max_gap is not None:
-            ends = ends[:, box_gap(boxes[ends[0]], boxes[ends[1]], sizes[ends[0]]) <= max_gap]
-        found.append(ends)
-        if (total := total + ends.shape[1]) > MAX_ROWS:
-            raise InputError(
-                f"These objects form over {MAX_ROWS:,} pairs, which is the limit. "
-                "Use --min-confidence or --max-gap, or fewer images at a time."
-            )
+    for rows in objects.groupby("image", sort=False, observed=True, dropna=False).indices.values():
+        parts = []
+        for ends in _near(rows, numbers, max_gap):
+            parts.append(ends)
+            if (total := total + ends.shape[1]) > MAX_ROWS:
+                raise InputError(
+                    f"These objects form over {MAX_ROWS:,} pairs, which is the limit. "
+                    "Use --min-confidence or --max-gap, or fewer images at a time."
+                )
+        ends = np.concatenate(parts, axis=1)
+        found.append(ends if len(parts) == 1 else ends[:, np.lexsort(ends[::-1])])
     ends = np.concatenate(found, axis=1)
     shared, own = objects[["image", *SIZE]], objects.drop(columns=["image", *SIZE])
-    parts = [shared.iloc[ends[0]]] + [
+    sides = [shared.iloc[ends[0]]] + [
         own.iloc[rows].add_prefix(f"{role}_").rename(columns={f"{role}_name": role})
         for role, rows in zip(ROLES, ends, strict=True)
     ]
-    pairs = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-    return pairs[REQUIRED + [name for name in pairs if name not in REQUIRED]]
+    pairs = pd.concat([side.reset_index(drop=True) for side in sides], axis=1)
+    return as_pairs(pairs[REQUIRED + [name for name in pairs if name not in REQUIRED]])
 
 
 def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
@@ -130,114 +119,60 @@ def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
     return pairs[gaps <= max_gap].reset_index(drop=True)
 
 
-def box_gap(first: np.ndarray, second: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Give the shortest distance between two boxes, as a share of the image's diagonal."""
-    apart = np.maximum(first[:, :2] - second[:, 2:], second[:, :2] - first[:, 2:]).clip(min=0)
-    return np.hypot(*apart.T) / np.hypot(*sizes.T)
+def _near(rows: np.ndarray, numbers: np.ndarray, max_gap: float | None) -> Iterator[np.ndarray]:
+    """Yield the two ends of one image's pairs. A crowd is taken in strips, from left to right."""
+    boxes, size, strip = numbers[:, :4], numbers[rows[:1], 4:], 128
+    order = rows if len(rows) <= strip else rows[np.argsort(boxes[rows, 0])]
+    for start in range(0, len(rows), strip):
+        subjects, others = order[start : start + strip], rows
+        if max_gap is not None and len(rows) > strip:
+            hull = np.r_[boxes[subjects, :2].min(axis=0), boxes[subjects, 2:].max(axis=0)]
+            others = rows[~(box_gap(hull[None], boxes[rows], size) > max_gap)]
+        first, second = np.nonzero(subjects[:, None] != others)
+        ends = np.array([subjects[first], others[second]])
+        if max_gap is not None:  # A missing number stays in, to be refused by name.
+            ends = ends[:, ~(box_gap(boxes[ends[0]], boxes[ends[1]], size) > max_gap)]
+        yield ends
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.iterdir())
-        if file.suffix.lower() in {".xml", ".json", ".txt"}
-        and file.name.lower() not in NAME_FILES
-        and not file.name.lower().startswith((".", "readme"))
-    ]
-    kinds = sorted({file.suffix.lower() for file in files})
-    if len(kinds) != 1:
-        raise InputError(
-            f"{path} holds {' and '.join(kinds) or 'no .xml, .json or .txt'} files. "
-            "Name one file, or the very folder that holds the annotations, all of one kind."
-        )
-    return files
+def _size(picture: Picture, photograph: Path | None, given: tuple[int, int] | None) -> Any:
+    """Give the size that the file states or, if it states none or zero, the photograph's."""
+    if all(str(side or "").strip().strip("0.") for side in picture.size):
+        return picture.size
+    if given:
+        return given
+    if photograph:
+        return photograph_size(photograph)
+    raise InputError(
+        f"{picture.file} gives no size for {picture.name}, and no image has that name. "
+        "Give the folder of images with --images, or their size with --image-size."
+    )
 
 
-def _yolo(
-    files: list[Path],
-    names: str | Path | None,
-    images: str | Path | None,
-    size: tuple[int, int] | None,
-) -> Iterator[list[Shape]]:
-    folder = files[0].absolute().parent
-    nearby = (place / name for place in [folder, *folder.parents[:2]] for name in NAME_FILES)
-    names = names or next(filter(Path.is_file, nearby), None)
-    if names is None:
-        raise InputError(
-            f"{files[0]} is not a pairs table. If it holds YOLO boxes, give the file of class "
-            "names (classes.txt or data.yaml) with --names, or use --names coco."
-        )
-    classes = annotations.class_names(Path(names))
-    photographs = find_photographs(folder, images)
-    for file in files:
-        if photograph := photographs.get(file.stem):
-            image, pixels = photograph.name, size or photograph_size(photograph)
-        elif size:
-            image, pixels = file.stem, size
-        else:
-            raise InputError(
-                f"{file}: YOLO boxes need the image's size, and no image is named {file.stem}. "
-                "Give the folder of images with --images, or their size with --image-size."
-            )
-        yield list(annotations.yolo_shapes(file, image, pixels, classes))
-
-
-def _row(shape: Shape) -> list[Any]:
-    """Give a row of `COLUMNS`, whose last entry says what could not be read, if anything."""
-    image, name = (str("" if text is None else text).strip() for text in (shape.image, shape.name))
+def _row(image: str, size: tuple[Any, Any], shape: Shape) -> list[Any]:
+    """Give a row of `COLUMNS`, its place, and what could not be read, if anything."""
+    name = printable("" if shape.name is None else shape.name).strip()
     numbers, confidence, fault = [math.nan] * 6, math.nan, ""
     try:
         if shape.confidence is not None:
-            confidence = _number(shape.confidence, "the confidence")
+            confidence = number(shape.confidence, "the confidence")
         if not image or not name:
             raise ValueError(f"the {'class' if image else 'image'} name is missing")
-        size = [
-            _number(*cell)
-            for cell in zip(shape.size, ["the image width", "the image height"], strict=True)
-        ]
-        numbers = size + _box(shape, *size)
+        width, height = number(size[0], "the image width"), number(size[1], "the image height")
+        numbers = [width, height, *enclosing_box(shape, width, height)]
     except ValueError as error:
-        fault = str(error)
-    return [shape.place, image, *numbers[:2], name, *numbers[2:], confidence, fault]
+        fault = printable(error)
+    return [image, *numbers[:2], name, *numbers[2:], confidence, printable(shape.place), fault]
 
 
-def _box(shape: Shape, width: float, height: float) -> list[float]:
-    """Give the upright box, in pixels, that encloses a shape."""
-    if shape.kind != "polygon" and shape.kind not in FIELDS:
-        raise ValueError(f"a shape of type {shape.kind!r} cannot be read as a box")
-    fields = FIELDS.get(shape.kind, ["x", "y"] * max(2, len(shape.values) // 2))
-    if len(shape.values) != len(fields):
-        raise ValueError(f"the shape has {len(shape.values)} numbers, not {len(fields)}")
-    values = [_number(value, field) for value, field in zip(shape.values, fields, strict=True)]
-    x, y, a, b = values[:4]
-    match shape.kind:
-        case "corners":
-            return values
-        case "polygon":
-            return [min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])]
-        case "extent":
-            return [x, y, round(x + a, 6), round(y + b, 6)]
-        case "yolo":
-            x, y, a, b = x * width, y * height, a * width / 2, b * height / 2
-        case "circle":
-            a = b = math.hypot(a - x, b - y)
-        case "rotated":
-            cos, sin = (abs(f(math.radians(values[4]))) for f in (math.cos, math.sin))
-            x, y, a, b = (x + a) / 2, (y + b) / 2, (a - x) / 2, (b - y) / 2
-            a, b = a * cos + b * sin, a * sin + b * cos
-    # YOLO's six decimals fix an edge to about a hundredth of a pixel: drop the noise.
-    return [round(edge, 2) for edge in (x - a, y - b, x + a, y + b)]
-
-
-def _number(value: Any, what: str) -> float:
-    text = "" if value is None else str(value).strip()
-    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise ValueError(f"{what} is {text}, which is ambiguous: write it with no comma")
-    with suppress(ValueError):
-        if math.isfinite(number := float(text.replace(",", "."))):
-            return number
-    raise ValueError(
-        f"{what} is {text[:40]!r}, not a finite number" if text else f"{what} is missing"
-    )
+def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    """Keep one of each box that is written more than once for a class: the surest, or the first."""
+    ranked = table
+    if "confidence" in table:
+        ranked = table.sort_values("confidence", ascending=False, kind="stable")
+    if (again := ranked.duplicated(["image", "name", *EDGES]).sort_index()).any():
+        first = table["place"][again].iloc[0]
+        warnings.warn(
+            f"Counted {again.sum():,} repeated boxes once. The first is {first}.", stacklevel=3
+        )
+    return table[~again]

@@ -1,15 +1,14 @@
-"""Write results to standard output, or to a file that appears whole or not at all."""
+"""Write results to standard output or a file: all of them, or nothing."""
 
 import os
-import re
 import shutil
-import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -17,31 +16,28 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from locative.errors import InputError
-from locative.io.files import atomic_path, spreadsheet_safe
-from locative.io.pictures import find_photographs, open_image
-from locative.progress import track
-from locative.report.drawing import draw
+from locative.io.files import atomic_path, is_stream, spreadsheet_safe, standard_stream
+from locative.io.guard import note_output
 
 FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 BLOCK = 100_000
 
 
 def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any work, an output that is a folder, is unwritable or is an input."""
-    if path is None or str(path) == "-":
-        return
-    nearest = next(place for place in [path, *path.absolute().parents] if place.exists())
-    if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
-        raise InputError(f"Cannot write {path}. Choose a folder that you can write to.")
-    if nearest != path:
+    """Refuse, before any work, an output that is a folder, is unwritable or is among `inputs`.
+
+    In a command, it is also refused as soon as it turns out to be any file that the run reads, or
+    another output.
+    """
+    if path is None or is_stream(path):
         return
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the output a file name.")
-    # An annotation file in an input folder is an input too.
-    places = [path, path.parent] if path.suffix in {".txt", ".json", ".xml"} else [path]
-    sources = [Path(given) for given in inputs if given and Path(given).exists()]
-    if any(place.samefile(source) for place in places for source in sources):
-        raise InputError(f"{path} is also an input, and would be lost. Choose another output.")
+    note_output(path, *filter(None, inputs))
+    folder = _nearest_folder(path)
+    places = [folder, path] if path.exists() else [folder]
+    if not folder.is_dir() or not all(os.access(place, os.W_OK) for place in places):
+        raise InputError(f"Cannot write {path}. Choose a place that you can write to.")
 
 
 def table_format(path: Path | None) -> str:
@@ -55,77 +51,86 @@ def table_format(path: Path | None) -> str:
 def write_table(
     frames: pd.DataFrame | Iterable[pd.DataFrame], path: Path | None, form: str | None = None
 ) -> None:
-    """Write CSV, TSV or JSON Lines. A cell's tuple is joined by vertical bars, or is a list."""
-    frame = frames if isinstance(frames, pd.DataFrame) else pd.concat(frames)
+    """Write CSV, TSV or JSON Lines. A cell's tuple or list is joined by bars, or stays a list.
+
+    Frames, which have the same columns, are written while the next is being made.
+    """
     form = form or table_format(path)
-    separator = "\t" if form == "tsv" else ","
-    with _opened(path) as file:
-        if form != "jsonl":
-            header = spreadsheet_safe(frame.head(0))
-            file.write(header.to_csv(index=False, sep=separator, lineterminator="\n").encode())
-        blocks = [frame.iloc[start : start + BLOCK] for start in range(0, len(frame), BLOCK)]
-        if form == "jsonl":
-            for block in track(blocks, "Writing"):
-                file.write(block.to_json(orient="records", lines=True, force_ascii=False).encode())
-        else:
-            with ThreadPoolExecutor(2) as pool:
-                texts = pool.map(lambda block: _delimited(block, separator), blocks)
-                file.writelines(track(texts, "Writing", len(blocks)))
+    pending: deque[Future[int]] = deque()
+    with _opened(path) as file, ThreadPoolExecutor(1) as writer:
+
+        def write(block: pd.DataFrame, header: bool) -> int:
+            return file.write(_formatted(block, form, header))
+
+        for number, frame in enumerate([frames] if isinstance(frames, pd.DataFrame) else frames):
+            for start in range(0, len(frame) or 1, BLOCK):
+                block = frame.iloc[start : start + BLOCK]
+                pending.append(writer.submit(write, block, number == start == 0))
+                if len(pending) > 2:
+                    pending.popleft().result()
+        for written in pending:
+            written.result()
 
 
 def write_lines(lines: Iterable[str], path: Path | None = None) -> None:
     """Write lines of text as UTF-8, whatever the locale."""
     with _opened(path) as file:
-        file.writelines(f"{line}\n".encode() for line in lines)
+        file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
 
 
-def write_drawings(
-    predictions: pd.DataFrame, folder: Path, beside: Path, images: Path | None
-) -> None:
-    """Save each image, drawn on, in `folder`: all of them, or none if one cannot be opened."""
-    index = find_photographs(beside.absolute(), images)
-    with TemporaryDirectory() as scratch:
-        for image, rows in track(predictions.groupby("image", sort=False), "Drawing"):
-            name = PureWindowsPath(image)  # which takes both kinds of slash
-            direct = (images or beside) / name.as_posix()
-            source = direct if direct.is_file() else index.get(name.name)
-            if source is None:
-                raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
-            flat = re.sub(r"[\\/:]+", "_", image).lstrip("._")
-            draw(rows, open_image(source)).save(Path(scratch, f"{flat}.prepositions.png"))
-        for drawn in Path(scratch).iterdir():
-            with atomic_path(folder / drawn.name) as target:
-                shutil.move(drawn, target)
+def write_drawings(rows: pd.DataFrame, folder: Path, beside: Path, images: Path | None) -> None:
+    """Save each image, drawn on, in `folder`."""
+    import locative
+    from locative.io import drawings
+
+    drawings.write_drawings(rows, folder, locative.draw, beside, images)
 
 
 @contextmanager
-def _opened(path: Path | None) -> Iterator[BinaryIO]:
-    if path is None or str(path) == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("wb") as file:
-            yield file
-    else:
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
-            yield file
+def _opened(path: Path | None) -> Iterator[IO[bytes]]:
+    """Gather the output in a file with no name, so that a run which fails leaves nothing."""
+    folder = None if path is None or is_stream(path) else _nearest_folder(path)
+    with SpooledTemporaryFile(2**22, dir=folder) as gathered:
+        yield gathered
+        gathered.seek(0)
+        if stream := standard_stream(path):
+            shutil.copyfileobj(gathered, stream)
+            stream.flush()
+        elif path and folder:
+            with atomic_path(path) as scratch, scratch.open("wb") as file:
+                shutil.copyfileobj(gathered, file)
+        elif path:
+            with path.open("ab") as file:
+                shutil.copyfileobj(gathered, file)
 
 
-def _delimited(block: pd.DataFrame, separator: str) -> bytes:
-    """Format rows with Arrow, which is ten times as fast as pandas."""
-    joined = {
-        name: pc.binary_join(pa.array(column).cast(pa.list_(pa.string())), "|").to_pandas().array
-        for name, column in block.items()
-        if isinstance(column.iloc[0], tuple | list)
-    }
-    safe = spreadsheet_safe(block.assign(**joined))
-    table = pa.table([pa.array(column) for _, column in safe.items()], list(map(str, safe)))
+def _nearest_folder(path: Path) -> Path:
+    return next(place for place in path.resolve().parents if place.exists())
+
+
+def _formatted(block: pd.DataFrame, form: str, header: bool) -> bytes:
+    """Format rows with Arrow where it can, which is ten times as fast as pandas."""
+    if form == "jsonl":
+        text = block.to_json(orient="records", lines=True, force_ascii=False)
+        return text.encode() if len(block) else b""
+    separator = "\t" if form == "tsv" else ","
+    columns = pa.table([_joined(column) for _, column in block.items()], list(map(str, block)))
+    safe = spreadsheet_safe(columns.to_pandas(use_threads=False, types_mapper=pd.ArrowDtype))
+    table = pa.table([pa.array(column) for _, column in safe.items()], list(safe))
+    top = safe.head(0).to_csv(index=False, sep=separator, lineterminator="\n") if header else ""
     # Arrow quotes all text or none, and refuses "none" where a cell needs quotes.
     for quoting in ("none", "needed"):
         with suppress(pa.ArrowInvalid), pa.BufferOutputStream() as sink:
             options = pyarrow.csv.WriteOptions(
-                include_header=False, delimiter=separator, quoting_style=quoting
+                include_header=False, delimiter=separator, quoting_style=quoting, batch_size=4096
             )
             pyarrow.csv.write_csv(table, sink, options)
-            return sink.getvalue().to_pybytes()
+            return top.encode() + sink.getvalue().to_pybytes()
     raise TypeError(f"Cannot write columns of these types: {table.schema}")
+
+
+def _joined(column: pd.Series) -> pa.Array:
+    cells = pa.array(column)
+    if pa.types.is_nested(cells.type):
+        return pc.binary_join(cells.cast(pa.list_(pa.string())), "|")
+    return cells

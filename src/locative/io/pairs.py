@@ -11,7 +11,7 @@ import pandas as pd
 from locative.errors import InputError
 from locative.io import cells
 from locative.io.faults import SIZE, Fault, Tally, box_faults, number_faults
-from locative.io.tables import header_key, read_table, require_columns
+from locative.io.tables import header_key, read_table, require_columns, stream_table
 from locative.relations import corpus
 
 EDGES = list(corpus.EDGES)
@@ -25,32 +25,39 @@ REQUIRED = corpus.PAIR_COLUMNS
 KNOWN = [*REQUIRED, *DEPTHS, "split", *LABELS, "annotator"]
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(["validation", "val", "valid", "dev"], "validation")
+SPARSE = [*DEPTHS, "split"]  # as good as absent, if wholly blank
 BLOCK = 65_536
 
 
 def read_pairs(
-    path: str | Path, *, skip_invalid: bool = False, boxes: bool = False
+    path: str | Path,
+    *,
+    skip_invalid: bool = False,
+    boxes: bool = False,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, as `as_pairs` gives it.
 
     Your own columns follow: as numbers if they hold nothing else, and otherwise as text. An
     invalid row raises `InputError` with its number and the cause; with `skip_invalid`, such rows
-    are left out and counted in a warning.
+    are left out and counted in a warning. `encoding` is that of a file which is not Unicode.
     """
-    text = read_table(path, optional=KNOWN)
+    text = read_table(path, optional=KNOWN, encoding=encoding, sparse=SPARSE)
     own = cells.numeric_columns(text.drop(columns=KNOWN, errors="ignore"))
     (pairs,) = _checked(iter([text.assign(**own)]), path, skip_invalid, boxes)
     return pairs
 
 
-def stream_pairs(path: str | Path, *, skip_invalid: bool = False) -> Iterator[pd.DataFrame]:
+def stream_pairs(
+    path: str | Path, *, skip_invalid: bool = False, encoding: str | None = None
+) -> Iterator[pd.DataFrame]:
     """Yield a file's pairs, which must have boxes, in checked blocks.
 
     Your own columns stay as typed. Invalid rows are reported at the end, when all are counted.
     """
-    text = read_table(path, optional=KNOWN)
-    (pairs,) = _checked(iter([text]), path, skip_invalid, boxes=True)
-    yield from (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs), BLOCK))
+    blocks = stream_table(Path(path), REQUIRED, KNOWN, encoding, SPARSE)
+    for pairs in _checked(blocks, path, skip_invalid, boxes=True):
+        yield from (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs), BLOCK))
 
 
 def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
@@ -65,7 +72,10 @@ def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
         raise InputError(f"Give a pairs table, as `read_pairs` does, not {type(frame).__name__}.")
     known = {header_key(name): name for name in KNOWN}
     frame = frame.rename(columns=lambda name: known.get(header_key(str(name)), name))
-    frame = frame[_columns(frame, "The table", boxes)]
+    require_columns("The table", list(frame), [], KNOWN)
+    if len(frame):
+        frame = frame.drop(columns=[n for n in SPARSE if n in frame and cells.is_blank(frame[n])])
+    _check_columns(frame, "The table", boxes)
     pairs, faults = _normalised(frame)
     tally = Tally(lambda row: f"Row {row}", skip=None)
     tally.valid(frame, faults)
@@ -83,32 +93,27 @@ def _checked(
 ) -> Iterator[pd.DataFrame]:
     """Normalise a file's blocks, and number the valid rows from 0."""
     first = next(blocks)
-    used = _columns(first, path, boxes)
-    columns = [name for name in KNOWN if name in used] + [n for n in used if n not in KNOWN]
+    _check_columns(first, path, boxes)
+    columns = [name for name in KNOWN if name in first] + [n for n in first if n not in KNOWN]
     tally = Tally(lambda row: f"{path}, row {row}", skip)
     for text in chain([first], blocks):
         pairs, faults = _normalised(text[columns])
         start, valid = tally.total - tally.invalid, tally.valid(text, faults)
         if valid.any() and (skip or not tally.invalid):
-            yield pairs[valid].set_axis(pd.RangeIndex(start, start + valid.sum()))
+            kept = pairs if valid.all() else pairs[valid]
+            yield kept.set_axis(pd.RangeIndex(start, start + len(kept)))
     tally.report()
 
 
-def _columns(table: pd.DataFrame, source: str | Path, boxes: bool) -> list[str]:
-    """Check the columns, and give them without a blank split or blank depths."""
+def _check_columns(table: pd.DataFrame, source: str | Path, boxes: bool) -> None:
     own = table.drop(columns=KNOWN, errors="ignore")
     features = any(pd.api.types.is_numeric_dtype(kind) for kind in own.dtypes)
     # A table whose box columns are misnamed must not pass for one of features.
     boxlike = any(re.search("[xy]m(in|ax)$", header_key(str(name))) for name in table)
     boxless = features and not (boxes or boxlike or any(name in table for name in SIZE))
     require_columns(source, list(table), NAMES if boxless else REQUIRED, KNOWN)
-    blank = [
-        n for n in [*DEPTHS, "split"] if n in table and len(table) and cells.is_blank(table[n])
-    ]
-    columns = [name for name in table.columns.unique() if name not in blank]
-    if len(depths := [name for name in DEPTHS if name in columns]) == 1:
+    if len(depths := [name for name in DEPTHS if name in table]) == 1:
         raise InputError(f"{source} has {depths[0]} alone. Give both depths, or neither.")
-    return columns
 
 
 def _normalised(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Fault]]:

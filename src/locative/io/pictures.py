@@ -1,5 +1,6 @@
 """Find photographs, and open them as a viewer shows them."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from locative.errors import InputError, UnreadableImage
 from locative.io.files import find_files, listed
+from locative.io.guard import note_read
 
 MAX_PIXELS = 80_000_000
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"}
@@ -20,9 +22,9 @@ NOT_PHOTOGRAPHS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 COMPANIONS = {".txt", ".xml", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".md", ".xmp"}
 
 
-def is_photograph(path: Path) -> bool:
+def is_photograph(path: str | Path) -> bool:
     """Tell by its name whether a file is an image that Pillow reads."""
-    return path.suffix.lower() in _suffixes()
+    return os.path.splitext(path)[1].lower() in _suffixes()
 
 
 def list_photographs(path: str | Path) -> list[Path]:
@@ -39,25 +41,9 @@ def list_photographs(path: str | Path) -> list[Path]:
         raise InputError(f"{path} holds no images. {unread if others else ''}".strip())
     if others:
         warnings.warn(unread, stacklevel=2)
+    for photograph in photographs:
+        note_read(photograph)
     return photographs
-
-
-def find_photographs(beside: Path, images: str | Path | None = None) -> dict[str, Path]:
-    """Index by name, with and without suffix, the photographs in the folder `images`.
-
-    With no such folder, look in the annotations' own, and where YOLO and VOC keep images.
-    """
-    if images and not Path(images).is_dir():
-        raise InputError(f"{images} is not a folder of images.")
-    yolo = Path(*("images" if part == "labels" else part for part in beside.parts))
-    usual = [beside.parent / "JPEGImages", beside / "images", yolo, beside]
-    return {
-        key: file
-        for folder in ([Path(images)] if images else usual)
-        for file in sorted(folder.glob("*"))
-        if file.suffix.lower() in SUFFIXES
-        for key in (file.stem, file.name)
-    }
 
 
 def photograph_size(path: Path) -> tuple[int, int]:
@@ -95,6 +81,7 @@ def _suffixes() -> set[str]:
 
 @contextmanager
 def _opened(path: str | Path) -> Iterator[Image.Image]:
+    note_read(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             yield image

@@ -1,71 +1,93 @@
 """Read a table as people save it: CSV, TSV, xlsx, JSON Lines or Parquet."""
 
-import csv
-import io
 import json
 import re
-import sys
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
-import pyarrow.parquet
-from charset_normalizer import from_bytes
 
 from locative.errors import InputError
+from locative.io.cells import is_blank, printable
+from locative.io.delimited import Columns, split_blocks, split_line, transpose
+from locative.io.files import listed
+from locative.io.text import check_size, open_bytes, open_text, parse_json, read_text
 from locative.progress import track
 
-MAX_BYTES = 500_000_000
-MAX_ROWS = 5_000_000
+MAX_ROWS = 5_000_000  # of a table that is held in memory
 HEADER_ROWS = 50  # how far down the header may be
 SEPARATORS = ",;\t|"
 
 Rows = Sequence[Sequence[str]]
+Known = dict[str, str]  # each name that is looked for, by its `header_key`
+Part = tuple[Sequence[str], int, Columns]  # the header, a block's first row number, and its cells
 
 
 def read_table(
-    path: str | Path, required: Sequence[str] = (), optional: Sequence[str] = ()
+    path: str | Path,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    encoding: str | None = None,
+    sparse: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Read a table into a frame of text, indexed by the file's own row numbers.
 
     The header is the row that holds the `required` names. These and the `optional` ones are
     recognised whatever their case, spaces and underscores; other columns keep their names.
     Cells are stripped and otherwise stay as typed: an empty one is `""`, and a list is joined
-    by a vertical bar. Empty rows, and whatever stands above the header, are left out.
+    by a vertical bar. Empty rows are left out, and so is a blank column that is nameless or
+    `sparse`. `encoding` is that of a file which is not Unicode.
     """
-    path = Path(path)
+    blocks, rows = [], 0
+    for block in stream_table(Path(path), required, optional, encoding, sparse, any_size=False):
+        blocks.append(block)
+        _check_rows(Path(path), rows := rows + len(block))
+    return pd.concat(blocks)
+
+
+def stream_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str],
+    encoding: str | None,
+    sparse: Sequence[str],
+    any_size: bool = True,
+) -> Iterator[pd.DataFrame]:
+    """Yield what `read_table` gives, in blocks. Delimited text is never held whole."""
     known = {header_key(name): name for name in [*required, *optional]}
-    readers = {".parquet": _parquet, ".pq": _parquet, ".xlsx": _workbook, ".xlsm": _workbook}
-    readers |= dict.fromkeys([".jsonl", ".ndjson", ".json"], _records)
-    header, cells = readers.get(path.suffix.lower(), _delimited)(path, known)
+    parts: Iterable[Part]
+    match path.suffix.lower():
+        case ".parquet" | ".pq":
+            parts = [_parquet(path)]
+        case ".xlsx" | ".xlsm":
+            parts = [_workbook(path, known)]
+        case ".jsonl" | ".ndjson" | ".json":
+            parts = [_records(path, encoding)]
+        case _:
+            parts = _delimited(path, known, encoding, any_size)
 
-    names = [known.get(header_key(name), name.strip()) for name in header]
-    require_columns(path, names, required, list(known.values()))
-
-    last_named = max((i for i, name in enumerate(names) if name), default=-1)
-    columns: dict[str, pd.Series] = {}
-    filled = pd.Series(False, index=cells.index)
-    for i, (_, column) in enumerate(cells.items()):
-        name, used = names[i] if i < len(names) else "", column != ""
-        filled |= used
-        if i > last_named and used.any():
-            raise InputError(
-                f"{path}, row {used.idxmax()}: more cells than the header has names. "
-                "Put quotes round text that holds the separator, or name the column."
-            )
-        if name or used.any():
-            unique = name if name and name not in columns else f"{name or 'column'}_{i + 1}"
-            columns[unique] = column
-    if not filled.any():
+    held, blank, rows = [], None, 0
+    for header, first, columns in parts:
+        names = [known.get(header_key(name), name.strip()) for name in header]
+        require_columns(path, names, required, list(known.values()))
+        held.append(block := _named(names, first, columns, known, path))
+        if blank is None:
+            blank = [new for new, old in zip(block, names, strict=False) if old in ["", *sparse]]
+        rows += len(block)
+        if not (blank := [name for name in blank if is_blank(block[name])]):
+            yield from filter(len, held)  # only now is it certain that every column stays
+            held = []
+    if not rows:
         raise InputError(f"{path} has a header but no rows.")
-    return pd.DataFrame(columns)[filled]
+    yield from (block.drop(columns=blank) for block in held if len(block))
 
 
 def require_columns(
@@ -73,7 +95,7 @@ def require_columns(
 ) -> None:
     """Refuse a header that lacks a `required` name, or repeats a `single` one."""
     if missing := [name for name in required if name not in names]:
-        found = ", ".join(repr(str(name)[:30]) for name in names[:20] if name != "") or "none"
+        found = listed((repr(str(name)[:30]) for name in names if name != ""), 20) or "none"
         raise InputError(f"{source}: no column for {', '.join(missing)}. Columns found: {found}.")
     if repeated := [name for name in single if names.count(name) > 1]:
         raise InputError(f"{source}: two columns are named {repeated[0]}. Remove or rename one.")
@@ -84,179 +106,149 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-def read_bytes(path: Path) -> bytes:
-    """Read a user's file, or standard input for `-`, refusing at once one that is too large."""
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            _check_size(path, path.stat().st_size if path.is_file() else 0)
-            data = file.read(MAX_BYTES + 1)  # a pipe has no size until it is read
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    _check_size(path, len(data))
-    return data
-
-
-def read_text(path: Path) -> str:
-    """Read a user's text file, in UTF-8, UTF-16 or Windows-1252."""
-    readings = from_bytes(
-        read_bytes(path),
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=100,  # never reject text for looking odd
-        preemptive_behaviour=False,
-    )
-    reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)
-    if reading is None or "\0" in str(reading)[:20]:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(reading)
-
-
-def parse_json(text: str, path: Path, line: int = 1) -> Any:
-    """Parse JSON that starts at `line` of a file."""
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"{path}, line {line + error.lineno - 1}"
-        raise InputError(f"{place}: not valid JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            f"{path}: its JSON is nested too deeply, or a number is too long."
-        ) from None
-
-
-def _check_size(path: Path, size: int, rows: int = 0) -> None:
-    if size > MAX_BYTES or rows > MAX_ROWS:
-        raise InputError(
-            f"{path} is past the limit of {MAX_BYTES // 10**6} MB (unpacked) or "
-            f"{MAX_ROWS:,} rows. Split it into smaller files."
-        )
-
-
-def _table_text(path: Path) -> str:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
-    if not text or text.isspace():
-        raise InputError(f"{path} is empty.")
-    _check_size(path, 0, rows=text.count("\n"))
-    return text
-
-
-def _find_header(rows: Rows, known: dict[str, str]) -> tuple[tuple[int, int], int]:
-    """Give the merit (known names, then width) and the position of the likeliest header."""
-    merits = [
-        (len(known.keys() & map(header_key, row)), sum(bool(cell.strip()) for cell in row))
-        for row in rows[:HEADER_ROWS]
-    ] or [(0, 0)]
-    return max(merits), merits.index(max(merits))
-
-
-def _delimited(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
-    text = _table_text(path)
-    lines = [line[:100_000] for line in islice(_lines(text), HEADER_ROWS)]
-    samples = {
-        sep: [next(csv.reader([line], delimiter=sep, skipinitialspace=True)) for line in lines]
-        for sep in SEPARATORS
-    }
-    sep = max(samples, key=lambda sep: _find_header(samples[sep], known)[0])
-    _, top = _find_header(samples[sep], known)
-    header, body = samples[sep][top], (text.split("\n", top + 1) + [""])[top + 1]
-    del text
-    columns = _regular_columns(body, sep, len(header)) or _transpose(
-        _irregular_rows(body, sep, path, first=top + 2), len(header)
-    )
-    if re.search(r"'[=+\-@]", body):  # Undo what keeps a spreadsheet from running text.
-        columns = [pc.replace_substring_regex(cells, r"^'([=+\-@])", r"\1") for cells in columns]
-    return header, _frame(columns, first=top + 2)
-
-
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
-
-
-def _regular_columns(body: str, sep: str, width: int) -> list[pa.Array] | None:
-    """Parse quickly a body with one full row on each line. Give None for any other."""
-    names = [str(i) for i in range(width)]
-    if f'{sep} "' not in body and body.count('"') % 2 == 0:
-        with suppress(pa.ArrowInvalid):
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(body.encode()),
-                pyarrow.csv.ReadOptions(column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=sep, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+def _named(names: list[str], first: int, cells: Columns, known: Known, path: Path) -> pd.DataFrame:
+    """Put a block's cells under their names, without empty rows or repeats of the header."""
+    last_named = max((i for i, name in enumerate(names) if name), default=-1)
+    columns, filled = dict[str, pa.Array](), np.zeros(len(cells[0]) if cells else 0, bool)
+    for i, column in enumerate(map(pc.utf8_trim_whitespace, cells)):
+        filled |= (used := np.asarray(pc.binary_length(column)) > 0)
+        if i <= last_named:
+            unique = names[i] and names[i] not in columns
+            columns[names[i] if unique else f"{names[i] or 'column'}_{i + 1}"] = column
+        elif used.any():
+            raise InputError(
+                f"{path}, row {first + used.argmax()}: more cells than the header has names. "
+                "Put quotes round text that holds the separator, or name the column."
             )
-            if len(table) == body.count("\n") + (not body.endswith("\n")):
-                return table.columns
-    return None
+    block = pa.table(columns).to_pandas(use_threads=False)
+    block.index = pd.RangeIndex(first, first + len(filled), name="row")
+    filled[_headers_again(block, names, known, path)] = False
+    return block if filled.all() else block[filled]
 
 
-def _irregular_rows(body: str, sep: str, path: Path, first: int) -> Iterator[list[str]]:
-    try:
-        for row in csv.reader(_lines(body), delimiter=sep, skipinitialspace=True, strict=True):
-            yield row
-            first += 1
-    except csv.Error:
-        raise InputError(
-            f"{path}, row {first}: a quotation mark is not closed, or stands inside quoted text. "
-            'Close it, or write it twice ("").'
-        ) from None
+def _headers_again(block: pd.DataFrame, names: list[str], known: Known, path: Path) -> list[int]:
+    """Find where joined files repeat the header, and refuse the header of a different table."""
+    ours, repeats = [name for name in names if name in known.values()], []
+    if len(ours) > 1:
+        pattern = "|".join("[ _-]*".join(key) for key in known)
+        for row in np.flatnonzero(block[ours[0]].str.fullmatch(f"(?i)({pattern})")):
+            keys = [header_key(cell) for cell in block.iloc[row]]
+            if keys == [header_key(name) for name in names[: len(keys)]]:
+                repeats.append(int(row))
+            elif len(known.keys() & keys) > len(ours) / 2:
+                raise InputError(
+                    f"{path}, row {block.index[row]}: a second table starts here, with other "
+                    "columns. Join the two under one header, or give each a file."
+                )
+    return repeats
 
 
-def _workbook(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
+def _check_rows(path: Path, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{path} is past the limit of {MAX_ROWS:,} rows. Split it up.")
+
+
+def _merit(row: Sequence[str], known: Known) -> tuple[int, int]:
+    """How like a header a row is: the known names in it, and then its width."""
+    return len(known.keys() & map(header_key, row)), sum(bool(cell.strip()) for cell in row)
+
+
+def _best_merit(rows: Rows, known: Known) -> tuple[int, int]:
+    return max((_merit(row, known) for row in rows[:HEADER_ROWS]), default=(0, 0))
+
+
+def _find_header(rows: Rows, known: Known, path: Path) -> int:
+    """Give the position of the first header, and name any row above that is more than a title."""
+    merits = [_merit(row, known) for row in rows[:HEADER_ROWS]]
+    names, width = max(merits)
+    top = merits.index((names, width))
+    above = [row for row in range(top) if merits[row][1] > max(2, width / 2)]
+    if above and names:
+        numbers = listed(row + 1 for row in above)
+        warnings.warn(f"{path}: passed over row {numbers}, above the header.", stacklevel=1)
+    return top
+
+
+def _delimited(path: Path, known: Known, encoding: str | None, any_size: bool) -> Iterator[Part]:
+    with open_text(path, encoding, any_size=any_size) as file:
+        lines = list(islice(file, HEADER_ROWS))
+        if not any(map(str.strip, lines)):
+            raise InputError(f"{path} is empty.")
+        samples = {sep: [split_line(line[:100_000], sep) for line in lines] for sep in SEPARATORS}
+        sep = max(samples, key=lambda sep: _best_merit(samples[sep], known))
+        top = _find_header(samples[sep], known, path)
+        header, start, row = samples[sep][top], "".join(lines[top + 1 :]), top + 2
+        yield header, row, transpose([], len(header))  # so that the header is checked first
+        for columns in split_blocks(start, file, sep, len(header), path, row):
+            yield header, row, columns
+            row += len(columns[0])
+
+
+def _workbook(path: Path, known: Known) -> Part:
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
-    data = io.BytesIO(read_bytes(path))
-    try:
-        _check_size(path, sum(member.file_size for member in zipfile.ZipFile(data).infolist()))
-        sheets = {}
-        for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some programs store too small an extent
-            sheets[sheet.title] = [
-                [_text(cell) for cell in row] for row in track(sheet.values, "Reading")
-            ]
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
-        raise InputError(f"{path} is not an Excel workbook. Save it again as xlsx.") from None
-    merits = {title: _find_header(rows, known)[0] for title, rows in sheets.items()}
+    with open_bytes(path) as file:
+        try:
+            check_size(path, sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
+            sheets = {}
+            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs store too small an extent
+                sheets[sheet.title] = [
+                    [_text(cell) for cell in row] for row in track(sheet.values, "Reading")
+                ]
+        except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
+            raise InputError(f"{path} is not an Excel workbook. Save it again as xlsx.") from None
+    merits = {title: _best_merit(rows, known) for title, rows in sheets.items()}
     best = max(merits, key=merits.__getitem__)
-    alike = [title for title in merits if merits[title][0] == merits[best][0] > 0]
-    if len(alike) > 1:
+    if len(alike := [title for title in merits if merits[title][0] > merits[best][0] / 2]) > 1:
         raise InputError(f"{path}: sheets {', '.join(alike)} each hold a table. Keep only one.")
+    others = [t for t in sheets if t != best and merits[t][1] > 2 and len(sheets[t]) > 1]
+    if others:
+        warnings.warn(f"{path}: read sheet {best}, and passed over {listed(others)}.", stacklevel=1)
     rows = sheets[best] or [[]]
-    _, top = _find_header(rows, known)
-    return rows[top], _frame(_transpose(rows[top + 1 :], len(rows[top])), first=top + 2)
+    top = _find_header(rows, known, path)
+    return rows[top], top + 2, transpose(rows[top + 1 :], len(rows[top]))
 
 
-def _records(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
-    text = _table_text(path)
+def _records(path: Path, encoding: str | None) -> Part:
+    text = read_text(path, encoding)
+    if not text or text.isspace():
+        raise InputError(f"{path} is empty.")
     if text.lstrip().startswith("["):
         records = parse_json(text, path)
     else:
-        lines = enumerate(_lines(text), 1)
-        records = (parse_json(line.strip() or "{}", path, number) for number, line in lines)
+        lines = enumerate(re.finditer(r".*\n|.+", text), 1)
+        records = (parse_json(line[0].strip() or "{}", path, number) for number, line in lines)
     header: dict[str, None] = {}
 
     def rows() -> Iterator[list[str]]:
-        for number, record in enumerate(records, 1):
+        for number, record in enumerate(track(records, "Reading"), 1):
             if not isinstance(record, dict):
                 raise InputError(f"{path}, row {number}: expected a JSON object, in braces.")
             header.update(dict.fromkeys(record))
             yield [_text(record.get(name)) for name in header]
 
-    cells = _frame(_transpose(rows(), 1), first=1)
-    return list(header), cells
+    columns = transpose(rows(), 1)
+    return list(header), 1, columns
 
 
-def _parquet(path: Path, known: dict[str, str]) -> tuple[Sequence[str], pd.DataFrame]:
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(read_bytes(path)))
-        _check_size(path, 0, rows=file.metadata.num_rows)
-        table = file.read()
-    except (pa.ArrowException, OSError):
-        raise InputError(f"{path} is not a Parquet file, or is cut short.") from None
+def _parquet(path: Path) -> Part:
+    from pyarrow.parquet import ParquetFile  # slow to import, and seldom needed
+
+    with open_bytes(path) as data:
+        try:
+            file = ParquetFile(pa.BufferReader(data.read()))
+            _check_rows(path, file.metadata.num_rows)
+            table = file.read()
+        except (pa.ArrowException, OSError):
+            raise InputError(f"{path} is not a Parquet file, or is cut short.") from None
     columns = []
     for column in table.columns:
         try:
             columns.append(column.cast(pa.string()).fill_null(""))
         except pa.ArrowException:  # lists and records
             columns.append(pa.array(map(_text, column.to_pylist()), pa.string()))
-    return table.column_names, _frame(columns, first=1)
+    return table.column_names, 1, columns
 
 
 def _text(value: Any) -> str:
@@ -264,20 +256,4 @@ def _text(value: Any) -> str:
         return "|".join(map(_text, value))
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None else str(value)
-
-
-def _transpose(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
-    """Turn rows into at least `width` columns, a block at a time, padding the short ones."""
-    rows, blocks = iter(track(rows, "Reading")), list[pa.Table]()
-    while (block := list(islice(rows, 5000))) or not blocks:
-        columns = enumerate(zip_longest([""] * max(width, 1), *block, fillvalue=""))
-        blocks.append(pa.table({str(i): pa.array(cells[1:], pa.string()) for i, cells in columns}))
-    table = pa.concat_tables(blocks, promote_options="default")
-    return [column.fill_null("") for column in table.columns]
-
-
-def _frame(columns: list[pa.Array], first: int) -> pd.DataFrame:
-    stripped = {str(i): pc.utf8_trim_whitespace(column) for i, column in enumerate(columns)}
-    frame = pa.table(stripped).to_pandas()
-    return frame.set_axis(pd.RangeIndex(first, first + len(frame), name="row"))
+    return "" if value is None else printable(value)

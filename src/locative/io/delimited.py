@@ -1,0 +1,101 @@
+"""Split delimited text into columns, a block of rows at a time."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from locative.errors import InputError
+from locative.io.text import MAX_BYTES
+
+BLOCK_CHARACTERS = 5_000_000
+Columns = list[pa.Array]
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+
+
+def split_line(line: str, sep: str) -> list[str]:
+    """Give the cells of one line, whatever its quotation marks."""
+    return next(csv.reader([line], delimiter=sep, skipinitialspace=True))
+
+
+def split_blocks(
+    start: str, file: TextIO, sep: str, width: int, path: Path, row: int
+) -> Iterator[Columns]:
+    """Split the text that begins with `start`, at row number `row`, and goes on in `file`."""
+    while body := start + file.read(BLOCK_CHARACTERS) + file.readline():
+        columns = _regular_columns(body, sep, width) or transpose(
+            _irregular_rows(body, file, sep, width, path, row), width
+        )
+        if "'" in body:  # Undo what keeps a spreadsheet from running text.
+            columns = [pc.replace_substring_regex(c, r"^'(\s*[=+\-@])", r"\1") for c in columns]
+        yield columns
+        start, row = "", row + len(columns[0])
+
+
+def transpose(rows: Iterable[Sequence[str]], width: int) -> Columns:
+    """Turn rows into at least `width` columns, a few at a time, padding the short ones."""
+    rows, blocks = iter(rows), list[pa.Table]()
+    while (block := list(islice(rows, 5000))) or not blocks:
+        columns = enumerate(zip_longest([""] * max(width, 1), *block, fillvalue=""))
+        blocks.append(pa.table({str(i): pa.array(cells[1:], pa.string()) for i, cells in columns}))
+    table = pa.concat_tables(blocks, promote_options="default")
+    return [column.fill_null("") for column in table.columns]
+
+
+def _regular_columns(body: str, sep: str, width: int) -> Columns | None:
+    """Parse quickly a body with one full row on each line. Give None for any other."""
+    if '"' in body and (f'{sep} "' in body or body.count('"') % 2):
+        return None
+    names, data = [str(i) for i in range(width)], body.encode()
+    with suppress(pa.ArrowInvalid):
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=sep, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+        if len(table) == _count_lines(body):
+            return table.columns
+    return None
+
+
+def _irregular_rows(
+    body: str, file: TextIO, sep: str, width: int, path: Path, row: int
+) -> Iterator[list[str]]:
+    """Parse any body. If its last cell holds line breaks, the rest of that comes from `file`."""
+    lines, count = chain(io.StringIO(body), file), _count_lines(body)
+    reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=True)
+    try:
+        while (before := reader.line_num) < count:
+            cells = next(reader)
+            if reader.line_num > before + 1 and _swallows_rows(cells, sep, width):
+                raise csv.Error
+            yield cells
+            row += 1
+    except csv.Error:
+        raise InputError(
+            f"{path}, row {row}: a quotation mark is not closed, stands alone as a ditto mark, or "
+            'is inside quoted text. Close it, write the value out, or write it twice ("").'
+        ) from None
+
+
+def _swallows_rows(cells: list[str], sep: str, width: int) -> bool:
+    """Tell a cell with line breaks from the rows that lie between two stray quotation marks."""
+    lines = filter(str.strip, sep.join(cells).split("\n"))
+    all_full = width > 4 and all(line.count(sep) >= width - 1 for line in lines)
+    return all_full or any(
+        "\n" in cell and cell.count(sep) >= width - 1 and {cell[0], cell[-1]} <= {sep, "\n"}
+        for cell in cells
+    )
+
+
+def _count_lines(body: str) -> int:
+    return body.count("\n") + (not body.endswith("\n"))

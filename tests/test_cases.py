@@ -1,0 +1,149 @@
+"""Files as tools really write them, each run through the command line."""
+
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from locative.cli import main
+from locative.io.guard import one_run
+from locative.io.pairs import SIZE, SUBJECT_BOX, read_pairs
+
+CASES = Path(__file__).with_name("cases")
+CUP = [140, 90, 170, 130]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a copy of a case, under parents whose names might mislead."""
+
+    def run(case, command, status=0):
+        folder = tmp_path / "labels" / "images" / ".train" / case
+        monkeypatch.chdir(shutil.copytree(CASES / case, folder, dirs_exist_ok=True))
+        with pytest.raises(SystemExit) as end, one_run():
+            main(command.split())
+        captured = capsys.readouterr()
+        assert end.value.code == status, captured.err
+        return captured
+
+    return run
+
+
+@pytest.fixture
+def predict(run):
+    def predict(case, arguments="."):
+        out, err = run(case, f"predict {arguments}")
+        return pd.read_csv(io.StringIO(out), keep_default_na=False), err
+
+    return predict
+
+
+def subjects(pairs):
+    return pairs.groupby("image")["subject"].agg(" ".join).to_dict()
+
+
+DESK = {"desk.jpg": "cup table"}
+BOTH = DESK | {"park.jpg": "dog bench"}
+READ = {
+    "cvat-two-subsets": {"Train/frame_000.jpg": "cup table", "Test/frame_000.jpg": "dog bench"},
+    "subfolder": BOTH,
+    "export-roboflow": BOTH,
+    "export-label-studio-yolo": DESK,
+    "export-cvat-yolo": DESK,
+    "export-voc": DESK,
+    "yolo-outlines": DESK,
+    "yolo-track-ids": {"clip_1.jpg": "cup table"},
+    "voc-no-size": DESK,
+    "voc-renamed": {"kitchen.jpg": "cup table", "park.jpg": "dog bench"},
+    "labelme-same-name": {"monday/0001.jpg": "cup table", "tuesday/0001.jpg": "dog bench"},
+    "label-studio-json": DESK,
+}
+
+
+@pytest.mark.parametrize("case", READ)
+def test_an_export_is_read_from_its_top_folder(predict, case):
+    pairs, err = predict(case)
+    assert subjects(pairs) == READ[case] and err == ""
+    cup = pairs[pairs["subject"] == "cup"]
+    assert cup[SIZE + SUBJECT_BOX].to_numpy().tolist() == [[320, 240, *CUP]]
+    assert "subject_confidence" not in pairs
+
+
+@pytest.mark.parametrize(
+    ("case", "expected", "said"),
+    [
+        ("coco-crowd", {"stand.jpg": "person bench"}, "Left out 1 crowd"),
+        ("labelme-ignore", DESK, "Left out 1 regions marked to be ignored"),
+        ("repeated-box", {"a.jpg": "cup table"}, "Counted 1 repeated boxes once"),
+    ],
+)
+def test_what_is_no_object_is_left_out_and_counted(predict, case, expected, said):
+    pairs, err = predict(case)
+    assert subjects(pairs) == expected and said in err
+
+
+@pytest.mark.parametrize(
+    ("case", "arguments", "named"),
+    [
+        ("ditto-marks", "pairs.csv", ["row 3", "ditto"]),
+        ("two-sheets", "pairs.xlsx", ["Monday", "Tuesday"]),
+        ("coco-repeated-category-id", ".", ["id 1", "cup", "dog"]),
+        ("yaml-nc-mismatch", ".", ["nc is 5", "lists 4"]),
+        ("same-stem", ".", ["a.jpg", "a.png"]),
+        ("draw-turned-photo", ". --draw drawn", ["400 x 300", "300 x 400"]),
+        ("output-over-names", "labels -o classes.txt", ["classes.txt is also an input"]),
+    ],
+)
+def test_an_error_names_the_cause_and_nothing_changes(run, case, arguments, named):
+    out, err = run(case, f"predict {arguments}", 1)
+    assert out == "" and all(words in err for words in named)
+    for file in Path().rglob("*"):
+        assert file.is_dir() or file.read_bytes() == (CASES / case / file).read_bytes()
+
+
+def test_detections_by_file_name(predict):
+    pairs, _ = predict("detections-by-file-name", "predictions.json --coco index.json")
+    assert pairs[["image", *SIZE]].to_numpy().tolist() == [["1.jpg", 320, 240]] * 2
+
+
+def test_turned_ellipse(predict):
+    assert predict("cvat-turned-ellipse")[0].loc[0, SUBJECT_BOX].tolist() == [140, 30, 160, 130]
+
+
+def test_kitti(predict):
+    pairs, _ = predict("kitti")
+    assert subjects(pairs) == {"000001.png": "Car Pedestrian"}
+    assert pairs.loc[0, SUBJECT_BOX].tolist() == [40, 120, 200, 220]
+
+
+def test_full_shelf(predict):
+    pairs, _ = predict("full-shelf", ". --max-gap 0.01")
+    assert pairs["subject_id"].nunique() == 400 and len(pairs) < 400 * 9
+
+
+def test_cyrillic(predict):
+    assert "read as Windows-1252" in predict("cyrillic", "pairs.csv")[1]
+    pairs, err = predict("cyrillic", "pairs.csv --encoding cp1251")
+    assert pairs["subject"].tolist() == ["чашка"] and "1252" not in err
+
+
+def test_missing_as_na(run):
+    assert json.loads(run("missing-as-na", "evaluate pairs.csv --json").out)["pairs"] == 4
+    assert set().union(*read_pairs("pairs.csv")["prepositions"]) == {"on", "above"}
+
+
+def test_sixteen_bit(run):
+    run("sixteen-bit", "predict . --draw drawn")
+    with Image.open("scan.png") as scan, Image.open("drawn/scan.png.prepositions.png") as drawn:
+        grey = scan.getpixel((40, 40)) >> 8
+        shown = drawn.getpixel((drawn.width // 8, drawn.width // 8))
+    assert grey < 250 and shown == pytest.approx((grey,) * 3, abs=3)
+
+
+def test_drawings_collide(run):
+    run("drawings-collide", "predict pairs.csv --draw drawn")
+    assert len(list(Path("drawn").iterdir())) == 2
