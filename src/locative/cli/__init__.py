@@ -10,6 +10,7 @@ import typer
 from locative import __version__
 from locative.cli import concepts, data, fitting, relations
 from locative.errors import LocativeError
+from locative.io.guard import one_run
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -36,7 +37,7 @@ def options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A warning, or an error that the user can mend, is one line."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), one_run():
         warnings.showwarning = _show_warning
         try:
             app(arguments, prog_name="locative")
