@@ -64,3 +64,66 @@ def test_a_dask_cluster_gives_the_same_fits():
     assert len(done) == 2 and sum(done.values()) > 0
     for here, there in zip(local, remote, strict=True):
         np.testing.assert_array_equal(here.counts, there.counts)
+
+
+MODEL = """
+class Model:
+    def score(self):
+        from helper import BONUS
+        return {} + BONUS
+"""
+RUN = "import model; from locative.sweep import sweep; import job\n"
+RUN += "run = lambda: print(*sweep(job.work, [dict(model=model.Model(), n=n) for n in N]))\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A user's model, in another folder than the function that is swept."""
+    (tmp_path / "jobs").mkdir()
+    work = "def work(model, n):\n    open('calls', 'a').write('.')\n    return model.score()\n"
+    (tmp_path / "jobs/job.py").write_text(work)
+    (tmp_path / "model.py").write_text(MODEL.format(1))
+    (tmp_path / "helper.py").write_text("BONUS = 0\n")
+
+    def run(code="run()", n=1):
+        script = f"import sys; sys.path.append('jobs'); N = range({n})\n{RUN}{code}"
+        return subprocess.check_output(
+            [sys.executable, "-c", script], cwd=tmp_path, text=True
+        ).split()
+
+    return run
+
+
+def test_an_edited_model_is_never_answered_from_the_cache(project, tmp_path):
+    assert project("run(); run()") == ["1", "1"] and (tmp_path / "calls").read_text() == "."
+    (tmp_path / "model.py").write_text(MODEL.format(20))
+    assert project() == ["20"]
+    (tmp_path / "helper.py").write_text("BONUS = 300\n")
+    assert project() == ["320"]
+
+
+def test_an_edit_while_running_neither_reads_nor_spoils_the_cache(project):
+    edit = f"open('model.py', 'w').write({MODEL.format(20)!r})"
+    reload = "import importlib; importlib.reload(model)"
+    assert project(f"run(); {edit}; run(); {reload}; run()", n=2) == "1 1 1 1 20 20".split()
+    assert project() == ["20"]
+
+
+def test_code_with_no_file_is_not_cached(tmp_path):
+    for value in (1, 2):
+        assert sweep(lambda value=value: value, [{}], cache=tmp_path) == [value]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-3], lambda b: b[:-2] + b"\x09."])
+def test_a_damaged_result_is_computed_again(tmp_path, damage):
+    assert sweep(scaled, [{"data": np.ones(1), "factor": 7}], cache=tmp_path) == [7]
+    (file,) = tmp_path.glob("*/*")
+    file.write_bytes(damage(whole := file.read_bytes()))
+    assert sweep(scaled, [{"data": np.ones(1), "factor": 7}], cache=tmp_path) == [7]
+    assert file.read_bytes() == whole
+
+
+def test_a_cache_that_cannot_be_written_is_no_crash(tmp_path):
+    (tmp_path / "file").touch()
+    assert sweep(scaled, [{"data": np.ones(1), "factor": 7}], cache=tmp_path / "file") == [7]

@@ -1,20 +1,19 @@
 """Many fits: in parallel, on this machine or a Dask cluster, and resumable."""
 
 import hashlib
-import inspect
 import os
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cache
-from importlib.metadata import version
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
 
-from locative.errors import DataUnavailable, LocativeError
+from locative.errors import DataUnavailable, InputError, LocativeError
 from locative.io.files import atomic_path, cache_dir
 from locative.progress import track
+from locative.sources import PACKAGE_DIGEST, code_digest
 
 T = TypeVar("T")
 
@@ -31,31 +30,50 @@ def sweep(
     """Return `function(**shared, **task)` for each task, in order.
 
     Each result is kept in the user cache as it arrives, so a repeated or interrupted sweep
-    runs only what is missing. The key covers `shared`, the task, all of Locative's source, the
-    source of the package or the folder that holds `function`, and the numerical libraries'
-    versions. `cache` may name another folder, or be `False`.
+    runs only what is missing. The key covers `shared`, the task, and the code of `function` and of
+    every class or function among the arguments, with all that this code imports. Code that has no
+    file, such as a notebook's, or that was edited while this process ran, is never cached.
+    `cache` may name another folder, or be `False`.
 
     `scheduler`, or else `LOCATIVE_DASK`, is the address of a Dask scheduler whose workers have
     Locative installed. Without one, the tasks run on this machine's cores.
     """
     shared = shared or {}
     files: dict[int, Path] = {}
-    if cache:
+    results: dict[int, T] = {}
+    code, edited = code_digest(function, shared, tasks)
+    if cache and code and not edited:
         root = cache_dir() / "sweeps" if cache is True else Path(cache)
-        folder = root / joblib.hash((_identity(function), shared))
+        folder = root / joblib.hash((code, PACKAGE_DIGEST, function, shared))
         files = {i: folder / joblib.hash(dict(task)) for i, task in enumerate(tasks)}
-    results = {i: joblib.load(file) for i, file in files.items() if file.exists()}
-    missing = [i for i in range(len(tasks)) if i not in results]
-    if missing:
-        with _workers(scheduler or os.environ.get("LOCATIVE_DASK"), len(missing)) as parallel:
+    for i, file in files.items():
+        with suppress(OSError, ValueError):
+            results[i] = _read(file)
+    if missing := [i for i in range(len(tasks)) if i not in results]:
+        # Workers that are already running would hold the code as it was before an edit.
+        n_jobs = 1 if edited or len(missing) == 1 else -1
+        with _workers(scheduler or os.environ.get("LOCATIVE_DASK"), n_jobs) as parallel:
             run = joblib.delayed(_run)
             calls = (run(i, PACKAGE_DIGEST, function, **shared, **tasks[i]) for i in missing)
             for i, result in track(parallel(calls), label, len(missing)):
                 results[i] = result
-                if cache:
-                    with atomic_path(files[i]) as scratch:
-                        joblib.dump(result, scratch)
+                if files:
+                    _keep(result, files[i])
     return [results[i] for i in range(len(tasks))]
+
+
+def _keep(result: Any, file: Path) -> None:
+    """Store a result after its checksum. A cache that cannot be written costs only time."""
+    with suppress(OSError, InputError), atomic_path(file) as scratch:
+        content = pickle.dumps(result)
+        scratch.write_bytes(hashlib.sha256(content).digest() + content)
+
+
+def _read(file: Path) -> Any:
+    stored = file.read_bytes()
+    if hashlib.sha256(stored[32:]).digest() != stored[:32]:
+        raise ValueError(f"{file} is damaged.")
+    return pickle.loads(stored[32:])
 
 
 def _run(index: int, code: str, function: Callable[..., T], /, **arguments: Any) -> tuple[int, T]:
@@ -68,9 +86,9 @@ def _run(index: int, code: str, function: Callable[..., T], /, **arguments: Any)
 
 
 @contextmanager
-def _workers(scheduler: str | None, n_tasks: int) -> Iterator[joblib.Parallel]:
+def _workers(scheduler: str | None, n_jobs: int) -> Iterator[joblib.Parallel]:
     if not scheduler:
-        yield joblib.Parallel(n_jobs=-1 if n_tasks > 1 else 1, return_as="generator_unordered")
+        yield joblib.Parallel(n_jobs=n_jobs, return_as="generator_unordered")
         return
     try:
         from distributed import Client
@@ -78,24 +96,3 @@ def _workers(scheduler: str | None, n_tasks: int) -> Iterator[joblib.Parallel]:
         raise DataUnavailable('Dask is not installed. Run: pip install ".[dask]"') from error
     with Client(scheduler), joblib.parallel_config(backend="dask"):
         yield joblib.Parallel(n_jobs=-1, return_as="generator_unordered")
-
-
-def _identity(function: Callable[..., Any]) -> tuple[str, ...]:
-    home, depth = Path(inspect.getfile(function)), function.__module__.count(".")
-    return (
-        function.__module__,
-        function.__qualname__,
-        inspect.getsource(function),
-        PACKAGE_DIGEST,
-        _source_digest(home.parents[max(depth - 1, 0)], "**/*.py" if depth else "*.py"),
-        *(version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")),
-    )
-
-
-@cache  # A process keeps the code that it imported, whatever is edited later.
-def _source_digest(folder: Path, pattern: str) -> str:
-    sources = (file.read_bytes() for file in sorted(folder.glob(pattern)))
-    return hashlib.sha256(b"\0".join(sources)).hexdigest()
-
-
-PACKAGE_DIGEST = _source_digest(Path(__file__).parent, "**/*.py")
