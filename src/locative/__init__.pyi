@@ -1,5 +1,9 @@
+from .comparison import Comparison as Comparison
+from .comparison import agreement as agreement
+from .comparison import compare as compare
 from .concepts.annotator import ConceptAnnotator as ConceptAnnotator
 from .datasets.corpora import load_corpus as load_corpus
+from .datasets.leeds import read_leeds as read_leeds
 from .datasets.ready import ready_model as ready_model
 from .datasets.vectors import glove as glove
 from .errors import InputError as InputError
@@ -13,6 +17,7 @@ from .io.objects import read_objects as read_objects
 from .io.pairs import read_pairs as read_pairs
 from .relations.corpus import label_matrix as label_matrix
 from .relations.features import BoxFeatures as BoxFeatures
+from .relations.features import ColumnFeatures as ColumnFeatures
 from .relations.features import DepthFeatures as DepthFeatures
 from .relations.features import GeometricFeatures as GeometricFeatures
 from .relations.features import IndicatorVectors as IndicatorVectors
@@ -23,7 +28,9 @@ from .relations.labeller import ClusterLabeller as ClusterLabeller
 from .relations.model import RelationModel as RelationModel
 from .relations.network import NetworkLabeller as NetworkLabeller
 from .relations.paper import paper_pipeline as paper_pipeline
+from .report.charts import chart as chart
 from .report.drawing import draw as draw
+from .report.export import export as export
 from .report.sentences import sentences as sentences
 from .workflow import explain as explain
 from .workflow import fit as fit

@@ -1,6 +1,8 @@
 """A labelled pairs table with all that an experiment needs to know about it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -18,9 +20,59 @@ PAIR_COLUMNS = [
     "image_height",
     *(role + suffix for role in ROLES for suffix in ("", *(f"_{edge}" for edge in EDGES))),
 ]
+BOX_COLUMNS = [f"{role}_{edge}" for role in ROLES for edge in EDGES]
+LABEL_COLUMNS = ["prepositions", "false_prepositions"]
 DEPTH_COLUMNS = ["subject_depth", "object_depth"]
 #: The label of a pair to which no preposition applies. An empty set is not labelled.
 NONE = "none"
+LANGUAGE_SETS = ("LE", "IV", "W2V", "GloVe")
+FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
+#: The group of the numeric columns that nobody has put in another.
+OWN = "own"
+#: Numeric columns that number rows or hold a model's output, and so describe no pair.
+BOOKKEEPING = re.compile(
+    r"(?i)(.*[ _])?(id|index|confidence)|row|annotator|split|unnamed.*|scores?(_.*)?|"
+)
+
+#: The columns of each named group of features.
+Groups = Mapping[str, Sequence[str]]
+
+
+def has_boxes(pairs: pd.DataFrame) -> bool:
+    """Whether a table has boxes, and not only features of its own."""
+    return set(BOX_COLUMNS) <= set(pairs.columns)
+
+
+def feature_groups(pairs: pd.DataFrame, groups: Groups | None = None) -> dict[str, list[str]]:
+    """Check `groups`, or else find them: a column headed `NAME:x` is in the group NAME.
+
+    Other numeric columns form the group `own`. Beside boxes, one with gaps is not taken.
+    """
+    own = pairs.drop(columns=[*PAIR_COLUMNS, *DEPTH_COLUMNS], errors="ignore")
+    numeric = list(own.select_dtypes(["number", "bool"]))
+    found = {name: [c] if isinstance(c, str) else list(c) for name, c in (groups or {}).items()}
+    for column in (c for c in own if groups is None and not BOOKKEEPING.fullmatch(str(c))):
+        if column in numeric and (named := re.match(r"\s*([^:+]+?)\s*:", str(column))):
+            found.setdefault(named[1], []).append(column)
+        elif column in numeric and not (has_boxes(pairs) and own[column].hasnans):
+            found.setdefault(OWN, []).append(column)
+    for name, columns in found.items():
+        if name in (*LANGUAGE_SETS, "GF", "DF") or re.search(r"\+|__", name) or not columns:
+            raise InputError(f"The group {name!r} needs columns, and a new name with no + or __.")
+        if odd := [c for c in columns if c not in pairs.select_dtypes(["number", "bool"])]:
+            raise InputError(
+                f"The group {name!r} names {odd[0]!r}, which is not a column of numbers. "
+                f"Your numeric columns are: {', '.join(map(str, numeric)) or 'none'}."
+            )
+    return found
+
+
+def feature_sets(pairs: pd.DataFrame, groups: Groups) -> list[str]:
+    """The paper's feature sets that a table allows, then its `groups`: alone, and added."""
+    papers = FEATURE_SETS if has_boxes(pairs) else ("GloVe",)
+    base = "GloVe+GF+DF" if set(DEPTH_COLUMNS) <= set(pairs) else "GloVe+GF"
+    own = dict.fromkeys([*groups, "+".join(groups)] if groups else [])
+    return [*papers, *own, *(f"{base if has_boxes(pairs) else 'GloVe'}+{name}" for name in own)]
 
 
 def label_matrix(sets: Iterable[Iterable[str] | str], labels: Sequence[str]) -> np.ndarray:
@@ -28,14 +80,28 @@ def label_matrix(sets: Iterable[Iterable[str] | str], labels: Sequence[str]) -> 
 
     A set may also be text, as in a file: `on|near`. A missing one is empty.
     """
+    distinct: dict[tuple[str, ...], int] = {}
+    codes = [distinct.setdefault(_members(cell), len(distinct)) for cell in sets]
+    rows = [[label in present for label in labels] for present in distinct]
+    return np.array(rows, dtype=int).reshape(len(rows), len(labels))[codes]
 
-    def members(cell: Any) -> set[str]:
-        if isinstance(cell, str):
-            return {name.strip() for name in cell.split("|")}
-        return set() if pd.api.types.is_scalar(cell) and pd.isna(cell) else set(cell)
 
-    rows = [[label in present for label in labels] for present in map(members, sets)]
-    return np.array(rows, dtype=int).reshape(len(rows), len(labels))
+def word_sets(y: Any) -> list[tuple[str, ...]] | None:
+    """Each row's words, if `y` is a column or a list of label sets, and not a 0/1 matrix."""
+    if isinstance(y, pd.Series | list | tuple) or (isinstance(y, np.ndarray) and y.ndim == 1):
+        with suppress(TypeError):
+            sets = [_members(cell) for cell in y]
+            if all(isinstance(word, str) for word in set().union(*sets)):
+                return sets
+    return None
+
+
+def _members(cell: Any) -> tuple[str, ...]:
+    if isinstance(cell, tuple):
+        return cell
+    if isinstance(cell, str):
+        return tuple(filter(None, map(str.strip, cell.split("|"))))
+    return () if pd.api.types.is_scalar(cell) and pd.isna(cell) else tuple(cell)
 
 
 def label_names(Y: Any, labels: Sequence[str] | None, count: int) -> np.ndarray:
@@ -52,12 +118,21 @@ def hold_out(groups: pd.Series | np.ndarray, share: float = 0.2, seed: int = 0) 
     return np.random.default_rng(seed).permutation(len(names))[group] < share * len(names)
 
 
+def fold_numbers(images: pd.Series, folds: int, seed: int = 0) -> np.ndarray:
+    """Deal whole images into `folds` parts at random, and give each row's part."""
+    names, image = np.unique(np.asarray(images), return_inverse=True)
+    if not 2 <= folds <= len(names):
+        raise InputError(f"There are {len(names):,} images. Ask for from 2 to that many folds.")
+    return np.random.default_rng(seed).permutation(len(names))[image] % folds
+
+
 @dataclass(frozen=True, eq=False)
 class Corpus:
     """Pairs, their word vectors, and their split into training, validation and test rows.
 
     The test rows are those of the table's `split` column, or else a fifth of `split_by`
-    (`"image"` or `"pair"`). A fifth of the remaining, development, rows is for validation.
+    (`"image"` or `"pair"`). The rest are development rows, of which those that the column names,
+    or else a fifth, are for validation. Rows with no label are left out. `load_corpus` makes one.
     """
 
     title: str
@@ -75,8 +150,17 @@ class Corpus:
     stand_ins: Sequence[str] = ()
     #: The original form of any name that was translated into English.
     originals: Mapping[str, str] = field(default_factory=dict)
+    #: The table's own features: each group's columns.
+    groups: Groups = field(default_factory=dict)
+    #: Each person's judgements, from which `pairs` was merged, if the table names its annotators.
+    votes: pd.DataFrame | None = None
+    #: How many pairs were left out for having no label.
+    unlabelled: int = 0
 
     def __post_init__(self) -> None:
+        if (blank := self.pairs["prepositions"].map(len) == 0).any():
+            object.__setattr__(self, "pairs", self.pairs[~blank].reset_index(drop=True))
+            object.__setattr__(self, "unlabelled", self.unlabelled + int(blank.sum()))
         if not all(self.Y[rows].any() for rows in (self.test, self.train)):
             raise InputError(
                 f"{self.title} cannot be split: it needs at least one test {self.split_by} and "
@@ -96,9 +180,7 @@ class Corpus:
     @cached_property
     def test(self) -> np.ndarray:
         """Mask of the rows that are scored, and never tuned on."""
-        if "split" in self.pairs and (self.pairs["split"] == "test").any():
-            return (self.pairs["split"] == "test").to_numpy()
-        return hold_out(self._units)
+        return self._part("test", ~self._named("validation"))
 
     @property
     def development(self) -> np.ndarray:
@@ -108,14 +190,36 @@ class Corpus:
     @cached_property
     def validation(self) -> np.ndarray:
         """Mask of the development rows that score a choice of parameters."""
-        mask = np.zeros(len(self.pairs), dtype=bool)
-        mask[self.development] = hold_out(self._units[self.development])
+        return self._part("validation", self.development)
+
+    def _named(self, split: str) -> np.ndarray:
+        named = self.pairs["split"] == split if "split" in self.pairs else [False] * len(self.pairs)
+        return np.array(named, dtype=bool)
+
+    def _part(self, split: str, among: np.ndarray) -> np.ndarray:
+        if not (mask := self._named(split)).any():
+            mask[among] = hold_out(self._units[among])
         return mask
 
     @property
     def train(self) -> np.ndarray:
         """Mask of the development rows that are fitted while choosing parameters."""
         return self.development & ~self.validation
+
+    @property
+    def has_boxes(self) -> bool:
+        """Whether the table has boxes, and not only features of its own."""
+        return has_boxes(self.pairs)
+
+    @property
+    def feature_sets(self) -> list[str]:
+        """The names of the feature sets of Tables 3 to 5, the table's own groups included."""
+        return feature_sets(self.pairs, self.groups)
+
+    @property
+    def full_set(self) -> str:
+        """The feature set with the most in it."""
+        return self.feature_sets[-1]
 
     @property
     def has_depth(self) -> bool:
@@ -150,6 +254,7 @@ class Corpus:
                     images.append(image)
                     room -= size
             kept |= rows & self.pairs["image"].isin(images).to_numpy()
-        pairs = self.pairs.assign(split=np.where(self.test, "test", "train"))
+        rest = np.where(self._named("validation"), "validation", "train")
+        pairs = self.pairs.assign(split=np.where(self.test, "test", rest))
         pairs = pairs[kept].reset_index(drop=True)
         return replace(self, title=f"{self.title}, {len(pairs):,}-pair sample", pairs=pairs)

@@ -1,6 +1,6 @@
 """The paper's features, as scikit-learn transformers of the pairs table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,20 +12,31 @@ from sklearn.utils.validation import check_is_fitted
 from locative.errors import InputError
 from locative.relations.boxes import BOX_FEATURES, box, box_matrix, columns, image_size
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
-from locative.relations.names import class_key
+from locative.relations.corpus import FEATURE_SETS as FEATURE_SETS
+from locative.relations.corpus import LANGUAGE_SETS as LANGUAGE_SETS
+from locative.relations.names import class_key, training_classes
+from locative.relations.votes import fingerprints
 
-LANGUAGE_SETS = ("LE", "IV", "W2V", "GloVe")
-FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
+
+class PairFeatures(TransformerMixin, BaseEstimator):
+    """A transformer of the pairs table. Its `seen_` lets `evaluate` leave training pairs out."""
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Learn what there is to learn, and note which pairs these were."""
+        if not isinstance(X, pd.DataFrame):
+            raise InputError(f"{type(self).__name__} takes a pairs table, not {type(X).__name__}.")
+        self._learn(X)
+        self.seen_ = fingerprints(X, getattr(self, "columns", ()))
+        return self
+
+    def _learn(self, X: pd.DataFrame) -> None:
+        pass
 
 
-class FixedFeatures(TransformerMixin, BaseEstimator):
+class FixedFeatures(PairFeatures):
     """A transformer with nothing to learn, and always the columns `names`."""
 
     names: ClassVar[list[str]]
-
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """Do nothing."""
-        return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the columns that `transform` gives."""
@@ -91,6 +102,21 @@ class BoxFeatures(FixedFeatures):
         return box_matrix(X)
 
 
+class ColumnFeatures(PairFeatures):
+    """Your own numeric `columns` of the pairs table, unscaled."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = columns
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """The columns of each pair. None may be missing."""
+        return columns(X, *self.columns).T
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives."""
+        return np.array(self.columns, dtype=object)
+
+
 def estimate_depth(pairs: pd.DataFrame) -> np.ndarray:
     """Depth from 0 (near) to 1 for subjects and objects: how high in the image each box ends."""
     return 1 - columns(pairs, "subject_ymax", "object_ymax") / image_size(pairs)[1]
@@ -106,17 +132,15 @@ def depth_agreement(orders: pd.DataFrame) -> pd.DataFrame:
     return shares.rename_axis("The closer object")
 
 
-class DepthFeatures(TransformerMixin, BaseEstimator):
-    """F15 to F17: each object's depth from 0 to 1, and the subject's less the object's.
+class DepthFeatures(PairFeatures):
+    """F15 to F17: each object's depth from 0 to 1, and the subject's minus the object's.
 
     Depth is the table's own if it has any when fitted, and otherwise estimated, which
     `estimated_` records and the feature names say.
     """
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """Note whether the table gives depth."""
+    def _learn(self, X: pd.DataFrame) -> None:
         self.estimated_ = not any(name in X.columns for name in DEPTH_COLUMNS)
-        return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
         """The three features of each pair."""
@@ -130,7 +154,7 @@ class DepthFeatures(TransformerMixin, BaseEstimator):
         return np.array([f"F{number}{suffix}" for number in (15, 16, 17)], dtype=object)
 
 
-class _ClassFeatures(TransformerMixin, BaseEstimator):
+class _ClassFeatures(PairFeatures):
     """Looks the subject's and the object's class up in a table, and joins the two rows."""
 
     rows_: dict[str, np.ndarray]
@@ -153,19 +177,13 @@ class _ClassFeatures(TransformerMixin, BaseEstimator):
     def _row(self, name: str) -> np.ndarray:
         raise NotImplementedError
 
-    @staticmethod
-    def _classes(X: pd.DataFrame) -> list[str]:
-        return sorted({class_key(str(name)) for role in ROLES for name in X[role].unique()})
-
 
 class LabelEncoding(_ClassFeatures):
     """LE: each class's place in the alphabetical list of training classes; −1 if unseen."""
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """List the classes."""
-        self.rows_ = {key: np.array([place]) for place, key in enumerate(self._classes(X))}
+    def _learn(self, X: pd.DataFrame) -> None:
+        self.rows_ = {key: np.array([place]) for place, key in enumerate(training_classes(X))}
         self.columns_ = ["class"]
-        return self
 
     def _row(self, name: str) -> np.ndarray:
         return self.rows_.get(class_key(name), np.array([-1]))
@@ -174,11 +192,9 @@ class LabelEncoding(_ClassFeatures):
 class IndicatorVectors(_ClassFeatures):
     """IV: a one-hot vector for each object; all zeros for a class unseen in training."""
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """List the classes."""
-        self.columns_ = self._classes(X)
+    def _learn(self, X: pd.DataFrame) -> None:
+        self.columns_ = training_classes(X)
         self.rows_ = dict(zip(self.columns_, np.eye(len(self.columns_)), strict=True))
-        return self
 
     def _row(self, name: str) -> np.ndarray:
         return self.rows_.get(class_key(name), np.zeros(len(self.columns_)))
@@ -190,13 +206,11 @@ class WordVectors(_ClassFeatures):
     def __init__(self, vectors: Mapping[str, np.ndarray]) -> None:
         self.vectors = vectors
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """Index the vectors by class."""
+    def _learn(self, X: pd.DataFrame) -> None:
         if not self.vectors:
             raise InputError("WordVectors was given no vectors.")
         self.rows_ = {class_key(name): row for name, row in self.vectors.items()}
         self.columns_ = [str(i) for i in range(len(next(iter(self.rows_.values()))))]
-        return self
 
     def _row(self, name: str) -> np.ndarray:
         if class_key(name) not in self.rows_:

@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from locative.errors import InputError
 from locative.metrics import accuracy, ratio
-from locative.relations.corpus import label_names
+from locative.relations.corpus import label_matrix, label_names, word_sets
 from locative.relations.kmeans import FastKMeans
 from locative.relations.sets import select
 
@@ -47,14 +48,19 @@ class Labeller(BaseEstimator):
         self, X: ArrayLike, given: Any, labels: Sequence[str] | None, dtype: type
     ) -> tuple[np.ndarray, np.ndarray]:
         check_scalar(self.threshold, "threshold", Real, min_val=0, max_val=1)
+        if (sets := word_sets(given)) is not None:
+            if not all(sets):
+                raise InputError("A pair has no label. Leave it out, or label it none.")
+            labels = sorted(set().union(*sets)) if labels is None else labels
+            given = label_matrix(sets, labels)
         features, Y = validate_data(self, X, given, multi_output=True, dtype=dtype)
         Y = Y.toarray() if issparse(Y) else Y
         if Y.ndim != 2 or not np.isin(Y, (0, 1)).all():
             raise ValueError(
-                "Y must be a 0/1 matrix with a column for each label. "
-                "`locative.label_matrix` makes one from sets of labels."
+                "Y must be a 0/1 matrix with a column for each label, or a table's column of sets."
             )
         self.classes_ = label_names(given, labels, Y.shape[1])
+        self.prior_ = Y.astype(float).mean(axis=0)
         return features, Y
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -63,7 +69,11 @@ class Labeller(BaseEstimator):
 
     def score(self, X: ArrayLike, Y: Any) -> float:
         """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
-        return accuracy(Y.toarray() if issparse(Y) else Y, self.predict(X))
+        if (sets := word_sets(Y)) is None:
+            return accuracy(Y.toarray() if issparse(Y) else Y, self.predict(X))
+        unseen = sorted(set().union(*sets) - set(self.classes_))
+        predicted = np.pad(self.predict(X), [(0, 0), (0, len(unseen))])
+        return accuracy(label_matrix(sets, [*self.classes_, *unseen]), predicted)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -123,7 +133,7 @@ class ClusterLabeller(Labeller):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, Y: Any, *, labels: Sequence[str] | None = None) -> Self:
-        """Cluster the scaled features `X`, and count the labels of the 0/1 matrix `Y`."""
+        """Cluster the scaled features `X`, and count the labels `Y`: a 0/1 matrix, or sets."""
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
         likelihoods(np.ones((1, 1)), self.likelihood)  # a wrong name fails before the long part
         X, Y = self._validated(X, Y, labels, np.float64)

@@ -7,18 +7,30 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from locative.errors import InputError
 from locative.metrics import accuracy
-from locative.relations.corpus import NONE, PAIR_COLUMNS, label_matrix, label_names
+from locative.relations.composed import PipelineScorer, fit_pipeline
+from locative.relations.corpus import (
+    NONE,
+    PAIR_COLUMNS,
+    ROLES,
+    Groups,
+    feature_groups,
+    label_matrix,
+    label_names,
+    word_sets,
+)
 from locative.relations.names import Vectors
 from locative.relations.paper import fit_paper
 from locative.relations.predictor import Predictor
 from locative.relations.training import fit_best
 
 KINDS = ("best", "paper")
+PAPER_SETTINGS = ("features", "groups", "n_clusters", "threshold", "likelihood")
 
 
 class RelationModel(BaseEstimator):
@@ -30,12 +42,17 @@ class RelationModel(BaseEstimator):
     Parameters
     ----------
     kind
-        `"best"` is a `NetworkLabeller` on `BoxFeatures`. `"paper"` is `paper_pipeline`, with 150
-        clusters, or fewer for a table of under 3,750 pairs.
+        `"best"` is a `NetworkLabeller` on `BoxFeatures`. `"paper"` is `paper_pipeline`. A pipeline
+        of your own, which ends in one of our labellers, is fitted as it stands.
     vectors
         A word vector for each class name. The model keeps them all, seen in training or not.
     network
         Parameters of the `NetworkLabeller`, in place of its defaults.
+    features, n_clusters, threshold, likelihood
+        For the paper's model: its feature set, k, t and reading of equation 2. Those that are not
+        given are chosen on validation images.
+    groups
+        For the paper's model: the table's own features, as for `load_corpus`.
     random_state
         The seed.
 
@@ -55,15 +72,25 @@ class RelationModel(BaseEstimator):
 
     def __init__(
         self,
-        kind: str = "best",
+        kind: str | Pipeline = "best",
         *,
         vectors: Vectors | None = None,
         network: dict[str, Any] | None = None,
+        features: str | None = None,
+        groups: Groups | None = None,
+        n_clusters: int | None = None,
+        threshold: float | None = None,
+        likelihood: str | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.kind = kind
         self.vectors = vectors
         self.network = network
+        self.features = features
+        self.groups = groups
+        self.n_clusters = n_clusters
+        self.threshold = threshold
+        self.likelihood = likelihood
         self.random_state = random_state
 
     def fit(
@@ -74,30 +101,45 @@ class RelationModel(BaseEstimator):
         labels: Sequence[str] | None = None,
         others: pd.DataFrame | None = None,
     ) -> Self:
-        """Choose the threshold on a fifth of the images, and then fit on every pair.
+        """Choose the settings on validation images, and then fit on every labelled pair.
 
         `y` is a 0/1 matrix, whose columns are named by itself or by `labels`, or else a set of
         prepositions for each pair. By default it is the table's `prepositions`. `others` are pairs
         with relations that are never predicted, but from which the network learns.
         """
-        if self.kind not in KINDS:
-            raise InputError(f"kind must be one of {KINDS}, not {self.kind!r}.")
-        if missing := [name for name in PAIR_COLUMNS if name not in getattr(X, "columns", ())]:
-            raise InputError(f"Training needs a pairs table with the column {', '.join(missing)}.")
+        if self.kind not in KINDS and not isinstance(self.kind, Pipeline):
+            raise InputError(f"kind must be one of {KINDS} or a pipeline, not {self.kind!r}.")
+        settings = {n: getattr(self, n) for n in PAPER_SETTINGS if getattr(self, n) is not None}
+        if settings and self.kind != "paper":
+            raise InputError(f"Only the paper's kind of model takes {', '.join(settings)}.")
+        needed = PAIR_COLUMNS if self.kind == "best" else ["image", *ROLES]
+        if missing := [name for name in needed if name not in getattr(X, "columns", ())]:
+            raise InputError(
+                f"Training needs a pairs table with the column {', '.join(missing)}. "
+                "Only the paper's kind of model (--kind paper) does without boxes."
+            )
         sets, names = _label_sets(X, y, labels)
         pairs = X.assign(prepositions=pd.Series(sets, X.index, object))
+        labelled = pairs[pairs["prepositions"].map(len) > 0]
         shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
+        if isinstance(self.kind, Pipeline):
+            return self._adopt(fit_pipeline(self.kind, labelled, names))
         if self.kind == "paper":
-            predictor = fit_paper(pairs, names, **shared)
+            predictor = fit_paper(labelled, names, **shared, **settings)
         else:
             predictor = fit_best(pairs, names, network=self.network or {}, others=others, **shared)
-        parameters = {k: v for k, v in self.get_params().items() if k != "vectors"}
-        return self._adopt(replace(predictor, parameters=parameters))
+        if self.groups:
+            settings["groups"] = feature_groups(X, self.groups)  # as plain lists, for a file
+        own = {"kind": self.kind, "network": self.network, "random_state": self.random_state}
+        return self._adopt(replace(predictor, parameters=own | settings))
 
     @classmethod
     def wrap(cls, predictor: Predictor) -> Self:
         """The fitted estimator round a trained model, with the parameters that made it."""
-        return cls(vectors=predictor.scorer.vectors, **predictor.parameters)._adopt(predictor)
+        model = cls(vectors=predictor.scorer.vectors, **predictor.parameters)
+        if isinstance(predictor.scorer, PipelineScorer) and model.kind == "pipeline":
+            model.kind = clone(predictor.scorer.pipeline)
+        return model._adopt(predictor)
 
     def _adopt(self, predictor: Predictor) -> Self:
         self.predictor_, self.points_ = predictor, predictor.points
@@ -167,13 +209,9 @@ def _label_sets(
     y = pairs["prepositions"] if y is None else y.toarray() if issparse(y) else y
     if len(y) != len(pairs):
         raise InputError(f"There are {len(pairs):,} pairs, but y has {len(y):,} rows.")
-    cells = list(np.asarray(y) if hasattr(y, "columns") else y)
-    if any(isinstance(cell, str) for cell in cells):
-        cells = [tuple(filter(None, map(str.strip, cell.split("|")))) for cell in cells]
-    if all(isinstance(name, str) for cell in cells for name in cell):
-        sets = [tuple(cell) for cell in cells]
+    if (sets := word_sets(y)) is not None:
         return sets, sorted(set().union(*sets)) if labels is None else list(labels)
-    if (Y := np.array(cells)).ndim != 2 or not np.isin(Y, (0, 1)).all():
+    if (Y := np.array(y)).ndim != 2 or not np.isin(Y, (0, 1)).all():
         raise InputError("y must be a 0/1 matrix, or a set of prepositions for each pair.")
     names = label_names(y, labels, Y.shape[1]).astype(str)
     return [tuple(names[row > 0].tolist()) or (NONE,) for row in Y], names.tolist()

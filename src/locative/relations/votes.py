@@ -1,0 +1,161 @@
+"""Rows that repeat a pair: which they are, and how several judgements become one."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from locative.errors import InputError
+from locative.relations.corpus import (
+    BOX_COLUMNS,
+    LABEL_COLUMNS,
+    NONE,
+    ROLES,
+    Groups,
+    feature_groups,
+    has_boxes,
+)
+from locative.relations.names import class_key
+from locative.relations.predictor import Predictor
+
+Words = tuple[str, ...]
+#: With no boxes, these optional columns tell two objects of one class apart.
+IDS = ("subject_id", "object_id")
+
+
+def fingerprints(pairs: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray:
+    """A number for each pair, from its image, its names, and its boxes or else these `columns`.
+
+    Saved models hold these numbers, so the way that they are made must not change.
+    """
+    parts = {}
+    for name in ("image", *ROLES, *([] if has_boxes(pairs) else IDS)):
+        if name not in pairs:
+            continue
+        rows, values = pd.factorize(pairs[name], use_na_sentinel=False)
+        texts = [class_key(str(v)) if name in ROLES else str(v) for v in values]
+        parts[name] = pd.util.hash_array(np.array(texts, dtype=object))[rows]
+    for name in BOX_COLUMNS if has_boxes(pairs) else sorted(set(columns) & set(pairs)):
+        parts[name] = pairs[name].to_numpy(np.float32) + np.float32(0)  # which turns −0 into 0
+    return pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
+
+
+def trained_on(model: Predictor, pairs: pd.DataFrame) -> np.ndarray:
+    """Mark the pairs that a model was fitted on."""
+    return np.isin(fingerprints(pairs, getattr(model.scorer, "marks", ())), model.seen)
+
+
+def pair_numbers(pairs: pd.DataFrame, groups: Groups | None = None) -> np.ndarray:
+    """Each row's pair, numbered from 0 in order of appearance."""
+    return pd.factorize(fingerprints(pairs, _features(pairs, groups)))[0]
+
+
+def votes_for(pairs: pd.DataFrame, votes: pd.DataFrame, groups: Groups | None) -> pd.DataFrame:
+    """The rows of `votes` from which these pairs were merged."""
+    columns = _features(votes, groups)
+    return votes[np.isin(fingerprints(votes, columns), fingerprints(pairs, columns))]
+
+
+def merge_votes(pairs: pd.DataFrame, groups: Groups | None = None) -> pd.DataFrame:
+    """One row a pair, with the prepositions that at least half of its annotators gave.
+
+    If no word has half, those with the most votes are kept. `none` gives way to any other word
+    that is kept. A word that is judged both true and false goes to the larger side, or to neither.
+    One person's rows are joined first; with no `annotator` column, all rows are one person's.
+    A pair is an image and two names with their boxes or, with no boxes, with their features
+    (`groups`) and any `subject_id` and `object_id`. Its other cells are those of its first row.
+    """
+    number = pair_numbers(pairs, groups)
+    _check_split(pairs, number)
+    if "annotator" in pairs and not has_boxes(pairs):
+        _check_features(pairs, number)
+    merged = pairs[~pd.Index(number).duplicated()].drop(columns="annotator", errors="ignore")
+    if len(merged) == len(pairs):
+        return merged
+    repeated = pd.Index(number).duplicated(keep=False)
+    for_, against = (ballots(pairs[repeated], number[repeated], name) for name in LABEL_COLUMNS)
+    results = {pair: _count(for_[pair], against[pair]) for pair in for_}
+    for side, name in enumerate(LABEL_COLUMNS):
+        if name in merged:
+            cells = [results[n][side] if n in results else c for n, c in enumerate(merged[name])]
+            merged[name] = pd.Series(cells, merged.index, object)
+    return merged
+
+
+def ballots(pairs: pd.DataFrame, number: np.ndarray, column: str) -> dict[int, list[Words]]:
+    """For each pair's `number`, the words in `column` of each person who gave any."""
+    people = pairs["annotator"] if "annotator" in pairs else [""] * len(pairs)
+    cells = pairs[column] if column in pairs else [()] * len(pairs)
+    said: dict[int, dict[str, Words]] = {}
+    for pair, person, words in zip(number.tolist(), people, cells, strict=True):
+        own = said.setdefault(pair, {})
+        own[person] = tuple(dict.fromkeys((*own.get(person, ()), *words)))
+    return {pair: list(filter(None, own.values())) for pair, own in said.items()}
+
+
+def majority(people: Sequence[Words]) -> Words:
+    """The words that at least half of these people gave."""
+    return tuple(word for word, count in _tally(people).items() if 2 * count >= len(people))
+
+
+def translate(pairs: pd.DataFrame, words: Mapping[str, str] | None) -> pd.DataFrame:
+    """Replace prepositions by others. Several may become one."""
+    new = {old.strip().lower(): word.strip().lower() for old, word in (words or {}).items()}
+    if not new:
+        return pairs
+    columns = [name for name in LABEL_COLUMNS if name in pairs]
+    if absent := sorted(set(new).difference(*(cell for name in columns for cell in pairs[name]))):
+        warnings.warn(f"No pair has the word {', '.join(map(repr, absent))}.", stacklevel=3)
+
+    def translated(cell: Words) -> Words:
+        return tuple(dict.fromkeys(new.get(word, word) for word in cell))
+
+    return pairs.assign(**{name: pairs[name].map(translated) for name in columns})
+
+
+def _features(pairs: pd.DataFrame, groups: Groups | None) -> set[str]:
+    """People's rows may have numbers about the judgement, such as its time, outside `groups`."""
+    return set().union(*feature_groups(pairs, groups if "annotator" in pairs else None).values())
+
+
+def _tally(people: Sequence[Words]) -> Counter[str]:
+    return Counter(word for words in people for word in words)
+
+
+def _count(for_: Sequence[Words], against: Sequence[Words]) -> tuple[Words, Words]:
+    """The true words and the false ones."""
+    yes, no = _tally(for_), _tally(against)
+    kept = majority(for_) or [word for word in yes if yes[word] == max(yes.values())]
+    true = [word for word in kept if yes[word] > no[word]]
+    false = [word for word in no if no[word] > yes[word]]
+    return tuple(word for word in true if word != NONE or len(true) == 1), tuple(false)
+
+
+def _check_split(pairs: pd.DataFrame, number: np.ndarray) -> None:
+    """One person's pairs may be split within an image, as the paper's are. Votes may not."""
+    if "split" not in pairs:
+        return
+    units = pairs["image"].to_numpy() if "annotator" in pairs else number
+    if (torn := pairs["split"].groupby(units).transform("nunique") > 1).any():
+        image = pairs["image"][torn].iloc[0]
+        sides = " and ".join(sorted(set(pairs["split"][torn & (pairs["image"] == image)])))
+        raise InputError(
+            f"Judgements of the same {'image' if 'annotator' in pairs else 'pair in'} {image!r} "
+            f"are in {sides}, so a model would be scored on what it has seen. Give all the rows "
+            "of an image one split, or remove the split column."
+        )
+
+
+def _check_features(pairs: pd.DataFrame, number: np.ndarray) -> None:
+    """A column about the judgement, such as its time, would hide that people judged one pair."""
+    same = pd.Series(fingerprints(pairs))
+    if same.duplicated().sum() > 2 * pd.Index(number).duplicated().sum():
+        numeric = pairs.select_dtypes("number")
+        name = numeric.groupby(same.to_numpy()).nunique().sum().idxmax()
+        warnings.warn(
+            f"Rows with the same image and names differ in {name!r}, so they count as different "
+            "pairs. If that column is no feature of the pair, name the columns that are.",
+            stacklevel=4,
+        )

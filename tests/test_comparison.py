@@ -1,0 +1,151 @@
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+import locative
+from locative.datasets.registry import FILES, locate
+from locative.errors import InputError, NotSupported
+from locative.metrics import evaluate
+from locative.relations.measures import HEADINGS, PEOPLE, TWO_PEOPLE, measures
+from locative.relations.paper import make_features
+
+
+@pytest.fixture(autouse=True)
+def one_process():
+    with joblib.parallel_config(backend="sequential"):
+        yield
+
+
+@pytest.fixture
+def judgements():
+    return pd.read_csv(Path(__file__).parents[1] / "examples/simulated-votes.csv")
+
+
+@pytest.fixture
+def corpus(judgements):
+    return locative.load_corpus(judgements, title="mine", exhaustive=True, words={"on": "sur"})
+
+
+class Memory(BaseEstimator):
+    """Right about any row that it was fitted on, and silent about the rest."""
+
+    def fit(self, X, Y):
+        self.rows_, self.width_ = {x.tobytes(): y for x, y in zip(X, Y, strict=True)}, Y.shape[1]
+        return self
+
+    def predict(self, X):
+        return np.array([self.rows_.get(x.tobytes(), np.zeros(self.width_)) for x in X])
+
+
+def test_measures_agree_with_the_papers_equations():
+    rng = np.random.default_rng(0)
+    Y, given = rng.random((2, 200, 5)) < 0.4
+    scored = measures(Y, [given], rng.integers(30, size=200))
+    for name, value in evaluate(Y, given).items():
+        found = scored[name].estimate()
+        assert found.value == pytest.approx(value) and found.low < value < found.high
+
+
+def test_an_interval_is_over_images_and_not_rows():
+    Y, given = np.ones((400, 1), int), np.repeat([1, 0] * 5, 40)[:, None]
+    ten = measures(Y, [given], np.repeat(range(10), 40))["accuracy"].estimate()
+    assert ten.high - ten.low > 0.5
+    assert np.isnan(measures(Y, [given], np.zeros(400))["accuracy"].estimate().low)
+
+
+def test_agreement_by_hand():
+    """Two people: 1/2, 0 and 1/2. Against the others: 1/2, 1, and 1/2."""
+    rows = {"image": "s", "subject": "cup", "object": "table", "gap": 0}
+    pairs = pd.DataFrame(rows | {"prepositions": ["on", "on|near", "near"], "annotator": [1, 2, 3]})
+    found = locative.agreement(pairs)["Accuracy"]
+    assert (found[TWO_PEOPLE].value, found[PEOPLE].value) == pytest.approx((1 / 3, 2 / 3))
+    with pytest.raises(InputError, match="annotator"):
+        locative.agreement(pairs.drop(columns="annotator"))
+
+
+def test_the_leeds_study_has_the_reference_figures():
+    if not all(map(locate, FILES["leeds"])):
+        pytest.skip("the Leeds study is not in LOCATIVE_DATA")
+    rows = locative.read_leeds()
+    corpus = locative.load_corpus(rows)
+    assert (len(rows), len(corpus.pairs), rows["image"].nunique()) == (635, 139, 67)
+    found = locative.agreement(rows)["Accuracy"]
+    assert [round(found[row].value, 3) for row in (TWO_PEOPLE, PEOPLE)] == [0.613, 0.677]
+
+
+def test_a_table_with_no_boxes_has_its_own_feature_sets(corpus):
+    assert corpus.feature_sets == ["GloVe", "space", "GloVe+space"]
+    with pytest.raises(NotSupported, match="no boxes"):
+        make_features("GloVe+GF", corpus)
+
+
+def test_a_corpus_keeps_named_splits_and_counts_blank_pairs(judgements):
+    scene = judgements["image"].str[1:].astype(int)
+    table = judgements.assign(split=np.select([scene < 5, scene < 12], ["dev", "Test"], "train"))
+    table.loc[scene == 20, "prepositions"] = ""
+    corpus = locative.load_corpus(table)
+    assert (corpus.validation.sum(), corpus.test.sum(), corpus.unlabelled) == (10, 14, 2)
+    assert corpus.Y.any(axis=1).all() and not corpus.exhaustive
+
+
+def test_any_estimator_joins_the_tables_and_the_chart(corpus):
+    own = make_pipeline(
+        locative.ColumnFeatures(["space:height", "space:gap"]), StandardScaler(), SVC()
+    )
+    models = {
+        "paper": locative.paper_pipeline("space", groups=corpus.groups, n_clusters=8),
+        "one label at a time": LogisticRegression(),
+        "with its own features": own,
+        "scaled": make_pipeline(StandardScaler(), KNeighborsClassifier()),
+        "regressor": Ridge(),
+        "clusterer": KMeans(30, n_init=1),
+        "search": GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3]}, cv=2),
+        "whole": locative.RelationModel("paper", features="space", n_clusters=8),
+    }
+    result = locative.compare(corpus, models, seeds=1)
+    table = result.table(intervals=False)
+    assert list(table.index) == [*models, PEOPLE, TWO_PEOPLE]
+    assert (table["Accuracy"] > 0.2).all() and table.loc["with its own features", "Accuracy"] > 0.7
+    assert list(result.recalls().columns)[3:] == [*models, "People"]
+    drawn = locative.chart(table).axes[0].get_yticklabels()
+    assert [label.get_text() for label in drawn] == list(table.index)
+
+
+@pytest.mark.parametrize("options", [{}, {"folds": 3}, {"folds": 3, "validation": True}])
+def test_no_model_is_scored_on_what_it_was_fitted_on(corpus, options):
+    result = locative.compare(corpus, {"memory": Memory()}, **options)
+    assert not result.answers["memory"].any()
+    assert result.rows[corpus.test].any() != ("validation" in options)
+
+
+def test_a_table_counts_only_the_clusters_that_have_members(corpus):
+    model = locative.paper_pipeline("GloVe", corpus.glove, n_clusters=150)
+    table = locative.compare(corpus, {"GloVe": model}, seeds=2).table()
+    distinct = len(corpus.pairs[corpus.development][["subject", "object"]].drop_duplicates())
+    assert table.loc["GloVe", "Clusters"] == str(distinct) != "150"
+    assert list(table.columns) == ["Clusters", "t", *HEADINGS.values()]
+
+
+def test_table_5_keeps_training_counts_and_own_words(corpus):
+    Y = corpus.Y[corpus.test]
+    result = locative.Comparison(corpus, corpus.test, {"right": [Y], "half": [Y, 0 * Y]})
+    row, on = result.recalls().loc["sur"], corpus.Y[:, corpus.labels.index("sur")]
+    assert (row["Own word"], row["right"], row["half"]) == ("on", 1, 0.5)
+    assert (row["Training labels"], row["Test labels"]) == (
+        on[~corpus.test].sum(),
+        on[corpus.test].sum(),
+    )
+    assert result.lead("right", "half").value == 0.5
+    same = result.lead("right", "right")
+    assert (same.low, same.high) == (0, 0)
