@@ -130,8 +130,9 @@ def _headers_again(block: pd.DataFrame, names: list[str], known: Known, path: Pa
     """Find where joined files repeat the header, and refuse the header of a different table."""
     ours, repeats = [name for name in names if name in known.values()], []
     if len(ours) > 1:
-        pattern = "|".join("[ _-]*".join(key) for key in known)
-        for row in np.flatnonzero(block[ours[0]].str.fullmatch(f"(?i)({pattern})")):
+        spellings = [name.replace("_", gap) for name in known.values() for gap in ("_", " ", "")]
+        lower = pc.ascii_lower(pa.array(block[ours[0]], pa.large_string()))
+        for row in np.flatnonzero(pc.is_in(lower, pa.array(spellings, lower.type))):
             keys = [header_key(cell) for cell in block.iloc[row]]
             if keys == [header_key(name) for name in names[: len(keys)]]:
                 repeats.append(int(row))
