@@ -58,22 +58,30 @@ class Pretrained:
 
     def model(self, kind: str = "AutoModel", **options: Any) -> Any:
         """The model, ready to run, in full precision so that machines agree."""
-        return self.load(kind, dtype="float32", **options).eval()
+        model, report = self.load(kind, dtype="float32", output_loading_info=True, **options)
+        if missing := sorted(report["missing_keys"]):  # they would be random, with only a notice
+            raise DataUnavailable(
+                f"{self.name} has no weights for {missing[0]} in this version of transformers. "
+                "Install the version in requirements.lock."
+            )
+        return model.eval()
 
 
 @contextmanager
 def _quiet(bars: bool) -> Iterator[None]:
-    """Keep the hub's notice to anonymous users, and unwanted bars, off standard error."""
+    """Keep notices (to anonymous users, of unused weights) and unwanted bars off standard error."""
     from transformers.utils import logging as switches
 
-    logger = logging.getLogger("huggingface_hub")
-    level, hide = logger.level, switches.is_progress_bar_enabled() and not bars
-    logger.setLevel(logging.ERROR)
-    if hide:
+    loggers = [logging.getLogger("huggingface_hub"), switches.get_logger("transformers")]
+    levels = {logger: logger.level for logger in loggers}
+    for logger in loggers:
+        logger.setLevel(logging.ERROR)
+    if hide := switches.is_progress_bar_enabled() and not bars:
         switches.disable_progress_bar()
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
         if hide:
             switches.enable_progress_bar()
