@@ -23,11 +23,11 @@ book: $(VENV)/dev  ## Run every notebook and build _build/html
 test: $(VENV)/dev  ## Run the tests
 	$(BIN)/pytest
 
-lint: $(VENV)/dev  ## Check style and types, and that each notebook pair is in step
+lint: $(VENV)/dev  ## Check style and types, the notebook pairs, the lessons and the README
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/python -m tools.check pairs
+	$(BIN)/python -m tools.check pairs lessons readme
 
 drift: $(VENV)/dev  ## Compare the last build's tables with the stored ones
 	$(BIN)/python -m tools.check drift
