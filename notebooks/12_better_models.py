@@ -15,13 +15,16 @@
 # images, which make every choice. The second, on both, is scored on the test images.
 
 # %%
-from locative import load_corpus
-from locative.metrics import macro_recall
+import locative
+from locative.metrics import accuracy, macro_recall
 from studies import model_figures, rivals
 from studies.notebook import plain, say, show_figure, show_table
 from studies.rivals import CLASS_PAIR, LEARNT, NETWORK, PAPER, TREE
 
-corpus = load_corpus()
+corpus = locative.load_corpus()
+train, Y_train = corpus.pairs[corpus.train], corpus.Y[corpus.train]
+validation, Y_validation = corpus.pairs[corpus.validation], corpus.Y[corpus.validation]
+train[["image", "subject", "prepositions", "object"]].head(3)
 
 # %% tags=["remove-input"]
 say(f"""
@@ -31,7 +34,39 @@ say(f"""
 """)
 
 # %% [markdown]
+# ## One network, by hand
+#
+# A network takes the clusters' place at the end of the paper's pipeline, and nothing else changes.
+# This one is small and briefly trained, so that it fits in a few seconds.
+
+# %%
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler
+
+network = make_pipeline(
+    make_union(locative.WordVectors(corpus.glove), locative.GeometricFeatures()),
+    StandardScaler(),
+    locative.NetworkLabeller(hidden=(128, 128), n_networks=1, epochs=10, random_state=0),
+)
+network.fit(train, Y_train)
+print(f"Validation accuracy: {network.score(validation, Y_validation):.3f}")
+
+# %% [markdown]
+# The network gives every preposition a share $s_p$ of a pair's vote. We turn shares into a set as
+# the paper does, by keeping whatever reaches $t$ times the best. A lower $t$ gives larger sets,
+# which find more of the labels and are less often exactly right.
+
+# %%
+shares = network.predict_proba(validation)
+for t in (0.2, 0.5, 0.8):
+    sets = shares >= t * shares.max(axis=1, keepdims=True)
+    size, score = sets.sum(axis=1).mean(), accuracy(Y_validation, sets)
+    print(f"t = {t}: {size:.2f} prepositions per pair, accuracy {score:.3f}")
+
+# %% [markdown]
 # ## The models
+#
+# The study repeats those steps for ten models.
 #
 # Baselines
 # : The *commonest preposition* is one answer for every pair. *Class-pair counts* ignore the boxes,
@@ -64,20 +99,19 @@ results = rivals.compare(corpus)
 # %% [markdown]
 # ## Accuracy
 #
-# Each model gives every preposition a share $s_p$ of a pair's vote. We turn shares into a set as
-# the paper does, by keeping whatever reaches $t$ times the best. Here each model has the $t$ that
-# is most accurate on validation. Accuracy is the paper's: the overlap of the predicted and true
-# sets.
+# Here each model has the $t$ that is most accurate on validation. Accuracy is the paper's: the
+# overlap of the predicted and true sets. To see whether one model is really ahead of another, we
+# take their difference on the same test images.
 
 # %%
 accuracies = rivals.accuracy_table(results)
+winner = accuracies["Validation accuracy"].idxmax()
+runner_up = accuracies["Validation accuracy"].drop([NETWORK, LEARNT]).idxmax()
+lead = results[NETWORK].interval(less=results[runner_up])
+test = accuracies["Test accuracy"]
 
 # %% tags=["remove-input"]
 show_table(accuracies, "models", "Each model at its most accurate threshold.", corpus.title)
-winner = accuracies["Validation accuracy"].idxmax()
-test = accuracies["Test accuracy"]
-runner_up = accuracies["Validation accuracy"].drop([NETWORK, LEARNT]).idxmax()
-lead = results[NETWORK].interval(less=results[runner_up])
 say(f"""
     The winner on validation is **{winner}**. On the test pairs the network scores
     {results[NETWORK].interval()}, and the paper's model {results[PAPER].interval()}; brackets hold
@@ -103,8 +137,20 @@ say(f"""
 # $$w_p = s_p \,/\, \pi_p^{\,b}.$$
 #
 # For the paper's model, $b = 0$ is equation 2 as printed, and $b = 1$ is its balanced reading. So
-# the two readings are the ends of one scale, which any model can use. We try a grid of $b$ and $t$,
-# keep the points that no other beats on both measures on validation, and plot their test scores.
+# the two readings are the ends of one scale, which any model can use. Here it is on our small
+# network.
+
+# %%
+frequency = Y_train.mean(axis=0).clip(min=1e-9)
+for b in (0, 0.5, 1):
+    weights = shares / frequency**b
+    sets = weights >= 0.5 * weights.max(axis=1, keepdims=True)
+    score, recall = accuracy(Y_validation, sets), macro_recall(Y_validation, sets)
+    print(f"b = {b}: accuracy {score:.3f}, macro recall {recall:.3f}")
+
+# %% [markdown]
+# For each model of the study we try a grid of $b$ and $t$, keep the points that no other beats on
+# both measures on validation, and plot their test scores.
 
 # %%
 frontier = model_figures.frontier_figure(results)
@@ -130,7 +176,7 @@ lower = balanced[["Test accuracy", "Macro recall"]].min(axis=1)
 say(f"""
     At its balanced point the network has accuracy {results[NETWORK].interval("balanced")} and macro
     recall {results[NETWORK].interval("balanced", macro_recall)}, with
-    {balanced.loc[NETWORK, "Set size"]:.2f} prepositions a pair. On the test pairs, the model whose
+    {balanced.loc[NETWORK, "Set size"]:.2f} prepositions per pair. On the test pairs, the model whose
     lower score is highest is {lower.idxmax()}, at {lower.max():.3f}. Note the width of macro
     recall's interval before you rank the models by it.
 """)
@@ -167,16 +213,9 @@ say(f"""
 # %% [markdown]
 # ## What to use
 #
-# `RelationModel` is the network with its features and its training, and is what `locative fit`
-# trains. The [model card](15_model_card.ipynb) describes the copy that ships with the package. If
-# you have features of your own, `NetworkLabeller` has the interface of `ClusterLabeller`:
-#
-# ```python
-# model = make_pipeline(StandardScaler(), NetworkLabeller(threshold=0.5, balance=0.4))
-# model.fit(X, Y).predict(X_new)
-# ```
-#
-# In short:
+# This network says which word a person would choose. `locative fit` trains it together with a
+# second, which says whether each word is true, and the [model card](15_model_card.ipynb) describes
+# the pair that ships with the package. In short:
 
 # %% tags=["remove-input"]
 say(
@@ -194,3 +233,12 @@ say(
     """,
     name="findings-models",
 )
+
+# %% [markdown]
+# ## Try it
+#
+# - In the pipeline above, put `locative.BoxFeatures()` in place of `GeometricFeatures()`. How much
+#   of the network's gain is in its features?
+# - Add a rival of your own. Any scikit-learn estimator joins every table and chart by name:
+#   `results = rivals.compare(corpus, {"logistic": LogisticRegression(max_iter=300)})`.
+# - With features of your own as well, follow [A study of your own](18_your_own_study.ipynb).

@@ -4,7 +4,7 @@ A rival maps a corpus, the rows to fit and the rows to score to each preposition
 scored row. One rule, tuned on the validation rows, then turns any rival's shares into sets.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -18,12 +18,16 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeRegressor
 
+from locative.comparison import fit_sets, prepared
+from locative.errors import NotSupported
 from locative.metrics import accuracy, evaluate, macro_recall, ratio
 from locative.relations.baselines import ClassPairs
+from locative.relations.composed import leaves
 from locative.relations.corpus import ROLES, Corpus
 from locative.relations.encoding import PairEncoder
 from locative.relations.features import BoxFeatures
-from locative.relations.labeller import ClusterLabeller
+from locative.relations.labeller import ClusterLabeller, Labeller
+from locative.relations.model import RelationModel
 from locative.relations.names import class_key
 from locative.relations.network import NetworkLabeller
 from locative.relations.paper import make_features
@@ -33,6 +37,7 @@ from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
 
 Mask = np.ndarray
+Rival = Callable[[Corpus, Mask, Mask], np.ndarray]
 CONSTANT, CLASS_PAIR, PAPER = "commonest preposition", "class-pair counts", "the paper’s model"
 TREE, LEARNT, NETWORK = "decision tree", "k-means on the network’s scores", "network"
 
@@ -158,7 +163,22 @@ def plain_network(corpus: Corpus, fit: Mask, score: Mask) -> np.ndarray:
     return model.fit(X[fit], corpus.Y[fit]).predict_proba(X[score])
 
 
-RIVALS: dict[str, Callable[[Corpus, Mask, Mask], np.ndarray]] = {
+def estimator(model: Any, corpus: Corpus, fit: Mask, score: Mask) -> np.ndarray:
+    """Any scikit-learn estimator's probabilities or, if it has none, its answers."""
+    pairs, seen = corpus.pairs.drop(columns="prepositions"), corpus.Y[fit].any(axis=0)
+    Y = pd.DataFrame(corpus.Y, columns=corpus.labels).loc[fit, seen]
+    fitted = fit_sets(prepared(model, corpus), pairs[fit], Y)
+    is_ours = isinstance(list(leaves(fitted))[-1], Labeller | RelationModel)
+    others = fitted.decision_function if is_ours else fitted.predict
+    scores = getattr(fitted, "predict_proba", others)(pairs[score])
+    if isinstance(scores, list):  # A forest gives the chances of 0 and of 1 for each label.
+        scores = np.column_stack([chances[:, -1] for chances in scores])
+    shares = np.zeros((score.sum(), len(seen)))
+    shares[:, seen] = np.clip(scores, 0, None)
+    return normalised(shares)
+
+
+RIVALS: dict[str, Rival] = {
     CONSTANT: constant,
     CLASS_PAIR: class_pair,
     PAPER: clusters,
@@ -168,7 +188,7 @@ RIVALS: dict[str, Callable[[Corpus, Mask, Mask], np.ndarray]] = {
     "nearest neighbours": neighbours,
     "gradient boosting": boosting,
 }
-STEPS: dict[str, Callable[[Corpus, Mask, Mask], np.ndarray]] = {
+STEPS: dict[str, Rival] = {
     "one network, the paper’s features": plain_network,
     "richer features": partial(network, n_networks=1, mirror=False, reverse=False),
     "mirrored pairs": partial(network, n_networks=1, reverse=False),
@@ -185,10 +205,10 @@ def _splits(corpus: Corpus, final: bool) -> tuple[Mask, Mask]:
     return (corpus.development, corpus.test) if final else (corpus.train, corpus.validation)
 
 
-def _shares(corpus: Corpus, name: str, final: bool) -> dict[str, np.ndarray]:
+def _shares(corpus: Corpus, name: str, rival: Rival, final: bool) -> dict[str, np.ndarray]:
     fit, score = _splits(corpus, final)
-    if name != NETWORK:
-        return {name: (RIVALS | STEPS)[name](corpus, fit, score)}
+    if rival is not network:
+        return {name: rival(corpus, fit, score)}
     shares = network(corpus, fit, fit | score)
     own, new = shares[fit[fit | score]], shares[score[fit | score]]
     # Distance between square roots of shares (Hellinger's) does not ignore the rare labels.
@@ -196,8 +216,10 @@ def _shares(corpus: Corpus, name: str, final: bool) -> dict[str, np.ndarray]:
     return {LEARNT: learnt, NETWORK: new}
 
 
-def _run(corpus: Corpus, names: Iterable[str], finals: Iterable[bool]) -> list[dict[str, Any]]:
-    tasks = [{"name": name, "final": final} for name in names for final in finals]
+def _run(
+    corpus: Corpus, rivals: Mapping[str, Rival], finals: Sequence[bool]
+) -> list[dict[str, Any]]:
+    tasks = [{"name": n, "rival": r, "final": final} for n, r in rivals.items() for final in finals]
     return sweep(_shares, tasks, shared={"corpus": portable(corpus)}, label="models")
 
 
@@ -247,13 +269,19 @@ class Result:
         return pd.DataFrame([self.scores(point) for _, point in kept.iterrows()])
 
 
-def compare(corpus: Corpus) -> dict[str, Result]:
-    """Fit every rival for validation, and again for the test."""
-    found = _run(corpus, [NETWORK, *reversed(RIVALS)], (False, True))  # the slowest first
+def compare(corpus: Corpus, yours: Mapping[str, Any] | None = None) -> dict[str, Result]:
+    """Fit every rival for validation, and again for the test.
+
+    `yours` are more scikit-learn estimators, by name, as `locative.compare` takes them.
+    """
+    if not corpus.has_boxes:
+        raise NotSupported("it has no boxes")
+    ours = {NETWORK: network, **dict(reversed(RIVALS.items()))}  # the slowest first
+    added = {name: partial(estimator, model) for name, model in (yours or {}).items()}
+    found = _run(corpus, ours, (False, True)) + _run(corpus, added, (False, True))
     validation, test = ({k: v for part in found[i::2] for k, v in part.items()} for i in (0, 1))
-    return {
-        name: Result(corpus, validation[name], test[name]) for name in (*RIVALS, LEARNT, NETWORK)
-    }
+    names = (*RIVALS, LEARNT, NETWORK, *added)
+    return {name: Result(corpus, validation[name], test[name]) for name in names}
 
 
 def accuracy_table(results: dict[str, Result]) -> pd.DataFrame:

@@ -1,11 +1,16 @@
 from dataclasses import replace
+from functools import partial
 
+import joblib
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
+from locative import ClusterLabeller
 from locative.datasets.corpora import load_corpus
 from locative.errors import NotSupported
-from studies import learnt, rivals
+from studies import learnt, model_figures, rivals
 from studies.rivals import RIVALS, Result
 
 
@@ -51,3 +56,15 @@ def test_familiarity_accounts_for_every_test_pair(corpus):
 def test_too_few_pairs_for_feature_groups_is_said(corpus):
     with pytest.raises(NotSupported, match="30 test pairs"):
         learnt.feature_groups(corpus.sample(100))
+
+
+def test_a_rival_of_ones_own_joins_the_tables_and_charts(corpus, monkeypatch):
+    monkeypatch.setattr(rivals, "RIVALS", {rivals.CONSTANT: rivals.constant})
+    monkeypatch.setattr(rivals, "network", partial(rivals.network, n_networks=1))
+    yours = {"logistic": LogisticRegression(), "forest": RandomForestClassifier(5)}
+    with joblib.parallel_config(backend="sequential"):
+        results = rivals.compare(corpus, yours | {"clusters": ClusterLabeller(10)})
+    accuracies = rivals.accuracy_table(results)["Test accuracy"]
+    assert (accuracies[list(yours)] > accuracies[rivals.CONSTANT]).all()
+    for draw in (model_figures.frontier_figure, model_figures.calibration_figure):
+        assert {*yours, "clusters"} <= {line.get_label() for line in draw(results).axes[0].lines}
