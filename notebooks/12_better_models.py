@@ -176,8 +176,8 @@ lower = balanced[["Test accuracy", "Macro recall"]].min(axis=1)
 say(f"""
     At its balanced point the network has accuracy {results[NETWORK].interval("balanced")} and macro
     recall {results[NETWORK].interval("balanced", macro_recall)}, with
-    {balanced.loc[NETWORK, "Set size"]:.2f} prepositions per pair. On the test pairs, the model whose
-    lower score is highest is {lower.idxmax()}, at {lower.max():.3f}. Note the width of macro
+    {balanced.loc[NETWORK, "Set size"]:.2f} prepositions per pair. On the test pairs, the model
+    whose lower score is highest is {lower.idxmax()}, at {lower.max():.3f}. Note the width of macro
     recall's interval before you rank the models by it.
 """)
 
