@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -6,8 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from locative import FastKMeans
-from locative.relations import lloyd
-from locative.relations.kmeans import compact
+from locative.relations import seeding
+from locative.relations.lloyd import lloyd
+from locative.relations.points import compact
 
 
 def table(kind, seed):
@@ -26,6 +29,7 @@ def table(kind, seed):
         "constant columns": np.c_[np.full(n, 7.0), X, np.zeros((n, 20))],
         "large offset": X + 1e7,
         "far groups": X + 1e4 * rng.integers(2, size=(n, 1)),
+        "heavy tails": X**5,
         "tiny": X * 1e-30,
         "huge": X * 1e30,
     }[kind]
@@ -33,7 +37,7 @@ def table(kind, seed):
 
 KINDS = (
     "plain|classes|classes alone|three blocks|indicators|duplicates|constant columns|"
-    "large offset|far groups|tiny|huge"
+    "large offset|far groups|heavy tails|tiny|huge"
 ).split("|")
 
 
@@ -73,10 +77,71 @@ def test_the_result_is_a_fixed_point_on_any_number_of_threads(kind):
 def test_seeding_is_as_good_as_scikit_learns(kind):
     X, rng = table(kind, 0), np.random.default_rng(0)
     points, _, _, scale = compact(X)
-    ours = [lloyd.seed(points, rng.random((30, 5)))[1] @ points.weights for _ in range(100)]
+    ours = [seeding.seed(points, rng.random((30, 5)))[1] @ points.weights for _ in range(100)]
     seeds = (kmeans_plusplus(X, 30, random_state=s)[0] for s in range(100))
     reference = [cdist(X, centres, "sqeuclidean").min(axis=1).sum() for centres in seeds]
     assert np.mean(ours) / scale**2 == pytest.approx(np.mean(reference), rel=0.02)
+
+
+def plain_lloyd(X, centres):
+    """Every distance in every iteration. Returns labels, iterations, and how often one emptied."""
+    distances, emptied = cdist(X, centres, "sqeuclidean"), 0
+    labels = distances.argmin(axis=1)
+    for iteration in count(1):
+        near = distances[np.arange(len(X)), labels]
+        for empty in np.setdiff1d(range(len(centres)), labels):
+            labels[np.where(np.bincount(labels)[labels] > 1, near, -1).argmax()] = empty
+            emptied += iteration > 1
+        means = [X[labels == c].mean(axis=0) for c in range(len(centres))]
+        distances = cdist(X, means, "sqeuclidean")
+        if (distances.argmin(axis=1) == labels).all():
+            return labels, iteration, emptied
+        labels = distances.argmin(axis=1)
+
+
+@pytest.mark.parametrize(("kind", "k"), [("plane", 64), ("plane", 130), ("classes", 65)])
+def test_the_bounds_hide_no_move_in_a_long_run(kind, k):
+    rng = np.random.default_rng(k)
+    X = rng.normal(size=(3000, 2))
+    if kind == "classes":
+        X = np.c_[(rng.normal(size=(80, 2)) @ rng.normal(size=(2, 16)))[np.arange(3000) % 80], X]
+    start = X[np.argsort(X[:, 0] + X[:, -1])[:k]]  # all in one corner, so they have far to go
+    labels, iterations, _ = plain_lloyd(X, start)
+    model = FastKMeans(k, init=start).fit(X)
+    assert (model.labels_ == labels).all() and model.n_iter_ == iterations > 15
+
+
+def test_clusters_that_empty_on_the_way_are_filled():
+    emptied = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X, start = rng.normal(size=(200, 2)) ** 3, rng.uniform(-5, 5, size=(25, 2))
+        labels, _, times = plain_lloyd(X, start)
+        assert (FastKMeans(25, init=start).fit(X).labels_ == labels).all()
+        emptied += times
+    assert emptied > 0
+
+
+def test_double_precision_decides_what_single_cannot():
+    # The means start at -2 + e/2 and 2, so the point at e is nearer the second, by 1.5 e.
+    e = 1e-10
+    model = FastKMeans(2, init=[[-1], [2]]).fit([[-4], [e], [2]])
+    assert model.labels_.tolist() == [0, 1, 1]
+    model = FastKMeans(2, init=[[-1], [2]]).fit([[-4], [-e], [2]])
+    assert model.labels_.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("kind", ["plain", "classes", "grid"])
+def test_how_points_are_grouped_changes_nothing(kind):
+    rng = np.random.default_rng(0)
+    X = rng.integers(30, size=(2000, 2)) / 3 if kind == "grid" else table(kind, 0)  # many ties
+    points = compact(X)[0]
+    labels, distances = seeding.seed(points, rng.random((70, 3)))
+    one, other = (
+        lloyd(points, labels.copy(), distances.copy(), order, 70, 300)
+        for order in (np.argsort(labels), rng.permutation(len(labels)))
+    )
+    assert one[0] == other[0] and (one[1] == other[1]).all()
 
 
 def test_more_restarts_never_do_worse():

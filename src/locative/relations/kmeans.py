@@ -1,4 +1,4 @@
-"""Exact k-means with many restarts: the estimator, and the compact form of the rows it works on."""
+"""Exact k-means with many restarts."""
 
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
@@ -7,21 +7,16 @@ from typing import Any, Self
 import joblib
 import numba
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from locative.relations.lanes import table
-from locative.relations.lloyd import Points, lloyd, seed
-
-MAX_CLASSES = 256  # A block of columns with at most this many distinct rows becomes a look-up,
-MIN_WIDTH = 16  # if it is at least this wide.
-MAX_BLOCKS = 2  # There is one for the subject and one for the object.
+from locative.relations.lloyd import lloyd
+from locative.relations.points import compact
+from locative.relations.seeding import seed
 
 
 class FastKMeans(ClusterMixin, BaseEstimator):
@@ -83,7 +78,9 @@ class FastKMeans(ClusterMixin, BaseEstimator):
                 labels, distances = seed(points, draws)
             else:
                 labels, distances = self._assign_to_init(rows[distinct], scale)
-            return lloyd(points, labels, distances, k, int(self.max_iter))
+            # By cluster, and within one from the middle outwards.
+            order = np.argsort(labels + distances / (2 * distances.max() or 1))
+            return lloyd(points, labels, distances, order, k, int(self.max_iter))
 
         restarts = range(self.n_init if self.init is None else 1)
         # Inside a joblib worker, numba's setting is that worker's share of the cores.
@@ -106,7 +103,7 @@ class FastKMeans(ClusterMixin, BaseEstimator):
             raise ValueError("init needs a row for each cluster and a column for each feature.")
         labels = nearest(rows, centres)
         distances = (((rows - centres[labels]) * scale) ** 2).sum(axis=1)
-        return labels.astype(np.float32), distances.astype(np.float32)
+        return labels.astype(np.int64), distances
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's nearest centre."""
@@ -118,74 +115,3 @@ def nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Each row's nearest centre, measured from among the centres lest an offset cost precision."""
     origin = np.median(centres, axis=0)
     return pairwise_distances_argmin(rows - origin, centres - origin)
-
-
-def compact(X: np.ndarray) -> tuple[Points, np.ndarray, np.ndarray, float]:
-    """Collapse equal rows into weights, and blocks of class-dependent columns into codes.
-
-    Returns the points, the row of `X` for each, the point for each row, and the power of two by
-    which they were scaled to keep single precision in range.
-    """
-    X = np.array(X.T, order="C")
-    low, high = X.min(axis=1), X.max(axis=1)
-    if (low == high).any():
-        X = X[low < high]
-    scale = 2.0 ** -int(np.frexp((high - low).max())[1])
-    X -= X.mean(axis=1, keepdims=True)
-    X *= scale
-
-    blocks = _class_blocks(X)
-    in_block = np.zeros(len(X), dtype=bool)
-    for columns, _ in blocks:
-        in_block[columns] = True
-    inverse = np.zeros(X.shape[1], dtype=int)
-    for column in (*(codes for _, codes in blocks), *X[~in_block]):
-        inverse = _refine(inverse, column)
-    distinct = np.unique(inverse, return_index=True)[1]
-
-    n, starts = len(distinct), np.cumsum([0, *(codes.max() + 1 for _, codes in blocks)])
-    dense = X[~in_block][:, distinct]
-    points = Points(
-        weights=np.bincount(inverse).astype(float),
-        dense=np.array(dense.T, order="C"),
-        classes=np.zeros((n, len(blocks)), dtype=np.int64),
-        between=table(starts[-1], starts[-1], np.float64),
-        sizes=(dense**2).sum(axis=0),
-        columns=table(len(dense), n, np.float32),
-        to_points=table(starts[-1], n, np.float32),
-    )
-    points.columns[:, :n] = dense
-    for b, (columns, codes) in enumerate(blocks):
-        vectors = X[columns][:, np.unique(codes, return_index=True)[1]].T.copy()
-        block, distances = slice(starts[b], starts[b + 1]), cdist(vectors, vectors, "sqeuclidean")
-        points.classes[:, b] = starts[b] + codes[distinct]
-        points.between[block, block] = distances
-        points.to_points[block, :n] = distances.astype(np.float32).take(codes[distinct], axis=1)
-    return points, distinct, inverse, scale
-
-
-def _class_blocks(columns: np.ndarray) -> list[tuple[slice, np.ndarray]]:
-    """The widest runs of columns that take few distinct values together, and each row's code."""
-    runs, start = [], 0
-    while start + MIN_WIDTH <= len(columns):
-        codes, stop = np.zeros(columns.shape[1], dtype=int), start
-        while stop < len(columns):
-            refined = _refine(codes, columns[stop])
-            n_before, n_after = codes.max() + 1, refined.max() + 1
-            # A wide run ends where the codes begin to multiply: there the next class starts.
-            if n_after > MAX_CLASSES or (stop - start >= MIN_WIDTH and n_after > 2 * n_before):
-                break
-            codes, stop = refined, stop + 1
-        if stop - start >= MIN_WIDTH:
-            runs.append((slice(start, stop), codes))
-        start = max(stop, start + 1)
-    return sorted(runs, key=lambda run: run[0].start - run[0].stop)[:MAX_BLOCKS]
-
-
-def _refine(codes: np.ndarray, column: np.ndarray) -> np.ndarray:
-    """Split groups of rows, coded 0, 1, …, so that each has one value of `column`."""
-    example = np.empty(codes.max() + 1, dtype=column.dtype)
-    example[codes] = column
-    if (example[codes] == column).all():
-        return codes
-    return pd.factorize(pd.factorize(column)[0] * len(example) + codes)[0]

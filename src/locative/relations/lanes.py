@@ -7,15 +7,21 @@ operations onto whatever vector width the processor has.
 import hashlib
 import operator
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_jitable, register_model
 
+from locative.jit import cached_njit
+
+compiled = cached_njit(nogil=True, error_model="numpy")
+# Helpers allocate nothing, so they can skip the reference counting that threads would fight over.
+helper: Any = partial(njit, error_model="numpy", forceinline=True, _nrt=False)
 intrinsic: Any = extending.intrinsic  # Its type stubs count the typing context as an argument.
 
 WIDTH = 64
@@ -65,6 +71,39 @@ def store(_: Any, table: Any, row: Any, start: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, table: Any, row: Any, start: Any) -> Any:
+    """Begin to bring what `load` would read into the cache. Past a table's end it does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        first = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        options = [cgutils.int32_t(n) for n in (0, 3, 1)]  # to read, into every level, as data
+        kind = ir.FunctionType(ir.VoidType(), [first.type, *3 * [cgutils.int32_t]])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [first.type], kind)
+        for line in range(0, WIDTH * table.dtype.bitwidth // 8, 64):
+            builder.call(function, [builder.gep(first, [cgutils.int32_t(line)]), *options])
+
+    return types.void(table, row, start), emit
+
+
+@intrinsic
+def gather(_: Any, row: Any, indices: Any) -> Any:
+    """`row[indices[:WIDTH]]`, unchecked."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        numbers, places = (
+            context.make_array(kind)(context, builder, value).data
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        lanes = context.get_constant_undef(signature.return_type)
+        for lane in map(cgutils.int32_t, range(WIDTH)):
+            place = builder.load(builder.gep(places, [lane]))
+            lanes = builder.insert_element(lanes, builder.load(builder.gep(numbers, [place])), lane)
+        return lanes
+
+    return Lanes(row.dtype)(row, indices), emit
+
+
+@intrinsic
 def repeat(_: Any, number: Any) -> Any:
     """One float in every lane."""
 
@@ -89,17 +128,33 @@ def lowest(_: Any, lanes: Any) -> Any:
     return lanes.dtype(lanes), emit
 
 
-def _where(comparison: str) -> Callable[..., Any]:
+def _bits(comparison: str) -> Callable[..., Any]:
     @intrinsic
-    def where(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
-        return yes(a, b, yes, no), lambda context, builder, signature, values: builder.select(
-            builder.fcmp_ordered(comparison, *values[:2]), *values[2:]
+    def bits(_: Any, a: Any, b: Any) -> Any:
+        return types.int64(a, b), lambda context, builder, signature, values: builder.bitcast(
+            builder.fcmp_ordered(comparison, *values), ir.IntType(WIDTH)
         )
 
-    return where
+    return bits
 
 
-where_less, where_equal = _where("<"), _where("==")  # `yes` where a < b, or a == b; else `no`
+less, unequal = _bits("<"), _bits("!=")  # an integer with a bit for each lane
+
+
+@intrinsic
+def first_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set. `bits &= bits - 1` clears it."""
+    return bits(bits), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.true_bit
+    )
+
+
+@intrinsic
+def where_less(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    """`yes` in the lanes where a < b, and `no` in the others."""
+    return yes(a, b, yes, no), lambda context, builder, signature, values: builder.select(
+        builder.fcmp_ordered("<", *values[:2]), *values[2:]
+    )
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

@@ -1,8 +1,11 @@
-"""The compiled loops of one k-means restart.
+"""Lloyd's algorithm, compiled.
 
-All distances are squared. Single precision, 64 points at a time, does the bulk of the work: it
-picks the seeds, and proves that most points stay where they are. A point changes cluster only on
-the word of double precision.
+Points go in groups of 64 neighbours. A group's *slack* against a centre is a floor under how much
+farther that centre is, from any of its points, than the point's own. When centres drift, the slack
+falls by no more than the drift of both, and only a centre whose slack is negative is measured
+again. Single precision does that, and leaves to double precision what rounding could decide.
+
+Distances are squared; slack and drift are not.
 """
 
 from typing import Any, NamedTuple
@@ -10,34 +13,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from locative.jit import cached_njit
 from locative.relations.lanes import (
     VERSION,
     WIDTH,
+    compiled,
+    first_bit,
+    gather,
+    helper,
+    less,
     load,
     lowest,
     repeat,
     store,
     table,
-    where_equal,
+    unequal,
     where_less,
 )
+from locative.relations.points import Points
 
-compiled = cached_njit(nogil=True, error_model="numpy")
-# Helpers allocate nothing, so they can skip the reference counting that threads would fight over.
-helper = njit(error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
-
-
-class Points(NamedTuple):
-    """Distinct rows, each split into ordinary (dense) columns and a class for each block."""
-
-    weights: np.ndarray  # (point,): how many rows it stands for
-    dense: np.ndarray  # (point, column)
-    classes: np.ndarray  # (point, block): indices into `between`
-    between: np.ndarray  # (class, class): their distance, or 0 across blocks
-    sizes: np.ndarray  # (point,): the squared length of `dense`, which bounds its rounding
-    columns: np.ndarray  # (column, point): `dense` in single precision
-    to_points: np.ndarray  # (class, point): `between`, in single precision, for each point's class
+TINY = 1e-30  # keeps an allowance above zero in single precision
 
 
 class Centres(NamedTuple):
@@ -47,87 +41,22 @@ class Centres(NamedTuple):
     """
 
     sums: np.ndarray  # (centre, …): of each dense column, of each class's rows, and of all rows
-    columns: np.ndarray  # (column, centre)
-    to_centres: np.ndarray  # (class, centre): `s @ between`
-    less: np.ndarray  # (1, centre): minus the spread; infinite where there is no centre
-    dense: np.ndarray  # (centre, column), in single precision
-    n_held: np.ndarray  # (centre,): how many classes have a share,
-    held: np.ndarray  # (centre, …): which,
-    shares: np.ndarray  # (centre, …): and how much, in single precision
+    dense: np.ndarray  # (centre, column)
+    to_classes: np.ndarray  # (centre, class): `s @ between`
+    spread: np.ndarray  # (centre,): minus infinity where there is no centre
+    rough: np.ndarray  # (centre, …): in single precision, `to_classes`, -2 `dense` and a constant
+    drift: np.ndarray  # (1, centre): how far it has just moved
 
 
-@helper
-def _add_dense(total: Any, columns: np.ndarray, start: int, rows: np.ndarray, row: int) -> Any:
-    for j in range(len(columns)):
-        gap = load(columns, j, start) - repeat(rows[row, j])
-        total = total + gap * gap
-    return total
+class Groups(NamedTuple):
+    """The points, 64 at a time. The last group is filled with repeats."""
 
-
-@helper
-def _from_point(points: Points, rows: np.ndarray, p: int, start: int) -> Any:
-    """The distances from point `p` to 64 points."""
-    total = repeat(np.float32(0))
-    for b in range(points.classes.shape[1]):
-        total = total + load(points.to_points, points.classes[p, b], start)
-    return _add_dense(total, points.columns, start, rows, p)
-
-
-@helper
-def _draw(masses: np.ndarray, totals: np.ndarray, uniform: float, n: int) -> int:
-    """A point, with chance proportional to its mass: first its lane, then which of that lane.
-
-    `totals` is the running total of the mass in each lane.
-    """
-    left, p = uniform * totals[-1], 0
-    while p < min(WIDTH, n) - 1 and left >= totals[p]:
-        p += 1
-    left -= totals[p - 1] if p else 0.0
-    while p + WIDTH < n and left >= masses[0, p]:
-        left -= masses[0, p]
-        p += WIDTH
-    return p
-
-
-@compiled
-def seed(points: Points, draws: np.ndarray, _: str = VERSION) -> tuple[np.ndarray, np.ndarray]:
-    """Greedy k-means++, from a row of uniform `draws` for each centre.
-
-    Returns each point's nearest seed, and the distance to it.
-    """
-    n, (k, n_trials), rows = len(points.dense), draws.shape, points.dense.astype(np.float32)
-    weights, masses = table(1, n, np.float32), table(1, n, np.float32)
-    near, labels = table(1, n, np.float32), table(1, n, np.float32)
-    potentials, candidates = table(n_trials, WIDTH, np.float32), np.zeros(n_trials, np.int64)
-    for p in range(n):
-        weights[0, p], masses[0, p], near[0, p] = points.weights[p], points.weights[p], np.inf
-        potentials[0, p % WIDTH] += points.weights[p]
-    for lane in range(1, WIDTH):
-        potentials[0, lane] += potentials[0, lane - 1]
-    best = 0  # the trial that won, whose row of `potentials` has the running totals
-    for c in range(k):
-        trials = n_trials if c else 1  # The first centre is drawn by weight alone.
-        for t in range(trials):
-            candidates[t] = _draw(masses, potentials[best], draws[c, t], n)
-        potentials.fill(0)
-        for start in range(0, n, WIDTH):
-            old, weight = load(near, 0, start), load(weights, 0, start)
-            for t in range(trials):
-                new = _from_point(points, rows, candidates[t], start)
-                mass = weight * where_less(new, old, new, old)
-                store(potentials, t, 0, load(potentials, t, 0) + mass)
-        best = 0
-        for t in range(trials):
-            for lane in range(1, WIDTH):
-                potentials[t, lane] += potentials[t, lane - 1]
-            best = t if potentials[t, -1] < potentials[best, -1] else best
-        for start in range(0, n, WIDTH):
-            old, new = load(near, 0, start), _from_point(points, rows, candidates[best], start)
-            label = where_less(new, old, repeat(np.float32(c)), load(labels, 0, start))
-            store(labels, 0, start, label)
-            store(near, 0, start, where_less(new, old, new, old))
-            store(masses, 0, start, load(weights, 0, start) * load(near, 0, start))
-    return labels[0, :n], near[0, :n]
+    members: np.ndarray  # (group, lane): which point
+    columns: np.ndarray  # (group, column, lane)
+    classes: np.ndarray  # (group, block, lane)
+    sizes: np.ndarray  # (group, lane)
+    votes: np.ndarray  # (group, lane): the label plus k, so that a sum of two is 2k or more
+    slack: np.ndarray  # (group, centre)
 
 
 @helper
@@ -142,153 +71,241 @@ def _count(points: Points, sums: np.ndarray, p: int, cluster: int, sign: float) 
 
 
 @helper
-def _update(points: Points, centres: Centres, c: int, mixed: np.ndarray) -> None:
+def _move(
+    points: Points, sums: np.ndarray, labels: np.ndarray, changed: np.ndarray, p: int, c: int
+) -> None:
+    _count(points, sums, p, labels[p], -1.0)
+    _count(points, sums, p, c, 1.0)
+    changed[labels[p]] = changed[c] = True
+    labels[p] = c
+
+
+@helper
+def _update(points: Points, centres: Centres, c: int, held: np.ndarray) -> None:
     """Equation 1: move a centre to the mean of its points."""
-    sums, d, n_classes = centres.sums[c], points.dense.shape[1], len(points.to_points)
+    sums, d, n_classes = centres.sums[c], points.dense.shape[1], len(points.between)
+    n_held, step, size, spread = 0, 0.0, 0.0, 0.0
     for j in range(d):
-        centres.dense[c, j] = centres.columns[j, c] = sums[j] / sums[-1]
-    n_held = 0
+        mean = sums[j] / sums[-1]
+        step, size = step + (mean - centres.dense[c, j]) ** 2, size + mean**2
+        centres.dense[c, j], centres.rough[c, n_classes + j] = mean, -2 * mean
     for v in range(n_classes):
-        centres.held[c, n_held] = v
+        held[n_held] = v
         n_held += sums[d + v] > 0
+    for v in held[:n_held]:
+        step += sums[d + v] / sums[-1] * centres.to_classes[c, v]
     for start in range(0, n_classes, WIDTH):
         total = repeat(0.0)
-        for h in range(n_held):
-            v = centres.held[c, h]
+        for v in held[:n_held]:
             total = total + repeat(sums[d + v]) * load(points.between, v, start)
-        store(mixed, 0, start, total * repeat(1 / sums[-1]))
-    centres.n_held[c], centres.less[0, c] = n_held, 0
-    for h in range(n_held):
-        v = centres.held[c, h]
-        centres.shares[c, h] = sums[d + v] / sums[-1]
-        centres.less[0, c] -= sums[d + v] / sums[-1] * mixed[0, v] / 2
+        store(centres.to_classes, c, start, total * repeat(1 / sums[-1]))
+    for v in held[:n_held]:
+        spread += sums[d + v] / sums[-1] * centres.to_classes[c, v] / 2
     for v in range(n_classes):
-        centres.to_centres[v, c] = mixed[0, v]
+        centres.rough[c, v] = centres.to_classes[c, v]
+    step -= (centres.spread[c] + spread) * (1 - 1e-9)  # Here and below, err on the high side.
+    centres.drift[0, c] = np.sqrt(max(step, 0.0)) * (1 + 1e-6) + TINY
+    centres.spread[c], centres.rough[c, -1] = spread, size - spread
 
 
-@helper
-def _from_centre(points: Points, centres: Centres, c: int, start: int) -> Any:
-    """The distances from a centre to 64 points, in single precision."""
-    total = repeat(np.float32(centres.less[0, c]))
-    for h in range(centres.n_held[c]):
-        to_class = load(points.to_points, centres.held[c, h], start)
-        total = total + repeat(centres.shares[c, h]) * to_class
-    return _add_dense(total, points.columns, start, centres.dense, c)
-
-
-@helper
-def _to_centres(points: Points, centres: Centres, p: int, start: int) -> Any:
-    """The distances from a point to 64 centres, in double precision."""
-    total = load(centres.less, 0, start)
+@helper(fastmath={"contract"})
+def _distance(points: Points, centres: Centres, p: int, c: int) -> float:
+    """The distance from a point to a centre, in double precision."""
+    total = -centres.spread[c]
     for b in range(points.classes.shape[1]):
-        total = total + load(centres.to_centres, points.classes[p, b], start)
-    return _add_dense(total, centres.columns, start, points.dense, p)
+        total += centres.to_classes[c, points.classes[p, b]]
+    for j in range(points.dense.shape[1]):
+        gap = points.dense[p, j] - centres.dense[c, j]
+        total += gap * gap
+    return total
 
 
 @helper
-def _least(values: np.ndarray) -> float:
-    """The minimum of a one-row table."""
-    low = load(values, 0, 0)
-    for start in range(WIDTH, values.shape[1], WIDTH):
-        low = where_less(load(values, 0, start), low, load(values, 0, start), low)
-    return lowest(low)
+def _farthest(points: Points, sums: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> int:
+    """The point that is farthest from its centre, among those that are not alone; or -1."""
+    farthest, most = -1, -np.inf
+    for p in range(len(labels)):
+        if distances[p] > most and sums[labels[p], -1] > points.weights[p]:
+            farthest, most = p, distances[p]
+    return farthest
+
+
+@helper
+def _from_centre(groups: Groups, g: int, rough: np.ndarray) -> Any:
+    """The distances from a centre to a group, minus its points' `sizes`, in single precision."""
+    total, d = repeat(rough[len(rough) - 1]), groups.columns.shape[1]
+    for b in range(groups.classes.shape[1]):
+        total = total + gather(rough, groups.classes[g, b])
+    factors = rough[len(rough) - 1 - d :]
+    for j in range(d):
+        total = total + load(groups.columns[g], j, 0) * repeat(factors[j])
+    return total
+
+
+@helper
+def _due(slack: np.ndarray, g: int, drift: np.ndarray, due: np.ndarray) -> int:
+    """Charge the drift to a group's slack. List the centres that are `due`, and count them.
+
+    None is due unless one of them has moved.
+    """
+    zero = own = repeat(np.float32(0))
+    # So far, only its points' own centres, and any that tie with them, have negative slack.
+    for start in range(0, slack.shape[1], WIDTH):
+        loss = where_less(load(slack, g, start), zero, zero - load(drift, 0, start), zero)
+        own = where_less(loss, own, loss, own)
+    own, n_due, moved = repeat(lowest(own)), 0, 0
+    for start in range(0, slack.shape[1], WIDTH):
+        left = load(slack, g, start) * repeat(np.float32(1 - 1e-6)) + own - load(drift, 0, start)
+        store(slack, g, start, left)
+        bits = less(left, zero)
+        moved |= bits & less(zero, load(drift, 0, start))
+        while bits:
+            due[n_due] = start + first_bit(bits)
+            n_due += 1
+            bits &= bits - 1
+    return n_due if moved else 0
+
+
+@helper
+def _vote(
+    groups: Groups, g: int, centres: Centres, due: np.ndarray, seen: np.ndarray, margin: float
+) -> int:
+    """Measure a group against the centres that are due. Returns a bit for each vote that changed.
+
+    Every centre that may be a point's nearest gets its vote, and is negative in `seen`.
+    """
+    k, zero, best = len(centres.rough), repeat(np.float32(0)), repeat(np.float32(np.inf))
+    for i in range(len(due)):
+        new = _from_centre(groups, g, centres.rough[due[i]])
+        store(seen, i, 0, new)
+        best = where_less(new, best, new, best)
+    # Within `reach`, rounding could hide which is nearer. `margin` bounds its share in the blocks.
+    rounding, sizes = np.float32((centres.rough.shape[1] + 8) * 2.0**-20), load(groups.sizes, g, 0)
+    reach = best + repeat(rounding) * (best + sizes + sizes + repeat(np.float32(margin)))
+    widest, votes = -lowest(zero - reach - sizes), zero
+    radius = np.sqrt(widest)
+    for i in range(len(due)):
+        beyond = load(seen, i, 0) - reach
+        store(seen, i, 0, beyond)
+        votes = where_less(beyond, zero, votes + repeat(np.float32(due[i] + k)), votes)
+        # A gap between squared distances is least as a gap between distances where they are widest.
+        farther = np.sqrt(max(widest + lowest(beyond), np.float32(0)))
+        groups.slack[g, due[i]] = farther * (np.float32(1) - rounding) - radius
+    changes = unequal(votes, load(groups.votes, g, 0))
+    store(groups.votes, g, 0, votes)
+    return changes
+
+
+@helper
+def _settle(
+    points: Points, centres: Centres, p: int, own: int, due: np.ndarray, beyond: np.ndarray
+) -> int:
+    """The nearest of the centres that got a point's vote. In a tie, it stays with its own."""
+    nearest, least = own, _distance(points, centres, p, own)
+    for i in range(len(due)):
+        distance = _distance(points, centres, p, due[i]) if beyond[i] < 0 else np.inf
+        if distance < least:
+            nearest, least = due[i], distance
+    return nearest
+
+
+@njit
+def _group(points: Points, order: np.ndarray, labels: np.ndarray, k: int) -> Groups:
+    """Lay out the points in the given order, with every centre due."""
+    n_groups, d, _ = points.columns.shape
+    groups = Groups(
+        np.zeros((n_groups, WIDTH), np.int64),
+        table(n_groups * d, WIDTH, np.float32).reshape(n_groups, d, WIDTH),
+        np.zeros((n_groups, points.classes.shape[1], WIDTH), np.int16),
+        table(n_groups, WIDTH, np.float32),
+        table(n_groups, WIDTH, np.float32),
+        table(n_groups, k, np.float32),
+    )
+    for g in range(n_groups):
+        for lane in range(WIDTH):
+            p = groups.members[g, lane] = order[min(g * WIDTH + lane, len(order) - 1)]
+            for j in range(d):
+                groups.columns[g, j, lane] = points.rows[p, j]
+            for b in range(points.classes.shape[1]):
+                groups.classes[g, b, lane] = points.classes[p, b]
+            groups.sizes[g, lane], groups.votes[g, lane] = points.sizes[p], labels[p] + k
+        for c in range(groups.slack.shape[1]):
+            groups.slack[g, c] = -1 if c < k else np.nan  # which is never due
+    return groups
 
 
 @compiled
 def lloyd(
     points: Points,
-    first: np.ndarray,
+    labels: np.ndarray,
     distances: np.ndarray,
+    order: np.ndarray,
     k: int,
     max_iter: int,
     _: str = VERSION,
 ) -> tuple[float, np.ndarray, int]:
-    """Lloyd's algorithm from a first assignment. Returns inertia, labels and iterations."""
-    (n, d), n_classes = points.dense.shape, len(points.to_points)
+    """Improve `labels` in place. Returns inertia, labels and iterations.
+
+    `distances` are to the first centres. `order` puts neighbours together, and changes only speed.
+    """
+    (n, d), n_classes = points.dense.shape, len(points.between)
     centres = Centres(
         np.zeros((k, d + n_classes + 1)),
-        table(d, k, np.float64),
-        table(n_classes, k, np.float64),
-        table(1, k, np.float64),
-        np.zeros((k, d), np.float32),
-        np.zeros(k, np.int64),
-        np.zeros((k, n_classes + 1), np.int64),
-        np.zeros((k, n_classes), np.float32),
+        np.zeros((k, d)),
+        table(k, n_classes, np.float64),
+        np.full(k, -np.inf),
+        np.zeros((k, n_classes + d + 1), np.float32),
+        table(1, k, np.float32),
     )
-    sums, labels, moved = centres.sums, np.zeros(n, np.int64), np.zeros(k, np.bool_)
-    # For each point: its label, the distance to its own centre, and a floor under all others.
-    own, near, floor = table(1, n, np.float32), table(1, n, np.float32), table(1, n, np.float32)
-    mixed, exact = table(1, n_classes, np.float64), table(1, k, np.float64)
-    rounding = (d + n_classes + 8) * 2.0**-23
-    active = np.zeros(k, np.int64)
-    centres.less.fill(np.inf)
+    groups, sums, changed = _group(points, order, labels, k), centres.sums, np.zeros(k, np.bool_)
+    spare, seen = np.zeros(max(k, n_classes), np.int64), table(k, WIDTH, np.float32)
+    leaving = np.zeros(len(groups.slack), np.int64)  # a bit for each point that is to move,
+    targets = np.zeros(n, np.int64)  # and where to
+    centres.rough[:, -1] = np.inf
     for p in range(n):
-        labels[p], own[0, p], near[0, p], floor[0, p] = first[p], first[p], distances[p], np.inf
         _count(points, sums, p, labels[p], 1.0)
-        moved[labels[p]] = True
-
-    def move(p: int, c: int) -> None:
-        _count(points, sums, p, labels[p], -1.0)
-        _count(points, sums, p, c, 1.0)
-        moved[labels[p]] = moved[c] = True
-        labels[p] = own[0, p] = c
+        changed[labels[p]] = True
 
     iteration = 0
-    while moved.any() and iteration < max_iter:
+    while changed.any():
         iteration += 1
         # An empty cluster takes the point that is farthest from its centre, as in scikit-learn.
+        if iteration > 1 and sums[:, -1].min() == 0:
+            for p in range(n):
+                distances[p] = _distance(points, centres, p, labels[p])
         for c in range(k):
-            if sums[c, -1] == 0:
-                farthest, gap = -1, -np.inf
-                for p in range(n):
-                    if near[0, p] > gap and sums[labels[p], -1] > points.weights[p]:
-                        farthest, gap = p, near[0, p]
-                if farthest >= 0:
-                    move(farthest, c)
-                    floor[0, farthest] = -np.inf
-        n_active, margin = 0, 0.0
+            p = _farthest(points, sums, labels, distances) if sums[c, -1] == 0 else -1
+            if p >= 0:
+                _move(points, sums, labels, changed, p, c)
+                groups.slack[:, c], centres.spread[c] = -1, -np.inf  # Nothing is known of it.
         for c in range(k):
-            if moved[c] and sums[c, -1] > 0:
-                _update(points, centres, c, mixed)
-                active[n_active] = c
-                n_active += 1
-            margin = max(margin, -2 * centres.less[0, c])
+            centres.drift[0, c] = 0
+            if changed[c] and sums[c, -1] > 0:
+                _update(points, centres, c, spare)
+            changed[c] = False
+        if iteration == max_iter:
+            break
 
-        # Only a centre that moved can change a point's distances.
-        for start in range(0, n, WIDTH):
-            label, mine, others = load(own, 0, start), load(near, 0, start), load(floor, 0, start)
-            for a in range(n_active):
-                c = active[a]
-                new, this = _from_centre(points, centres, c, start), repeat(np.float32(c))
-                mine = where_equal(label, this, new, mine)
-                others = where_equal(label, this, others, where_less(new, others, new, others))
-            store(near, 0, start, mine)
-            store(floor, 0, start, others)
-
-        # Look again, exactly, at each point whose own centre is not clearly the nearest.
-        moved.fill(False)
-        for p in range(n):
-            if near[0, p] + rounding * (near[0, p] + points.sizes[p] + margin) < floor[0, p]:
-                continue
-            for start in range(0, k, WIDTH):
-                store(exact, 0, start, _to_centres(points, centres, p, start))
-            stay, exact[0, labels[p]] = exact[0, labels[p]], np.inf
-            rival = _least(exact)
-            near[0, p], floor[0, p] = stay, rival
-            if rival < stay and iteration < max_iter:
-                c = 0
-                while exact[0, c] != rival:
-                    c += 1
-                exact[0, c], exact[0, labels[p]] = np.inf, stay
-                near[0, p], floor[0, p] = rival, _least(exact)
-                move(p, c)
+        margin = 2 * centres.spread.max() + TINY
+        for g in range(len(groups.slack)):
+            due = spare[: _due(groups.slack, g, centres.drift, spare)]
+            bits = _vote(groups, g, centres, due, seen, margin) if len(due) else 0
+            while bits:
+                lane, bits = first_bit(bits), bits & (bits - 1)
+                p, c = groups.members[g, lane], int(groups.votes[g, lane]) - k
+                if c >= k:  # Several centres got its vote.
+                    c = _settle(points, centres, p, labels[p], due, seen[:, lane])
+                    groups.votes[g, lane] = c + k
+                targets[p] = c
+                leaving[p // WIDTH] |= (c != labels[p]) << (p % WIDTH)
+        # Points move in their own order, so that `order` cannot change how the sums are rounded.
+        for word in range(len(leaving)):
+            while leaving[word]:
+                p = word * WIDTH + first_bit(leaving[word])
+                leaving[word] &= leaving[word] - 1
+                _move(points, sums, labels, changed, p, targets[p])
 
     inertia = 0.0
     for p in range(n):
-        distance = centres.less[0, labels[p]]
-        for b in range(points.classes.shape[1]):
-            distance += centres.to_centres[points.classes[p, b], labels[p]]
-        for j in range(d):
-            distance += (points.dense[p, j] - centres.columns[j, labels[p]]) ** 2
-        inertia += points.weights[p] * max(distance, 0.0)
+        inertia += points.weights[p] * max(_distance(points, centres, p, labels[p]), 0.0)
     return inertia, labels, iteration
