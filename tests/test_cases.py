@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 from locative.cli import main
-from locative.io.guard import one_run
 from locative.io.pairs import SIZE, SUBJECT_BOX, read_pairs
 
 CASES = Path(__file__).with_name("cases")
@@ -24,7 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
     def run(case, command, status=0):
         folder = tmp_path / "labels" / "images" / ".train" / case
         monkeypatch.chdir(shutil.copytree(CASES / case, folder, dirs_exist_ok=True))
-        with pytest.raises(SystemExit) as end, one_run():
+        with pytest.raises(SystemExit) as end:
             main(command.split())
         captured = capsys.readouterr()
         assert end.value.code == status, captured.err

@@ -219,3 +219,24 @@ def test_a_file_name_that_is_not_utf_8(tree):
         pytest.skip("this file system takes only UTF-8")
     (image,) = read_objects(top, names="coco")["image"]
     assert image == "caf%E9.png" and Photographs(top).named(image) == Path(f"{name}.png")
+
+
+def test_an_outline_on_the_edge_is_not_key_points(tree):
+    top = tree({"a.txt": "0 0.1 0.9 0.2 0.5 0.1 0.4 0 0.5 0 1", "a.png": WIDE})
+    assert boxes(top, names="coco") == [[0, 40, 40, 100]]
+
+
+def test_doubt_about_the_photograph_matters_only_if_it_is_needed(tree):
+    top = tree({"a.json": coco(), "rgb/a.jpg": WIDE, "depth/a.jpg": WIDE})
+    assert boxes(top) == [BOX]
+    with pytest.raises(InputError, match="any of depth/a.jpg, rgb/a.jpg"):
+        Photographs(top).named("a.jpg")
+
+
+@pytest.mark.parametrize(
+    ("labels", "image"),
+    [("labels/x/y/z/a.txt", "images/x/y/z/a.png"), ("labels/a.txt", "a.png")],
+)
+def test_a_lone_file_finds_its_image(tree, labels, image):
+    tree({labels: LINE, image: WIDE})
+    assert boxes(labels, names="coco") == [BOX]

@@ -334,3 +334,14 @@ def test_late_faults_are_counted_as_for_a_whole_file(streamed):
     assert len(caught) == 1
     with pytest.raises(InputError, match="row 2: split is ''.* 149 of 150"):
         list(streamed(lambda row: {} if row == 151 else {"split": ""}))
+
+
+def test_own_numbers_take_their_marks_from_the_whole_table(read):
+    header = [*HEADER, "ratio", "area", "day"]
+    cells = [["1,250", "1.920.000", "12.10.2024"], ["2,375", "123.456", "13.10.2024"]]
+    rows = [[str(cell).replace(".", ",") for cell in row] for row in ROWS]
+    pairs = read(csv([row + own for row, own in zip(rows, cells, strict=True)], header, ";"))
+    assert pairs[header[-3:]].to_numpy().tolist() == [
+        [1.25, 1_920_000, "12.10.2024"],
+        [2.375, 123_456, "13.10.2024"],
+    ]

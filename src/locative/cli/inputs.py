@@ -51,9 +51,9 @@ class Reading:
 
     def pairs(self, source: Path) -> "pd.DataFrame":
         """Read the pairs of a table or of annotations, and make the cuts."""
-        import pandas as pd
+        from locative.io.tables import join_blocks
 
-        return pd.concat(self.blocks(source))
+        return join_blocks(self.blocks(source), source)
 
     def blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
         """Yield those pairs in blocks, numbered from 0. There is a block even if there is no pair."""

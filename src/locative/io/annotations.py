@@ -57,6 +57,11 @@ class Picture:
     folder: str = ""  # its subset, or its folder, where the file gives one apart from the name
     alone: bool = False  # the file is for this image only, and so is named after it
 
+    @property
+    def has_size(self) -> bool:
+        """Whether the file states a size. Tools that did not find one write 0."""
+        return all(str(side or "").strip("0. \n\t") for side in self.size)
+
 
 def enclosing_box(shape: Shape, width: float, height: float) -> list[float]:
     """Give the upright box, in pixels, round a shape. Raise `ValueError` with what is wrong."""

@@ -52,10 +52,14 @@ def as_numbers(table: pd.DataFrame, ambiguous: str = AMBIGUOUS) -> pd.DataFrame:
     cells = pd.Series(values).str.replace("\u2212", "-")
     cells = cells.str.replace("(\\d)[ \u00a0\u202f'](\\d{3})\\b", r"\1\2", regex=True)
     unclear = cells.str.fullmatch(ambiguous)
-    point, comma = (cells[~unclear].str.fullmatch(rf"-?[\d.,]*[{m}]\d+").any() for m in ".,")
+    point, comma = (
+        cells[~unclear].str.fullmatch(rf"-?(\d*|\d{{1,3}}([{other}]\d{{3}})+)[{mark}]\d+").any()
+        for mark, other in (".,", ",.")
+    )
     if point != comma:
-        grouped = rf"^(-?[1-9]\d{{0,2}})[{',' if point else '.'}](\d{{3}})\b"
-        cells = cells.str.replace(grouped, r"\1\2", regex=True)
+        mark, other = ".," if point else ",."
+        grouped = cells.str.fullmatch(rf"-?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?")
+        cells = cells.mask(grouped, cells.str.replace(other, ""))
     else:
         cells = cells.mask(unclear & (cells.str.contains(",") | comma), "nan")
     cells = cells.str.replace(",", ".")
@@ -64,20 +68,28 @@ def as_numbers(table: pd.DataFrame, ambiguous: str = AMBIGUOUS) -> pd.DataFrame:
     return pd.DataFrame(numbers.reshape(-1, len(table)).T, table.index, table.columns)
 
 
-def numeric_columns(text: pd.DataFrame) -> dict[str, pd.Series]:
-    """Give as numbers the columns of text that hold nothing else. `007` and long ids are text."""
-    filled = {}
-    for name, column in text.items():
-        used = ~column.str.fullmatch(BLANK)
-        digits = column[used].str.fullmatch("[-+\u2212]?[\\d.,' \u00a0\u202f]+([eE][-+]?\\d+)?")
-        if used.any() and digits.all() and not column.str.match(r"[-+]?(0\d|\d{16})").any():
-            filled[name] = used
-    numbers = as_numbers(text[list(filled)].where(pd.DataFrame(filled)), r"-?[1-9]\d{0,2}[.,]\d{3}")
+def numeric_columns(text: pd.DataFrame, beside: pd.DataFrame) -> dict[str, pd.Series]:
+    """Give as numbers the columns of text that hold nothing else. `007` and long ids are text.
+
+    The numbers `beside` them help to show what a comma means.
+    """
+    names = [name for name in text if _is_numeric(text[name][:9]) and _is_numeric(text[name])]
+    if not names:
+        return {}
+    used = {name: ~text[name].str.fullmatch(BLANK) for name in names}
+    filled = beside.assign(**{name: text[name].where(used[name]) for name in names})
+    numbers = as_numbers(filled, ambiguous=r"-?[1-9]\d{0,2}[.,]\d{3}")
     return {
         name: numbers[name].astype(int if text[name].str.fullmatch(r"-?\d+").all() else float)
-        for name, used in filled.items()
-        if numbers[name][used].notna().all()
+        for name in names
+        if used[name].any() and numbers[name][used[name]].notna().all()
     }
+
+
+def _is_numeric(text: pd.Series) -> bool:
+    digits = "[-+\u2212]?[\\d.,' \u00a0\u202f]+([eE][-+]?\\d+)?"
+    is_code = text.str.match(r"[-+]?(0\d|\d{16})").any()
+    return bool(not is_code and text.str.fullmatch(f"({digits}|{BLANK})").all())
 
 
 def as_words(column: pd.Series) -> tuple[np.ndarray, pd.Series]:

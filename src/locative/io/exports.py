@@ -70,7 +70,7 @@ def holds_objects(path: Path) -> bool:
         texts: dict[Path, str] = {}
         try:
             files = _candidates(path, None)
-            return any(_read(f, None, "latin-1", texts) or any(texts.values()) for f in files)
+            return any(_read(f, None, "latin-1", texts) or texts.get(f, "").strip() for f in files)
         except InputError:
             return True
     if path.suffix.lower() in {".txt", ".json"}:
@@ -92,11 +92,10 @@ def identify(
     found = []
     for picture in pictures:
         name, own, folder = picture.name, picture.file.stem, picture.file.parent
-        if picture.alone and (photograph := photographs.find(own, folder, picture.folder, name)):
-            renamed = name == own or stem_key(name) != stem_key(photograph.name)
-            name = photograph.name if renamed else name
-        elif photograph := photographs.find(name, folder, picture.folder):
-            pass
+        photograph = _photograph(picture, photographs)
+        if picture.alone and photograph:
+            if name == own or stem_key(name) != stem_key(photograph.name):
+                name = photograph.name
         elif picture.alone and copies[folder, picture.folder, name] > 1:
             name = name if (folder, stem_key(name)) in stems else own
         found.append((name, picture, photograph))
@@ -115,6 +114,18 @@ def identify(
             both = files if first.file != picture.file else f"Two entries of {first.file}"
             raise InputError(f"{both} both describe {name}. Name one, or correct or remove one.")
     return list(named.values())
+
+
+def _photograph(picture: Picture, photographs: Photographs) -> Path | None:
+    """A file for one image belongs to the photograph of its own stem, whatever name it holds."""
+    names = [picture.file.stem, picture.name] if picture.alone else [picture.name]
+    found = (photographs.find(n, picture.file.parent, picture.folder, picture.name) for n in names)
+    try:
+        return next(filter(None, found), None)
+    except InputError:
+        if picture.has_size:  # so it does not matter here which is meant
+            return None
+        raise
 
 
 def _candidates(folder: Path, coco: Path | None) -> list[Path]:

@@ -84,7 +84,7 @@ def _coco(
     named = {PureWindowsPath(p.name).name: p for p in pictures} | {p.name: p for p in pictures}
     for number, node in enumerate(nodes, 1):
         # What a record says of itself outranks a look-up by number.
-        place, file = f"{path}, annotation {number}", node.get("file_name")
+        place, file = f"{path}, annotation {number}", node.get("file_name") or ""
         picture = (
             named.get(file) or named.get(PureWindowsPath(file).name)
             if file
@@ -143,7 +143,9 @@ def _label_studio(task: Record, path: Path, number: int) -> Picture:
     picture = Picture(path, image.name, folder=image.parent.name)
 
     # Of several versions, take the one marked as the truth, or else the last made by a person.
-    versions = [*task.get("predictions", []), *task.get("annotations", task.get("completions", []))]
+    versions = [
+        v for key in ("predictions", "completions", "annotations") for v in task.get(key) or []
+    ]
     versions = [version for version in versions if isinstance(version, dict)]  # others are ids
     live = [version for version in versions if not version.get("was_cancelled")]
     chosen = max(reversed(live), key=lambda v: bool(v.get("ground_truth")), default=None)
@@ -183,5 +185,5 @@ def _label_studio_shape(region: Record, place: str) -> Shape:
         kind, values = "hinged", [region.get(key) for key in FIELDS["hinged"]]
     else:
         kind = "tag"
-    name = " ".join(labels) or region.get("from_name")
+    name = " ".join(labels)
     return Shape(place, name, kind, values, region.get("score"), region.get("rotation"), whole=100)

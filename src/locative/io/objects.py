@@ -137,7 +137,7 @@ def _near(rows: np.ndarray, numbers: np.ndarray, max_gap: float | None) -> Itera
 
 def _size(picture: Picture, photograph: Path | None, given: tuple[int, int] | None) -> Any:
     """Give the size that the file states or, if it states none or zero, the photograph's."""
-    if all(str(side or "").strip().strip("0.") for side in picture.size):
+    if picture.has_size:
         return picture.size
     if given:
         return given

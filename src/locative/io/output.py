@@ -89,7 +89,7 @@ def write_drawings(rows: pd.DataFrame, folder: Path, beside: Path, images: Path 
 @contextmanager
 def _opened(path: Path | None) -> Iterator[IO[bytes]]:
     """Gather the output in a file with no name, so that a run which fails leaves nothing."""
-    folder = None if path is None or is_stream(path) else _nearest_folder(path)
+    folder = None if path is None or is_stream(path) else str(_nearest_folder(path))
     with SpooledTemporaryFile(2**22, dir=folder) as gathered:
         yield gathered
         gathered.seek(0)

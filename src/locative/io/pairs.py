@@ -43,7 +43,7 @@ def read_pairs(
     are left out and counted in a warning. `encoding` is that of a file which is not Unicode.
     """
     text = read_table(path, optional=KNOWN, encoding=encoding, sparse=SPARSE)
-    own = cells.numeric_columns(text.drop(columns=KNOWN, errors="ignore"))
+    own = cells.numeric_columns(text.drop(columns=KNOWN, errors="ignore"), text.filter(GEOMETRY))
     (pairs,) = _checked(iter([text.assign(**own)]), path, skip_invalid, boxes)
     return pairs
 

@@ -52,7 +52,9 @@ class Photographs:
                 path: (
                     _distance(self._folders(path.parent), wanted),
                     printable(path.name) not in (file, written),
-                    path.parent.name.lower() not in IMAGE_FOLDERS,
+                    printable(path.stem) != file,
+                    path.parent != near,
+                    IMAGE_FOLDERS.isdisjoint(part.lower() for part in path.parts[-3:]),
                 )
                 for path in self._by_place.get((key, wanted), candidates)
             }
@@ -94,13 +96,21 @@ def stem_key(name: str) -> str:
 def _files_near(top: Path, deep: bool) -> list[Path]:
     """List a folder's own files, and those in the folder of images that goes with it."""
     here = Path(os.path.abspath(top))
-    labels = [up for up in [here, *here.parents[:2]] if up.name.lower() in LABEL_FOLDERS]
-    files = find_files(top, deep=deep)
-    for place in ([] if deep else [top]) + [up.parent for up in labels[:1]]:
-        for folder in sorted(place.glob("*")):
-            if folder.name.lower() in IMAGE_FOLDERS and folder.is_dir():
-                files += find_files(folder)
+    files, folders = find_files(top, deep=deep), [] if deep else _image_folders(top)
+    if labels := next(
+        (up for up in [here, *here.parents] if up.name.lower() in LABEL_FOLDERS), None
+    ):
+        for images in _image_folders(labels.parent):
+            mirror = images / here.relative_to(labels)
+            folders += [mirror] if mirror.is_dir() else [images] * (labels == here.parent)
+        if labels == here:
+            files += find_files(here.parent, deep=False)
+    files += [file for folder in folders for file in find_files(folder)]
     return list({os.path.abspath(file): file for file in files}.values())
+
+
+def _image_folders(place: Path) -> list[Path]:
+    return sorted(f for f in place.glob("*") if f.name.lower() in IMAGE_FOLDERS and f.is_dir())
 
 
 def _telling_folders(folder: Path) -> tuple[str, ...]:

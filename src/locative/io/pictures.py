@@ -66,8 +66,8 @@ def open_image(path: str | Path, *, draft: int | None = None) -> Image.Image:
         image = ImageOps.exif_transpose(file)
         if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        elif image.mode == "F" and np.max(image) <= 1:  # which it would round to black
-            image = image.point(lambda grey: grey * 255)
+        elif image.mode == "F" and np.max(image) <= 1:  # type: ignore[call-overload]
+            image = image.point(lambda grey: grey * 255)  # or it would be rounded to black
         white = Image.new("RGBA", image.size, "white")
         return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
 

@@ -46,11 +46,17 @@ def read_table(
     by a vertical bar. Empty rows are left out, and so is a blank column that is nameless or
     `sparse`. `encoding` is that of a file which is not Unicode.
     """
-    blocks, rows = [], 0
-    for block in stream_table(Path(path), required, optional, encoding, sparse, any_size=False):
-        blocks.append(block)
-        _check_rows(Path(path), rows := rows + len(block))
-    return pd.concat(blocks)
+    blocks = stream_table(Path(path), required, optional, encoding, sparse, any_size=False)
+    return join_blocks(blocks, Path(path))
+
+
+def join_blocks(blocks: Iterable[pd.DataFrame], path: Path) -> pd.DataFrame:
+    """Hold a file's blocks as one table, unless it is past the limit."""
+    held, rows = [], 0
+    for block in blocks:
+        held.append(block)
+        _check_rows(path, rows := rows + len(block))
+    return pd.concat(held)
 
 
 def stream_table(

@@ -48,7 +48,7 @@ def open_text(
 ) -> Iterator[TextIO]:
     """Open a file as Unicode or, if it is not, in `encoding`: by default Windows-1252."""
     with open_bytes(path, any_size=any_size) as file:
-        chosen = json.detect_encoding(file.read(4))  # UTF-8, UTF-16 or UTF-32
+        chosen: str = json.detect_encoding(file.read(4))  # UTF-8, UTF-16 or UTF-32
         if not _is_text(file, chosen):
             if not _is_text(file, chosen := encoding or "cp1252"):
                 raise InputError(

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -30,17 +31,20 @@ def read_lines(
     texts: dict[Path, str], top: Path, names: str | Path | None, encoding: str | None
 ) -> Iterator[Picture]:
     """Give a picture for each file's text. With no `names`, take those nearest to each file."""
-    lengths = {len(line.split()) - 5 for text in texts.values() for line in text.splitlines()} - {
-        -5
-    }
-    coco_pose = len(lengths) == 1 and 0 <= min(lengths) - COCO_POSE <= 2
+    lengths = {len(line.split()) for text in texts.values() for line in text.splitlines()} - {0}
+    coco_pose = len(lengths) == 1 and 0 <= min(lengths) - 5 - COCO_POSE <= 2
     given = _classes(Path(names), encoding) if names else None
     nearest = cache(partial(_nearest_classes, top=top, encoding=encoding))
     for path, text in texts.items():
         numbered = enumerate(map(str.split, text.splitlines()), 1)
         lines = {f"{path}, line {n}": v for n, v in numbered if v and not v[0].startswith("#")}
-        if all(len(values) in (15, 16) and values[0][0].isalpha() for values in lines.values()):
-            shapes = [Shape(place, v[0], "corners", v[4:8], *v[15:]) for place, v in lines.items()]
+        if all(
+            len(v) in (15, 16) and v[0][0].isalpha() for v in islice(lines.values(), 1)
+        ):  # KITTI
+            shapes = [
+                Shape(at, v[0], "corners", v[4:8], "".join(v[15:16]) or None)
+                for at, v in lines.items()
+            ]
         elif classes := given or nearest(path.parent):
             shapes = list(_yolo(lines, classes.names, classes.pose or COCO_POSE * coco_pose))
         else:
@@ -77,8 +81,10 @@ def _yolo(lines: dict[str, list[str]], names: dict[str, str], pose: int) -> Iter
 def _visible_points(values: list[str]) -> int:
     """Count the values that are key points: an x, a y, and a visibility of 0, 1 or 2."""
     flags = values[6::3]
-    seen = all(re.fullmatch(r"[012](\.0*)?", flag) for flag in flags) and len(values) % 3 == 1
-    return len(values) - 4 if seen and len(flags) > 1 else 0
+    if len(values) % 3 != 1 or not all(_is_whole(flag) and float(flag) <= 2 for flag in flags):
+        return 0
+    # A small outline's corners may lie on the picture's edge, at 0 or 1.
+    return len(values) - 4 if len(flags) > 4 or 2 in map(float, flags[:-1]) else 0
 
 
 def _is_whole(text: str) -> bool:
@@ -115,7 +121,8 @@ def _classes(path: Path, encoding: str | None) -> Classes:
         return Classes(by_id(enumerate(listed), path))
     try:
         # As nodes, `no` and `null` stay text, and a repeated number is not lost.
-        nodes = {key.value: node for key, node in yaml.compose(read_text(path, encoding)).value}
+        document: Any = yaml.compose(read_text(path, encoding))
+        nodes = {key.value: node for key, node in document.value}
         entries = [
             (entry[0].value, entry[1].value) if isinstance(entry, tuple) else (i, entry.value)
             for i, entry in enumerate(nodes["names"].value)
