@@ -36,6 +36,8 @@ def read_export(
     path: Path, coco: Path | None, names: str | Path | None, encoding: str | None
 ) -> list[Picture]:
     """Give the pictures that a file, or a folder's files at any depth, describe."""
+    if not path.exists():
+        raise InputError(f"Cannot read {path}: there is no such file or folder.")
     alone = not path.is_dir()
     files = [path] if alone else _candidates(path, coco)
     found, texts, unread = list[Picture](), dict[Path, str](), list[Path]()

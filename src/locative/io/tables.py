@@ -180,7 +180,8 @@ def _delimited(path: Path, known: Known, encoding: str | None, any_size: bool) -
     with open_text(path, encoding, any_size=any_size) as file:
         lines = list(islice(file, HEADER_ROWS))
         if not any(map(str.strip, lines)):
-            raise InputError(f"{path} is empty.")
+            more = f" in its first {HEADER_ROWS} lines" if file.read(1) else ""
+            raise InputError(f"{path} is empty{more}.")
         samples = {sep: [split_line(line[:100_000], sep) for line in lines] for sep in SEPARATORS}
         sep = max(samples, key=lambda sep: _best_merit(samples[sep], known))
         top = _find_header(samples[sep], known, path)
