@@ -10,11 +10,12 @@ from tools import lessons, notebooks, readme
 from tools.notebooks import ROOT, tables
 
 # A fresh number may differ from the stored one by this much, or by this share if it is over 1.
-# Between an AVX2 processor and an AVX-512 one, the tables of every chapter but those below agreed
-# to six digits, so this leaves room for one step of rounding and no more.
+# With AVX2 and with AVX-512, the k-means tables agreed to six digits, so this is one step of
+# rounding and no more.
 TOLERANCE = 0.001
-# Here a few images lie close enough to an SVM's boundary to cross it. The most seen is 0.0063.
-SVM_CHAPTERS, SVM_TOLERANCE = ("23_runs", "24_ontology_claims", "25_encoder"), 0.01
+# Training a network or an SVM magnifies the last bit, and a few answers change sides. The most seen
+# is 0.0059 for a network, and 0.0063 for the SVMs.
+TRAINED_CHAPTERS, TRAINED_TOLERANCE = re.compile(r"(1[23789]|2[345])_"), 0.01
 NEEDS_PYTORCH = "make photos"  # what a chapter's error says when only PyTorch is missing
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 REFRESH = "If the change is meant, run `make refresh`."
@@ -63,10 +64,12 @@ def drift() -> list[str]:
             continue
         fresh = tables(nbformat.read(executed, as_version=4))
         stored = tables(notebooks.read_stored(source))
-        tolerance = SVM_TOLERANCE if source.stem in SVM_CHAPTERS else TOLERANCE
+        tolerance = TRAINED_TOLERANCE if TRAINED_CHAPTERS.match(source.stem) else TOLERANCE
         problems += [f"{source.stem}: {fault}" for fault in differences(stored, fresh, tolerance)]
         compared += len(fresh)
-    print(f"Compared {compared} tables, to {TOLERANCE} ({SVM_TOLERANCE} for the SVMs' scores).")
+    print(
+        f"Compared {compared} tables, to {TOLERANCE} ({TRAINED_TOLERANCE} for trained models)."
+    )
     if not compared:
         return ["There was nothing to compare. Run `make book` first."]
     return problems and [*problems, REFRESH]

@@ -14,6 +14,7 @@ NEEDS = """*To run this notebook, save it in the `notebooks` folder of a checkou
 since the book's `studies` are not in the wheel. There, `make data` fetches the corpora, and
 `make lab` opens JupyterLab with everything installed. A chapter that uses PyTorch also needs
 `make photos`. The outputs below are those of the book, version {version}.*"""
+LEAST_SCALE = 1.15  # px to the point, at which text of 7 points is 8 px high
 PAPERS_OWN = re.compile(r"(?:Table|Figure) \d+(?=\.)")
 
 
@@ -26,7 +27,9 @@ def _figure(name: str, output: NotebookNode, downloads: Path) -> str:
     """A chart, with its layout for phones. Where it has none, it keeps its size and scrolls."""
     about = output.metadata.locative
     (downloads / f"{name}.svg").write_text(output.data["image/svg+xml"], encoding="utf-8")
-    image = f'<img src="../downloads/{name}.svg" alt="{escape(about.get("title", name))}">'
+    points = float(re.findall(r'viewBox="0 0 ([\d.]+)', output.data["image/svg+xml"])[0])
+    alt, least = escape(about.get("title", name)), f"--least: {LEAST_SCALE * points:.0f}px"
+    image = f'<img src="../downloads/{name}.svg" alt="{alt}" style="{least}">'
     if about.get("narrow"):
         (downloads / f"{name}-narrow.svg").write_text(about.narrow, encoding="utf-8")
         phone = f'<source media="(max-width: 560px)" srcset="../downloads/{name}-narrow.svg">'

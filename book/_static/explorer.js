@@ -12,6 +12,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   const SIZE = [640, 480], MIN_SIDE = 16, KEY_STEP = 8, CELL = 16, ROLES = ["subject", "object"];
+  const EDGES = ["xmin", "ymin", "xmax", "ymax"];
   const COLOURS = ["#9ecae9", "#f5c089", "#9ad8bf", "#e6b8d4", "#f3eb9c", "#c2bbe8", "#cfb79f", "#f2a9a2", "#c5dd8e", "#a9e2e6", "#d4d4d4"];
   const EXAMPLES = [
     ["person", [130, 150, 220, 400], "car", [270, 220, 560, 390]],
@@ -124,10 +125,25 @@ document.addEventListener("DOMContentLoaded", () => {
       });
       element.dataset.box = boxes[role];
       element.ariaLabel = `The ${role}'s box, ${names[r]}: x ${left} to ${right}, y ${top} to ${bottom}`;
-      element.querySelector(".name").textContent = names[r];
+      const tag = element.querySelector(".name"), pixel = find(".scene").clientWidth / SIZE[0];
+      tag.textContent = names[r];
+      // A name stays in the picture, and stands clear of a box that it would hide.
+      tag.style.left = `${Math.min(0, (SIZE[0] - left) * pixel - tag.offsetWidth - 3)}px`;
+      const hides = tag.offsetWidth > (right - left) * pixel || (bottom - top) * pixel < 40;
+      tag.style.top = !hides ? 0 : top * pixel > 40 ? "-1.6em" : "calc(100% + 0.2em)";
+      EDGES.forEach((edge, i) => { find(`#explorer-${role}_${edge}`).value = boxes[role][i]; });
     });
+    showCommand();
     showScores(score(boxes.subject, boxes.object), names);
     updateMap();
+  }
+
+  function showCommand() {
+    const header = ["image", "image_width", "image_height", ...ROLES.flatMap((role) => [role, ...EDGES.map((edge) => `${role}_${edge}`)])];
+    const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || "?", ...boxes[role]])];
+    const options = menus.point.value === "balanced" ? " --balanced" : "";
+    find("#explorer-command").textContent =
+      `cat > scene.csv <<'END'\n${header}\n${row}\nEND\nlocative predict scene.csv --format sentences${options}`;
   }
 
   function showScores(scores, names) {
@@ -212,7 +228,8 @@ document.addEventListener("DOMContentLoaded", () => {
         // Colour is not the only cue: write the name where its own cells are densest.
         const crowd = (a) => cells.filter((b) => corner(a).every((at, axis) => Math.abs(at - corner(b)[axis]) <= (3 - axis) * CELL)).length;
         const crowds = cells.map(crowd), [x, y] = corner(cells[crowds.indexOf(Math.max(...crowds))]);
-        pen.fillText(model.labels[label], clamp(x + CELL / 2, 60, SIZE[0] - 60), y + CELL / 2);
+        const room = pen.measureText(model.labels[label]).width / 2 + 4;
+        pen.fillText(model.labels[label], clamp(x + CELL / 2, room, SIZE[0] - room), clamp(y + CELL / 2, 14, SIZE[1] - 14));
       }
       legend = regions.map(([label]) => [colourOf.get(label), model.labels[label]]);
     }
@@ -239,6 +256,13 @@ document.addEventListener("DOMContentLoaded", () => {
     return next;
   }
 
+  /** `box` with one edge typed in. If that would turn it inside out, the whole box goes there. */
+  function withEdge(box, edge, value) {
+    const axis = edge % 2, steps = [0, 1].map((a) => (a === axis ? value - box[edge] : 0));
+    const side = edge < 2 ? box[edge + 2] - value : value - box[axis];
+    return changed(box, steps, side > 0 && (edge < 2 ? [0, 1] : [2, 3]));
+  }
+
   function show([subject, subjectBox, object, objectBox]) {
     [menus.subject.value, menus.object.value] = [subject, object];
     Object.assign(boxes, { subject: subjectBox, object: objectBox });
@@ -253,13 +277,24 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     const element = find(`.box.${role}`);
     make("span", { className: "name" }, element);
+    const grip = make("span", { className: "grip" }, element);
     for (const x of [0, 2]) {
-      for (const y of [1, 3]) Object.assign(make("span", { className: "corner" }, element).dataset, { x, y });
+      for (const y of [1, 3]) Object.assign(make("span", { className: "corner" }, grip).dataset, { x, y });
     }
+    make("b", { textContent: role[0].toUpperCase() + role.slice(1) }, find(".edges"));
+    EDGES.forEach((edge, i) => {
+      const label = make("label", { textContent: edge }, find(".edges"));
+      const field = make("input", { type: "number", id: `explorer-${role}_${edge}`, autocomplete: "off", ariaLabel: `${role} ${edge}` }, label);
+      field.onchange = () => {
+        if (!Number.isNaN(field.valueAsNumber)) boxes[role] = withEdge(boxes[role], i, field.valueAsNumber);
+      };
+    });
     element.addEventListener("pointerdown", (down) => {
       if (down.button) return;
       const start = boxes[role], zoom = SIZE[0] / find(".scene").getBoundingClientRect().width;
-      const { x, y } = down.target.dataset, edges = x && [Number(x), Number(y)];
+      // A browser gives a touch to the nearest small target, so ask what is really under it.
+      const under = document.elementFromPoint(down.clientX, down.clientY);
+      const { x, y } = (element.contains(under) ? under : down.target).dataset, edges = x && [Number(x), Number(y)];
       element.setPointerCapture(down.pointerId);
       element.onpointermove = (move) => {
         if (move.pointerId !== down.pointerId) return;
@@ -283,5 +318,10 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const example of EXAMPLES) {
     make("button", { type: "button", textContent: `${example[0]}, ${example[2]}`, onclick: () => show(example) }, find(".examples"));
   }
-  show(EXAMPLES[0]);
+  // The scene is kept in the history, so that Back returns to it.
+  for (const type of ["change", "click", "pointerup", "keyup"]) {
+    root.addEventListener(type, () => history.replaceState({ scene: ROLES.flatMap((role) => [menus[role].value, boxes[role]]) }, ""));
+  }
+  addEventListener("resize", update);
+  show(history.state?.scene ?? EXAMPLES[0]);
 });

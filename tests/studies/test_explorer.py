@@ -1,14 +1,17 @@
 """The explorer's page in Chromium, opened from disk, against the same model in Python."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from locative.datasets.ready import ready_model
-from locative.relations.corpus import PAIR_COLUMNS, ROLES
+from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
 from studies.explorer import write_model
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -116,12 +119,50 @@ def test_the_keyboard_moves_and_resizes_within_the_picture(page):
     check_against_python(page)
 
 
-def test_a_finger_drags_a_box(page):
+def type_box(page, role, box):
+    for edge, value in zip(EDGES, box, strict=True):
+        page.fill(f"#explorer-{role}_{edge}", str(value))
+        page.keyboard.press("Enter")
+    page.locator(".scene").scroll_into_view_if_needed()
+
+
+def test_a_typed_scene_gives_a_command_that_repeats_it(page, tmp_path):
+    type_box(page, "subject", [300, 100, 380, 9999])
+    assert edges(page, "subject") == [300, 100, 380, 480]
+    check_against_python(page)
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    shell = ["bash", "-c", page.text_content("#explorer-command")]
+    run = subprocess.run(shell, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
+    assert pd.read_csv(tmp_path / "scene.csv").equals(shown_pair(page))
+    assert run.stdout == "scene: the person is in front of the car\n"
+
+
+def test_back_returns_to_the_same_menus_and_scores(page):
+    page.select_option("#explorer-subject", "dog")
+    before = check_against_python(page)
+    page.goto("about:blank")
+    page.go_back()
+    assert page.input_value("#explorer-subject") == "dog"
+    assert check_against_python(page) == before
+
+
+def test_a_long_name_stays_in_the_picture(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.select_option("#explorer-subject", "traffic light")
+    type_box(page, "subject", [620, 0, 640, 20])
+    name, scene = (page.locator(part).bounding_box() for part in (".subject .name", ".scene"))
+    assert name["x"] + name["width"] <= scene["x"] + scene["width"] and name["y"] >= scene["y"]
+
+
+def test_a_finger_moves_a_small_box_on_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    type_box(page, "subject", [100, 100, 120, 120])
     (x, y), screen = centre(page, ".box.subject"), page.context.new_cdp_session(page)
-    path = [[{"x": x + step * zoom(page), "y": y}] for step in (0, 30, 60)]
+    finger = {"y": y + 6, "radiusX": 12, "radiusY": 12}  # a little off centre, as fingers are
+    path = [[{"x": x + 6 + step * zoom(page)} | finger] for step in (0, 30, 60)]
     for kind, points in zip(["Start", "Move", "Move", "End"], [*path, []], strict=True):
         screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-    playwright.expect(page.locator(".subject")).to_have_attribute("data-box", "190,150,280,400")
+    playwright.expect(page.locator(".subject")).to_have_attribute("data-box", "160,100,180,120")
 
 
 def test_the_map_shows_pythons_answer_at_each_spot(page):
