@@ -11,7 +11,7 @@ from locative.cli import main
 from locative.io.pairs import OBJECT_BOX, SUBJECT_BOX
 
 PAGE = (Path(__file__).parents[2] / "book" / "formats.md").read_text("utf-8")
-SAMPLES = dict(re.findall(r":caption: (.+)\n\n((?s:.+?))```", PAGE))
+SAMPLES = dict(re.findall(r':caption: "`(.+)`"\n\n((?s:.+?))```', PAGE))
 
 
 def test_every_format_has_a_sample():
