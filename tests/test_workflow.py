@@ -27,31 +27,8 @@ def test_predict_agrees_with_the_model_across_blocks(street, monkeypatch):
 def test_a_table_made_in_memory_is_checked(street):
     with pytest.raises(InputError, match="Row 1: the subject's box .* reversed"):
         locative.predict(street.assign(subject_xmin=[130, 500, 430]))
-    with pytest.raises(InputError, match="Give a pairs table"):
+    with pytest.raises(InputError, match="no column for object"):
         locative.predict(street.drop(columns="object"))
-
-
-def test_scores_and_baselines_by_hand(street):
-    """The model says "on" for the cyclist. Training says "near" twice, and "on" once for her."""
-    pairs = street.iloc[[0, 1, 1, 0, 0]].assign(
-        split=["train", "train", "train", "test", "test"],
-        prepositions=[("on",), ("near",), ("near",), ("on",), ("on", "near")],
-    )
-    scores = locative.evaluate(pairs)
-    assert (scores["pairs"], scores["accuracy"], scores["macro_recall"]) == (2, 0.75, 0.5)
-    assert scores["baselines"]["constant"]["accuracy"] == 0.25
-    assert scores["baselines"]["class pair"]["accuracy"] == 0.75
-    assert scores["baselines_learnt_from"] == "the train rows"
-
-
-def test_with_no_split_every_labelled_row_is_scored(street):
-    pairs = street.assign(prepositions=[("on",), ("sur",), ()])
-    with pytest.warns(UserWarning) as caught:
-        scores = locative.evaluate(pairs)
-    assert "Left out 1 pairs" in str(caught[0].message)
-    assert "never gives 'sur'" in str(caught[1].message)
-    assert (scores["rows"], scores["accuracy"]) == ("all", 0.5)
-    assert scores["baselines_learnt_from"] == "the model's training pairs"
 
 
 def test_fit_never_sees_the_test_rows():

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from locative import metrics
+from locative.errors import InputError
 from locative.relations.baselines import ClassPairs
 from locative.relations.corpus import label_matrix
 from locative.relations.predictor import Predictor
-from locative.workflow import labelled_rows, listed, predict, predictor_of
+from locative.workflow import _quoted as listed
+from locative.workflow import predict, predictor_of
 
 if TYPE_CHECKING:
     from locative.relations.model import RelationModel
@@ -28,7 +30,12 @@ def evaluate(
     the commonest for the two classes. They learn from the train rows, or with none from the
     model's own training pairs.
     """
-    model, test = predictor_of(model), labelled_rows(pairs, "test")
+    model, test = (
+        predictor_of(model),
+        pairs[pairs["split"] == "test"] if "split" in pairs else pairs,
+    )
+    if "prepositions" not in test or not any(test["prepositions"]):
+        raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
     if not (labelled := test["prepositions"].map(len) > 0).all():
         warnings.warn(f"Left out {(~labelled).sum():,} pairs with no preposition.", stacklevel=2)
         test = test[labelled]

@@ -1,92 +1,161 @@
 """The command line's work as functions: predict, fit and explain."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from locative.datasets.ready import ready_predictor
 from locative.datasets.vectors import Vectors, glove
 from locative.errors import InputError
-from locative.io.pairs import check_pairs
+from locative.io.files import listed
+from locative.io.pairs import as_pairs
 from locative.progress import track
 from locative.relations.corpus import ROLES
-from locative.relations.predictor import Predictor
+from locative.relations.inference import NetworkScorer
+from locative.relations.predictor import Answers, Predictor
 
 if TYPE_CHECKING:
     from locative.relations.model import RelationModel
 
 BLOCK = 65_536
 MOST_NAMED = 50
+MAX_LABELS = 200
+ANSWERS = ["predicted", "scores"]
 
 
-def predictor_of(model: "RelationModel | Predictor | None") -> Predictor:
-    """The trained model inside an estimator, or with `None` the ready one."""
+def predictor_of(model: Any) -> Predictor:
+    """The trained model inside an estimator or a pipeline, or with `None` the ready one."""
     if model is None or isinstance(model, Predictor):
         return model or ready_predictor()
-    return model.predictor_
+    from locative.relations.composed import as_predictor
+
+    return as_predictor(model)
 
 
 def predict(
     pairs: pd.DataFrame,
-    model: "RelationModel | Predictor | None" = None,
+    model: Any = None,
     *,
+    natural: bool = False,
     balanced: bool = False,
     threshold: float | None = None,
     all_scores: bool = False,
 ) -> pd.DataFrame:
-    """Give the pairs table with `predicted` and `scores`, each a tuple a row, surest first.
+    """Give the pairs table with `predicted` and `scores`, each a tuple a row.
 
-    With no `model`, the ready one predicts. `balanced` gives rare prepositions more often.
-    `threshold` replaces the model's: lower gives larger sets. `all_scores` adds a column,
-    such as `score_on`, for every preposition. Nothing is downloaded.
+    `predicted` has every preposition that fits, the most natural first, and may be empty. `scores`
+    has the chance that each is true. `natural` keeps only the word or two that a person would
+    choose, `balanced` puts rare words earlier, and `threshold` is the chance that a word must pass,
+    by default 0.55. `all_scores` adds a column, such as `score_on`, for every preposition.
+
+    With no `model`, the ready one predicts. The paper's model, and a network from release 0.1,
+    score a word against its pair's best. Nothing is downloaded.
     """
-    check_pairs(pairs)
     model = predictor_of(model)
-    outcome = "their pairs are predicted from the boxes and the other name"
-    vectors = _look_up(model.unknown_names(pairs), outcome)
-    labels = np.array(model.labels, dtype=object)
-    predicted, given, every = [], [], [np.empty((0, len(labels)))]
-    for start in track(range(0, len(pairs), BLOCK), "Predicting"):
-        scores = model.scores(pairs.iloc[start : start + BLOCK], vectors)
-        sets = model.select(scores, "balanced" if balanced else "accurate", threshold)
-        rows, columns = sets.nonzero()
-        columns = columns[np.lexsort((-scores[rows, columns], rows))]
-        scores = scores.astype(float).round(3)
-        names, values = labels[columns].tolist(), scores[rows, columns].tolist()
-        spans = list(pairwise([0, *sets.sum(axis=1).cumsum().tolist()]))
-        predicted += [tuple(names[a:b]) for a, b in spans]
-        given += [tuple(values[a:b]) for a, b in spans]
-        every += [scores] if all_scores else []
-    new = {
-        "predicted": pd.Series(predicted, pairs.index, object),
-        "scores": pd.Series(given, pairs.index, object),
+    pairs = as_pairs(pairs, boxes=isinstance(model.scorer, NetworkScorer))
+    blocks = (pairs.iloc[start : start + BLOCK] for start in range(0, max(len(pairs), 1), BLOCK))
+    options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
+    return with_tuples(predict_blocks(blocks, model, threshold=threshold, **options))
+
+
+def predict_blocks(
+    blocks: Iterable[pd.DataFrame],
+    model: Predictor,
+    *,
+    natural: bool = False,
+    balanced: bool = False,
+    threshold: float | None = None,
+    all_scores: bool = False,
+) -> Iterator[pd.DataFrame]:
+    """`predict` for a stream of checked blocks, with Arrow's lists in place of tuples."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
+    point, own = "balanced" if balanced else "accurate", [f"score_{n}" for n in model.labels]
+    unknown: set[str] = set()
+    vectors: Vectors = {}
+    stale: list[str] = []
+    for pairs in track(blocks, "Predicting"):
+        if new := set(model.unknown_names(pairs)) - unknown:
+            unknown |= new
+            vectors |= glove(new, download=False)
+        answers = model.answers(pairs, vectors, point, threshold, natural)
+        columns = _lists(answers, model.labels)
+        if all_scores:
+            columns |= dict(zip(own, answers.scores.astype(float).round(3).T, strict=True))
+        stale = _answer_columns(pairs, own)
+        yield pd.concat([pairs.drop(columns=stale), pd.DataFrame(columns, pairs.index)], axis=1)
+    _warn_of(
+        unknown - vectors.keys(), "their pairs are predicted from the boxes and the other name"
+    )
+    if stale:
+        message = f"Replaced the input's own columns {_quoted(stale)}, of an earlier prediction."
+        warnings.warn(message, stacklevel=2)
+
+
+def with_tuples(blocks: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The blocks of `predict_blocks` as one table, with a tuple in each cell of the answers."""
+    table = pd.concat(list(blocks))
+    for name in ANSWERS:
+        lists = pa.chunked_array(pa.array(table[name])).combine_chunks()
+        values = lists.flatten().to_pandas().tolist()
+        cells = [tuple(values[a:b]) for a, b in pairwise(lists.offsets.to_numpy().tolist())]
+        table[name] = pd.Series(cells, table.index, object)
+    return table
+
+
+def _lists(answers: Answers, labels: list[str]) -> dict[str, Any]:
+    rows, columns = answers.given()
+    starts = pa.array(np.concatenate([[0], answers.sizes.cumsum()]), pa.int32())
+    words = pa.array(labels, pa.string()).take(columns)
+    scores = answers.scores[rows, columns].astype(float).round(3)
+    return {
+        name: pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values))
+        for name, values in zip(ANSWERS, (words, scores), strict=True)
     }
-    if all_scores:
-        new |= {f"score_{n}": c for n, c in zip(labels, np.concatenate(every).T, strict=True)}
-    if old := [name for name in new if name in pairs]:
-        warnings.warn(f"Replaced the input's own columns {listed(old)}.", stacklevel=2)
-    return pairs.assign(**new)
 
 
-def fit(pairs: pd.DataFrame, kind: str = "best", *, seed: int = 0) -> "RelationModel":
-    """Train the `"best"` or the `"paper"` model on the train rows, or on all with no `split`."""
+def _answer_columns(pairs: pd.DataFrame, own: list[str]) -> list[str]:
+    """The columns that an earlier prediction left, by this model or by another."""
+    answered = any(name in pairs for name in ANSWERS)
+    return [n for n in pairs if n in ANSWERS + own or (answered and str(n).startswith("score_"))]
+
+
+def fit(
+    pairs: pd.DataFrame, kind: Any = "best", *, seed: int = 0, **settings: Any
+) -> "RelationModel":
+    """Train the `"best"` or the `"paper"` model on every row that is not marked `test`.
+
+    A pair with no preposition, true or false, is not labelled: it is left out, and counted in a
+    warning. `settings` are further parameters of `RelationModel`.
+    """
     from locative.relations.model import RelationModel
+    from locative.relations.votes import merge_votes
 
-    training = labelled_rows(pairs, "train")
-    if empty := int((training["prepositions"].map(len) == 0).sum()):
-        warnings.warn(
-            f"{empty:,} pairs have no preposition, which is taken to mean that none applies. "
-            "If they are only unlabelled, remove them and train again.",
-            stacklevel=2,
+    training = _training_rows(as_pairs(pairs))
+    if len(words := set().union(*training["prepositions"])) > MAX_LABELS:
+        raise InputError(
+            f"These pairs have {len(words):,} different prepositions, past the limit of "
+            f"{MAX_LABELS}. Is that the right column? It holds {listed(map(repr, sorted(words)))}."
         )
-    names = sorted({name for role in ROLES for name in training[role].unique()})
-    vectors = _look_up(names, "each is learnt from its own examples alone")
-    return RelationModel(kind, vectors=vectors, random_state=seed).fit(training)
+    training = _training_rows(merge_votes(as_pairs(pairs), settings.get("groups")))
+    labelled = training["prepositions"].map(bool)
+    if kind == "best" and "false_prepositions" in training:
+        labelled |= training["false_prepositions"].map(bool)
+    if blank := int((~labelled).sum()):
+        advice = "Write none where no preposition applies."
+        warnings.warn(f"Left out {blank:,} pairs that are not labelled. {advice}", stacklevel=2)
+    names = {name for role in ROLES for name in training[role][labelled].unique()}
+    vectors = glove(names, download=False)
+    model = RelationModel(kind, vectors=vectors, random_state=seed).set_params(**settings)
+    if model.fit(training[labelled]).predictor_.scorer.vectors and "vectors" not in settings:
+        _warn_of(names - vectors.keys(), "each is learnt from its own examples alone")
+    return model
 
 
 @dataclass(frozen=True)
@@ -106,19 +175,19 @@ class Explanation:
 
 def explain(
     pair: pd.DataFrame,
-    model: "RelationModel | Predictor | None" = None,
+    model: Any = None,
     training: pd.DataFrame | None = None,
     neighbours: int = 5,
 ) -> Explanation:
     """Explain a table of one row, such as `pairs.iloc[[0]]`, by its cluster and neighbours."""
     if not isinstance(pair, pd.DataFrame) or len(pair) != 1:
         raise InputError("Give a table of one pair, such as pairs.iloc[[0]].")
-    model = predictor_of(model)
-    prediction = predict(pair.drop(columns=["predicted", "scores"], errors="ignore"), model)
+    model, pair = predictor_of(model), as_pairs(pair)
+    prediction = predict(pair.drop(columns=_answer_columns(pair, [])), model)
     vectors = glove(model.unknown_names(pair), download=False)
     cluster, nearest = int(model.clusters(pair, vectors)[0]), None
     if training is not None:
-        training = labelled_rows(training, "train")
+        training = _training_rows(as_pairs(training))
         vectors |= glove(model.unknown_names(training), download=False)
         members = training[model.clusters(training, vectors) == cluster]
         offsets = model.transform(members, vectors) - model.transform(pair, vectors)
@@ -131,27 +200,23 @@ def explain(
     return Explanation(prediction, scores, cluster, counts[counts > 0], nearest)
 
 
-def labelled_rows(pairs: pd.DataFrame, split: str) -> pd.DataFrame:
-    rows = pairs[pairs["split"] == split] if "split" in pairs else pairs
+def _training_rows(pairs: pd.DataFrame) -> pd.DataFrame:
+    rows = pairs[pairs["split"] != "test"] if "split" in pairs else pairs
     if rows.empty:
-        raise InputError(f"No row's split is {split}. Mark some, or remove the split column.")
+        raise InputError("No row's split is train. Mark some, or remove the split column.")
     if "prepositions" not in rows or not any(rows["prepositions"]):
         raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
     return rows
 
 
-def _look_up(names: list[str], outcome: str) -> Vectors:
-    """Find the names' vectors on this machine, and give one warning for those with none."""
-    vectors = glove(names, download=False)
-    if missing := [name for name in names if name not in vectors]:
+def _warn_of(missing: set[str], outcome: str) -> None:
+    if missing:
         warnings.warn(
-            f"No word vector for {listed(missing)}: {outcome}. "
+            f"No word vector for {_quoted(sorted(missing))}: {outcome}. "
             "For other English words, `locative data fetch glove` supplies vectors.",
             stacklevel=3,
         )
-    return vectors
 
 
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(map(repr, names[:MOST_NAMED])) + more
+def _quoted(names: list[str]) -> str:
+    return listed(map(repr, names), MOST_NAMED)

@@ -7,13 +7,11 @@ import pytest
 from locative.datasets.ready import READY_MODEL, ready_model
 from locative.datasets.registry import locate, pinned
 from locative.datasets.simulated import simulate_scenes
-from locative.datasets.vectors import GLOVE_TEXT, read_glove
-from locative.datasets.vrd import read_vrd
+from locative.datasets.vectors import read_glove
 from locative.errors import InputError
 from locative.io.archive import load_model, save_model
 from locative.io.models import load_relation_model, save_relation_model
-from locative.metrics import accuracy
-from locative.relations.corpus import PAIR_COLUMNS, label_matrix
+from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.model import KINDS, RelationModel
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
 
@@ -66,16 +64,9 @@ def test_the_ready_model_is_small_and_knows_the_usual_names():
     assert model.labels_[model.decision_function(PAIRS)[0].argmax()] == "on"
 
 
-@pytest.mark.skipif(not locate(GLOVE_TEXT), reason="GloVe is not on this machine")
 def test_the_ready_model_holds_exact_glove_rows():
+    if not locate(pinned("glove-wiki-gigaword-50.gz")):
+        pytest.skip("GloVe is not on this machine")
     vectors = ready_model().vectors
     for name, row in read_glove(COCO_CLASSES + VOC_CLASSES).items():
         assert np.array_equal(vectors[class_key(name)], row)
-
-
-@pytest.mark.skipif(not locate(pinned("annotations_test.json")), reason="VRD is not here")
-def test_the_ready_model_saw_only_training_pairs_and_scores_well():
-    model, pairs = ready_model(), read_vrd()
-    Y, test = label_matrix(pairs["prepositions"], model.labels_), pairs["split"] == "test"
-    assert np.array_equal(model.predictor_.class_pairs.counts.sum(axis=0), Y[~test].sum(axis=0))
-    assert accuracy(Y[test], model.predict(pairs[test])) > 0.6

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,7 +85,7 @@ def test_summing_once_a_class_gives_the_networks_own_scores(hidden):
     pairs = scenes(3).assign(subject=["cup", "mug", "zzz"])
     scorer = model.predictor_.scorer
     plain = softmax(forward(scorer.networks[0], scorer.encoder.inputs(pairs))[-1])[:, :-1]
-    assert np.allclose(model.decision_function(pairs), plain, atol=1e-5)
+    assert np.allclose(scorer.scores(pairs), plain, atol=1e-5)
 
 
 def test_no_pairs_give_no_rows(model):
@@ -128,12 +126,14 @@ def test_depth_is_used_when_given_and_not_needed(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_rows_with_no_preposition_teach_no_relation(kind):
+def test_none_teaches_that_no_preposition_applies(kind):
     pairs = scenes()
-    pairs["prepositions"] = [labels if "près" in labels else () for labels in pairs["prepositions"]]
-    assert (
-        fit(kind, pairs).predict(pairs).any(axis=1).tolist() == (pairs["object"] == "cup").tolist()
-    )
+    pairs["prepositions"] = [
+        labels if "près" in labels else ("none",) for labels in pairs["prepositions"]
+    ]
+    model = fit(kind, pairs)
+    words = model.predict(pairs)[:, model.classes_ != "none"]
+    assert words.any(axis=1).tolist() == (pairs["object"] == "cup").tolist()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -142,19 +142,13 @@ def test_two_pairs_in_two_images_are_enough(kind):
     assert fit(kind, pairs).predict(pairs, point="accurate").shape == (2, 2)
 
 
-def test_the_threshold_is_chosen_on_images_that_were_not_fitted():
-    pairs, fitted, scored = scenes(), [], []
-
-    def fit_rows(rows):
-        fitted.append(set(pairs["image"][rows]))
-        return SimpleNamespace(
-            scores=lambda p: scored.append(set(p["image"])) or np.ones((len(p), 1))
-        )
-
-    training.tuned(fit_rows, pairs, ["près"], seed=0)
-    assert len(scored[0]) == 20
-    assert not fitted[0] & scored[0]
-    assert fitted[1] == fitted[0] | scored[0]
+def test_settings_are_chosen_on_whole_images_or_on_the_validation_split():
+    pairs, Y = scenes(), np.ones((300, 1))
+    held = training.held_out_images(pairs, Y, seed=0)
+    assert pairs["image"][held].nunique() == 20
+    assert not set(pairs["image"][held]) & set(pairs["image"][~held])
+    marked = pairs.assign(split=["validation"] * 3 + ["train"] * 297)
+    assert training.held_out_images(marked, Y, seed=0).nonzero()[0].tolist() == [0, 1, 2]
 
 
 def test_points_by_hand():

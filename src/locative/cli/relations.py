@@ -9,26 +9,16 @@ from typing import Annotated, Any
 from typer import Option
 
 import locative
-from locative.cli.inputs import (
-    Boxes,
-    Coco,
-    Confidence,
-    Gap,
-    Images,
-    Names,
-    Size,
-    Skip,
-    read_boxes,
-    read_labelled,
-)
+from locative.cli.inputs import Boxes, Reading, read_labelled, reads_boxes
 from locative.errors import InputError
 
 Format = StrEnum("Format", ["csv", "tsv", "jsonl", "sentences"])
 
 # fmt: off
 Model = Annotated[Path | None, Option("--model", "-m", help="A model that `fit` saved. By default, the ready one.")]
-Balanced = Annotated[bool, Option("--balanced", help="Give rare prepositions more often, at some cost in accuracy.")]
-Threshold = Annotated[float | None, Option(min=0, max=1, help="In place of the model's own. Lower gives more prepositions a pair.")]
+Natural = Annotated[bool, Option("--natural", help="Give only the word or two that a person would choose.")]
+Balanced = Annotated[bool, Option("--balanced", help="Favour rare prepositions, among those that are true.")]
+Threshold = Annotated[float | None, Option(min=0, max=1, help="The chance of being true that a preposition must pass; by default, 0.55. For the paper's model, its t.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="A .csv, .tsv, .jsonl or .txt file. By default, standard output.")]
 Form = Annotated[Format | None, Option("--format", "-f", case_sensitive=False, help="By default, as the output is named, or else csv.")]
 AllScores = Annotated[bool, Option("--all-scores", help="Add a column for every preposition's score.")]
@@ -37,39 +27,38 @@ Training = Annotated[str | None, Option(metavar="PAIRS", help="The model's train
 # fmt: on
 
 
+@reads_boxes
 def predict(
     source: Boxes,
     model: Model = None,
     output: Output = None,
     form: Form = None,
-    all_scores: AllScores = False,
-    draw: Drawings = None,
+    natural: Natural = False,
     balanced: Balanced = False,
     threshold: Threshold = None,
-    min_confidence: Confidence = 0.0,
-    max_gap: Gap = None,
-    coco: Coco = None,
-    names: Names = None,
-    images: Images = None,
-    image_size: Size = None,
-    skip_invalid: Skip = False,
+    all_scores: AllScores = False,
+    draw: Drawings = None,
+    *,
+    reading: Reading,
 ) -> None:
-    """Give prepositions for each pair of objects."""
+    """Give every preposition that fits each pair of objects, the most natural first."""
     from locative.io import output as out
+    from locative.workflow import predict_blocks, with_tuples
 
-    out.check_output(output, source, model, coco, names)
-    chosen = form or (
-        "sentences" if output and output.suffix == ".txt" else out.table_format(output)
+    out.check_output(output)
+    as_text = output and output.suffix.lower() == ".txt"
+    chosen = form or ("sentences" if as_text else out.table_format(output))
+    options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
+    blocks = predict_blocks(
+        reading.blocks(source), open_model(model), threshold=threshold, **options
     )
-    fitted = open_model(model)
-    pairs = read_boxes(
-        source, max_gap, skip_invalid, min_confidence, coco, names, images, image_size
-    )
-    result = locative.predict(
-        pairs, fitted, balanced=balanced, threshold=threshold, all_scores=all_scores
-    )
+    if not draw and chosen != "sentences":
+        return out.write_table(blocks, output, chosen)
+    result = with_tuples(blocks)
     if draw:
-        out.write_drawings(result, draw, source if source.is_dir() else source.parent, images)
+        from locative.io.drawings import write_drawings
+
+        write_drawings(result, draw, locative.draw, source, reading.images)
     if chosen == "sentences":
         said = zip(result["image"].tolist(), locative.sentences(result), strict=True)
         out.write_lines((f"{image}: {sentence}" for image, sentence in said), output)
@@ -77,34 +66,27 @@ def predict(
         out.write_table(result, output, chosen)
 
 
+@reads_boxes
 def explain(
     source: Boxes,
     pair: Annotated[int, Option(min=1, help="Which pair, counted in `predict`'s output.")] = 1,
     model: Model = None,
     training: Training = None,
     neighbours: Annotated[int, Option(min=1, help="How many training pairs to show.")] = 5,
-    min_confidence: Confidence = 0.0,
-    max_gap: Gap = None,
-    coco: Coco = None,
-    names: Names = None,
-    images: Images = None,
-    image_size: Size = None,
-    skip_invalid: Skip = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Show one pair's cluster, and the training pairs nearest to it."""
     from locative.io.output import write_lines
     from locative.report.summaries import explanation_lines
 
-    fitted = open_model(model)
-    pairs = read_boxes(
-        source, max_gap, skip_invalid, min_confidence, coco, names, images, image_size
-    )
+    fitted, pairs = open_model(model), reading.pairs(source)
     if pair > len(pairs):
         raise InputError(f"There is no pair {pair}: {source} gives {len(pairs):,}.")
-    table = read_labelled(training, skip_invalid) if training else None
+    table = read_labelled(training, reading.skip_invalid, reading.encoding) if training else None
     found = locative.explain(pairs.iloc[[pair - 1]], fitted, table, neighbours)
     sentence = locative.sentences(found.prediction).iloc[0]
-    write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] == "paper"))
+    write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] != "best"))
 
 
 def open_model(path: Path | None) -> Any:

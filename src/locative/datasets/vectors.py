@@ -4,7 +4,10 @@ import gzip
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,7 +18,6 @@ from locative.relations.names import VOC_CLASSES, class_key
 
 #: GloVe's rows for the classes of VRD, COCO and VOC.
 CLASS_VECTORS = Path(__file__).with_name("class_vectors.npz")
-GLOVE_TEXT = "vectors/glove.6B.50d.txt"
 GLOVE_SIZE = 50
 COMMON_WORDS = 20_000
 COMPOUNDS = {
@@ -48,12 +50,10 @@ def read_glove(names: Iterable[str], *, download: bool = True) -> Vectors:
     A word that is missing, such as `coffeetable`, is tried as two common words.
     """
     archive = pinned("glove-wiki-gigaword-50.gz")
-    if not (locate(GLOVE_TEXT) or locate(archive) or download):
+    if not (download or locate(archive)):
         return {}
-    path = locate(GLOVE_TEXT) or fetch(archive)
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        lines = dict(line.partition(" ")[::2] for line in file if line.count(" ") > 1)
-    common = set(list(lines)[:COMMON_WORDS])
+    lines = _lines(path := fetch(archive))
+    common = set(islice(lines, COMMON_WORDS))
 
     def parts(word: str) -> list[str]:
         halves = ([word[:i], word[i:]] for i in range(4, len(word) - 3))
@@ -61,13 +61,20 @@ def read_glove(names: Iterable[str], *, download: bool = True) -> Vectors:
 
     found = {}
     for name in names:
-        typed = re.findall(r"[^\W_]+", COMPOUNDS.get(class_key(name), name).casefold())
+        spelt = normalize("NFKC", COMPOUNDS.get(class_key(name), name)).casefold()
+        typed = re.findall(r"[^\W_]+", spelt)
         rows = [lines[part].split() for word in typed for part in parts(word)]
         if any(len(row) != GLOVE_SIZE for row in rows):
             raise InputError(f"{path} should hold {GLOVE_SIZE} numbers a word. Replace it.")
         if rows:
             found[name] = np.array(rows, dtype=np.float32).mean(axis=0)
     return found
+
+
+@lru_cache(maxsize=1)
+def _lines(path: Path) -> dict[str, str]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return dict(line.partition(" ")[::2] for line in file if line.count(" ") > 1)
 
 
 def word2vec(names: Iterable[str]) -> Vectors:

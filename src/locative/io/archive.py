@@ -12,6 +12,7 @@ import numpy as np
 
 from locative.errors import InputError
 from locative.io.files import atomic_path
+from locative.io.guard import note_read
 
 MANIFEST = "locative.json"
 MAX_MODEL_BYTES = 4 * 2**30
@@ -39,6 +40,7 @@ def load_model(
     path: str | Path, kind: str, version: int
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Read the metadata and arrays of a model of this `kind`, in format `version` or older."""
+    note_read(path)
     foreign = InputError(f"{path} is not a Locative model. Give a file that `fit` wrote.")
     try:
         with open(path, "rb") as file:

@@ -1,39 +1,55 @@
 """Saved preposition models. Reading a network needs no scikit-learn."""
 
+from dataclasses import asdict
 from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from locative.errors import InputError
 from locative.io.archive import load_model, save_model
 from locative.relations.baselines import ClassPairs
+from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.encoding import PairEncoder
 from locative.relations.inference import Layers, NetworkScorer
-from locative.relations.predictor import Predictor, Scorer
+from locative.relations.meanings import Lexicon
+from locative.relations.predictor import Predictor
+from locative.relations.truth import Truth, TruthPredictor
 
 if TYPE_CHECKING:
     from locative.relations.model import RelationModel
 
 KIND, VERSION = "relations", 2
 ENCODER_ARRAYS = ("vectors", "codes", "centre", "scale")
+PARTS = ("weights", "biases")
 Meta, Arrays = dict[str, Any], dict[str, np.ndarray]
 
 
-def save_relation_model(model: "RelationModel", path: str | Path) -> None:
-    """Write a fitted model to one file, whole or not at all. The file holds no code."""
-    predictor = model.predictor_
+def save_relation_model(model: Any, path: str | Path) -> None:
+    """Write a fitted model or pipeline to one file, whole or not at all. The file holds no code."""
+    from locative.relations.composed import as_predictor
+
+    write_predictor(as_predictor(model), path)
+
+
+def write_predictor(predictor: Predictor, path: str | Path) -> None:
+    """Write the trained model that an estimator wraps."""
     if isinstance(predictor.scorer, NetworkScorer):
-        meta, arrays = _pack_network(predictor.scorer)
+        meta, arrays = _pack_scorer(predictor.scorer)
     else:
         from locative.io.pipelines import pack_pipeline
 
         meta, arrays = pack_pipeline(predictor.scorer)
+    if truth := predictor.truth:
+        meta["lexicon"] = truth.lexicon and asdict(truth.lexicon)
+        arrays |= _pack_networks(truth.networks, "truth_")
+        arrays |= {"label_rate": truth.label_rate, "limits": truth.limits}
     counted = predictor.class_pairs
     meta |= {"labels": predictor.labels, "points": predictor.points}
     meta |= {"parameters": predictor.parameters, "counted": counted.names}
-    arrays |= {"prior": predictor.prior}
+    arrays |= {"prior": predictor.prior, "seen": predictor.seen}
     arrays |= {"class_pairs": counted.classes, "class_pair_counts": counted.counts}
     save_model(path, KIND, VERSION, meta, arrays)
 
@@ -51,14 +67,20 @@ def read_predictor(path: str | Path) -> Predictor:
     try:
         if "parameters" not in meta:
             _migrate_version_1(meta, arrays)
-        return _restore(meta, arrays)
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged. Copy it again, or train it again.") from error
+        return _checked(_restore(meta, arrays), arrays)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path} is damaged or was edited. Copy it again, or train it again."
+        ) from error
 
 
 def _migrate_version_1(meta: Meta, arrays: Arrays) -> None:
     """Version 1 numbered each pair of classes, and kept no parameters but those that show."""
-    meta["counted"] = meta["names"]
+    meta["counted"], meta["mirrorless"], arrays["seen"] = (
+        meta["names"],
+        False,
+        np.empty(0, np.uint64),
+    )
     arrays["class_pairs"] = np.column_stack(divmod(arrays["class_pairs"], len(meta["names"]) + 1))
     meta["parameters"] = {"kind": meta["kind"], "random_state": None}
     if meta["kind"] == "best":
@@ -68,9 +90,10 @@ def _migrate_version_1(meta: Meta, arrays: Arrays) -> None:
 
 
 def _restore(meta: Meta, arrays: Arrays) -> Predictor:
-    scorer: Scorer
+    scorer: Any
     if meta["kind"] == "best":
-        encoder = PairEncoder(meta["depth"], meta["names"], *(arrays[n] for n in ENCODER_ARRAYS))
+        columns = [arrays[name] for name in ENCODER_ARRAYS]
+        encoder = PairEncoder(meta["depth"], meta["names"], *columns, mirrorless=meta["mirrorless"])
         parts = (arrays[name] for name in ("prior", "centres", "counts"))
         scorer = NetworkScorer(encoder, _networks(arrays), *parts)
     else:
@@ -81,22 +104,51 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
     if "hidden" in (network := parameters.get("network") or {}):
         network["hidden"] = tuple(network["hidden"])
     counted = ClassPairs(meta["counted"], arrays["class_pairs"], arrays["class_pair_counts"])
-    return Predictor(meta["labels"], scorer, arrays["prior"], meta["points"], counted, parameters)
+    shared = meta["labels"], scorer, arrays["prior"], meta["points"], counted, parameters
+    if "limits" not in arrays:
+        return Predictor(*shared, arrays["seen"])
+    lexicon = meta["lexicon"] and Lexicon(**meta["lexicon"])
+    truth = Truth(_networks(arrays, "truth_"), arrays["label_rate"], arrays["limits"], lexicon)
+    return TruthPredictor(*shared, arrays["seen"], truth=truth)
 
 
-def _pack_network(scorer: NetworkScorer) -> tuple[Meta, Arrays]:
-    meta = {"kind": "best", "names": scorer.encoder.names, "depth": scorer.encoder.depth}
-    arrays = {name: getattr(scorer.encoder, name) for name in ENCODER_ARRAYS}
+def _checked(model: Predictor, arrays: Arrays) -> Predictor:
+    """The model, if its parts fit together and hold numbers. Only a limit may be infinite."""
+    numbers = [a for name, a in arrays.items() if a.dtype.kind == "f" and name != "limits"]
+    widths = {len(model.prior), model.scorer.counts.shape[1], model.class_pairs.counts.shape[1]}
+    sound = widths == {len(model.labels)} == {len(set(map(str.strip, model.labels)))}
+    sound &= all(np.isfinite(array).all() for array in numbers)
+    for point in map(model.point, ("accurate", "balanced")):
+        sound &= 0 <= point["threshold"] <= 1 and 0 <= point["balance"] <= 1
+    if isinstance(model.scorer, NetworkScorer):
+        name = next(iter(model.scorer.vectors))
+        pair = pd.DataFrame([["", 9, 9, name, 1, 1, 5, 5, name, 4, 4, 8, 8]], columns=PAIR_COLUMNS)
+        scores = model.scores(pair)
+        sound &= scores.shape == (1, len(model.labels)) and ((scores >= 0) & (scores <= 1)).all()
+    if not sound:
+        raise ValueError("Its parts do not fit together.")
+    return model
+
+
+def _pack_scorer(scorer: NetworkScorer) -> tuple[Meta, Arrays]:
+    encoder = scorer.encoder
+    meta = {name: getattr(encoder, name) for name in ("names", "depth", "mirrorless")}
+    arrays = {name: getattr(encoder, name) for name in ENCODER_ARRAYS}
     arrays |= {"centres": scorer.centres, "counts": scorer.counts}
-    for depth, layers in enumerate(zip(*scorer.networks, strict=True)):
-        arrays[f"weights{depth}"] = np.array([weights for weights, _ in layers], np.float16)
-        arrays[f"biases{depth}"] = np.array([bias for _, bias in layers], np.float16)
-    return meta, arrays
+    return meta | {"kind": "best"}, arrays | _pack_networks(scorer.networks)
 
 
-def _networks(arrays: Arrays) -> list[Layers]:
+def _pack_networks(networks: list[Layers], prefix: str = "") -> Arrays:
+    arrays = {}
+    for depth, layers in enumerate(zip(*networks, strict=True)):
+        for part, values in zip(PARTS, zip(*layers, strict=True), strict=True):
+            arrays[f"{prefix}{part}{depth}"] = np.array(values, np.float16)
+    return arrays
+
+
+def _networks(arrays: Arrays, prefix: str = "") -> list[Layers]:
     stacks = [
-        zip(*(arrays[f"{p}{d}"].astype(np.float32) for p in ("weights", "biases")), strict=True)
-        for d in takewhile(lambda d: f"weights{d}" in arrays, count())
+        zip(*(arrays[f"{prefix}{part}{depth}"].astype(np.float32) for part in PARTS), strict=True)
+        for depth in takewhile(lambda depth: f"{prefix}weights{depth}" in arrays, count())
     ]
     return [list(layers) for layers in zip(*stacks, strict=True)]

@@ -1,10 +1,12 @@
 """The geometry of two boxes, in plain NumPy, and the same pairs seen another way."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.relations.corpus import EDGES, ROLES
+from locative.relations.corpus import DEPTH_COLUMNS, EDGES, ROLES
 
 
 def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
@@ -56,8 +58,8 @@ def box_features(
     centres = {role: (edge[2:] + edge[:2]) / 2 for role, edge in edges.items()}
     areas = {role: size.prod(axis=0) for role, size in sizes.items()}
     dx, dy = centres["subject"] - centres["object"]
-    distance = np.hypot(dx * aspect, dy) / np.hypot(aspect, 1)
-    length = np.hypot(dx * aspect, dy) + 1e-3
+    apart = np.hypot(dx * aspect, dy)
+    distance, length = apart / np.hypot(aspect, 1), apart + 1e-3
     # Negative where there is a gap.
     shared_x, shared_y = np.minimum(subject, landmark)[2:] - np.maximum(subject, landmark)[:2]
     shared = np.maximum(shared_x, 0) * np.maximum(shared_y, 0)
@@ -108,13 +110,66 @@ def box_features(
 
 
 BOX_FEATURES = list(box_features(np.arange(4.0), np.arange(4.0), np.ones(())))
+OFFSETS = ["gap", "left", "right", "up", "down"]
+
+
+class Boxes(NamedTuple):
+    """What a model may know of some pairs besides their classes. The last axis is the pair."""
+
+    subject: np.ndarray
+    landmark: np.ndarray
+    size: np.ndarray
+    #: The subject's and the object's; NaN if the table has none.
+    depths: np.ndarray
+
+    @classmethod
+    def of(cls, pairs: pd.DataFrame) -> "Boxes":
+        """The checked numbers of a pairs table."""
+        size, given = image_size(pairs), set(DEPTH_COLUMNS) <= set(pairs.columns)
+        depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full(size.shape, np.nan)
+        return cls(box(pairs, "subject"), box(pairs, "object"), size, depths)
+
+    def reversed(self) -> "Boxes":
+        """With subject and object exchanged."""
+        return Boxes(self.landmark, self.subject, self.size, self.depths[::-1])
+
+    def faces_left(self) -> np.ndarray:
+        """Whether the subject's centre is left of the object's or, if level, of the image's."""
+        own, other = self.subject[0] + self.subject[2], self.landmark[0] + self.landmark[2]
+        level = np.abs(own - other) < 1e-9 * self.size[0]
+        return np.where(level, own < self.size[0], own < other)
+
+    def facing_right(self) -> "Boxes":
+        """Each pair, or its mirror image if it `faces_left`: so a mirror changes nothing."""
+        flipped, subject, landmark = self.faces_left(), self.subject.copy(), self.landmark.copy()
+        for edges in (subject, landmark):
+            edges[::2] = np.where(flipped, self.size[0] - edges[2::-2], edges[::2])
+        return Boxes(subject, landmark, self.size, self.depths)
+
+    def features(self, dtype: type = np.float64) -> np.ndarray:
+        """`box_features`, with a row for each feature."""
+        sides = np.tile(self.size, (2, 1))
+        subject, landmark = ((edges / sides).astype(dtype) for edges in self[:2])
+        for edges in (subject, landmark):  # Rounding must not leave a thin box with no area.
+            np.maximum(edges[2:], edges[:2] + 2 * np.finfo(dtype).eps, out=edges[2:])
+        aspect = (self.size[0] / self.size[1]).astype(dtype)
+        return np.array(list(box_features(subject, landmark, aspect).values()))
+
+    def offsets(self) -> np.ndarray:
+        """A row for each of `OFFSETS`: `box_gap`, then how far the subject lies to each side.
+
+        Those run from 0, with its centre level or on the other side, to 1, with the boxes clear.
+        """
+        subject, landmark = self.subject, self.landmark
+        shift = (subject[:2] + subject[2:]) - (landmark[:2] + landmark[2:])
+        x, y = shift / (subject[2:] - subject[:2] + landmark[2:] - landmark[:2])
+        gap = box_gap(subject.T, landmark.T, self.size.T)
+        return np.array([gap, -x, x, -y, y]).clip(0, 1)
 
 
 def box_matrix(pairs: pd.DataFrame) -> np.ndarray:
     """`box_features` with a row for each pair."""
-    size = image_size(pairs)
-    subject, landmark = (box(pairs, role) / np.tile(size, (2, 1)) for role in ROLES)
-    return np.array(list(box_features(subject, landmark, size[0] / size[1]).values())).T
+    return Boxes.of(pairs).features().T
 
 
 def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.relations.boxes import box_matrix, columns
+from locative.relations.boxes import Boxes
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
 from locative.relations.names import (
     Vectors,
@@ -23,7 +23,7 @@ REACH = 5
 #: How often training hides a class's code, its word vector too, and a pair's depths.
 HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
 
-Part = tuple[np.ndarray | slice, np.ndarray]
+Part = tuple[np.ndarray, np.ndarray]
 
 
 def bounded(X: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ class PairEncoder:
     """Standardised columns for the subject's class, the object's, the boxes and any depths.
 
     A class is its word vector. A class seen in training also has a random code, through which
-    the network learns what the vector does not say. What is unknown is NaN.
+    the network learns what the vector does not say. What is unknown is 0.
     """
 
     depth: bool
@@ -46,23 +46,24 @@ class PairEncoder:
     codes: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
+    #: Whether a pair and its mirror image get the same columns.
+    mirrorless: bool = False
 
     @classmethod
-    def fit(cls, pairs: pd.DataFrame, vectors: Vectors) -> Self:
+    def fit(cls, pairs: pd.DataFrame, vectors: Vectors, *, mirrorless: bool = False) -> Self:
         """Learn the classes and the scaling. A class with no vector gets a stand-in."""
         seen = training_classes(pairs)
         given = keyed_vectors(vectors, seen)
         names, rows = list(given), list(given.values())
         codes = [stand_in_vector(f"code:{name}", CODE_SIZE) for name in seen]
         depth = set(DEPTH_COLUMNS) <= set(pairs.columns)
-        unset = np.empty(0)
-        raw = cls(depth, names, np.array(rows, np.float32), np.array(codes), unset, unset)
-        X = raw.transform(pairs)
-        centre, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
+        table = np.array(rows, np.float32), np.array(codes)
+        raw = cls(depth, names, *table, np.empty(0), np.empty(0), mirrorless)
+        X = np.ascontiguousarray(raw._unscaled(Boxes.of(pairs)))
         # One scaling for both roles, so that a reversed pair looks like any other.
-        table = np.hstack([raw.vectors[: len(seen)], raw.codes])
-        centre[: 2 * raw.width] = np.tile(table.mean(axis=0), 2)
-        scale[: 2 * raw.width] = table.std()
+        known = np.hstack([raw.vectors[: len(seen)], raw.codes])
+        centre = np.concatenate([*[known.mean(axis=0)] * 2, X.mean(axis=0, dtype=float)])
+        scale = np.concatenate([np.full(2 * raw.width, known.std()), X.std(axis=0, dtype=float)])
         scale[scale < 1e-6] = 1
         return replace(raw, centre=centre.astype(np.float32), scale=scale.astype(np.float32))
 
@@ -86,26 +87,27 @@ class PairEncoder:
                 row[:size] = extra[key]
         return rows
 
-    def parts(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
-        """The scaled subjects, objects and geometry, each as `(rows, table)` for `table[rows]`."""
-        geometry = box_matrix(pairs)
-        if self.depth:
-            given = set(DEPTH_COLUMNS) <= set(pairs.columns)
-            depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full((2, len(pairs)), np.nan)
-            geometry = np.column_stack([geometry, *depths, depths[0] - depths[1]])
-        classes = (pd.factorize(pairs[role], use_na_sentinel=False) for role in ROLES)
-        raw = [(rows, self.class_rows(list(names), vectors)) for rows, names in classes]
-        raw.append((slice(None), geometry.astype(np.float32, order="C")))
-        if not self.scale.size:  # `fit` is about to measure the unscaled columns
-            return raw
-        centres, scales = (
-            np.split(a, [self.width, 2 * self.width]) for a in (self.centre, self.scale)
-        )
-        return [(rows, (table - centres[i]) / scales[i]) for i, (rows, table) in enumerate(raw)]
+    def classes(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
+        """The inputs for the subjects and for the objects, as `(rows, table)` for `table[rows]`."""
+        found = (pd.factorize(pairs[role], use_na_sentinel=False) for role in ROLES)
+        centre, scale = self.centre[: self.width], self.scale[: self.width]
+        return [
+            (rows, bounded((self.class_rows(names.tolist(), vectors) - centre) / scale))
+            for rows, names in found
+        ]
 
-    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        """The scaled columns of each pair, with NaN for whatever is unknown."""
-        return np.hstack([table[rows] for rows, table in self.parts(pairs, vectors)])
+    def geometry(self, boxes: Boxes) -> np.ndarray:
+        """The inputs for the boxes and any depths."""
+        X = self._unscaled(boxes)
+        X -= self.centre[2 * self.width :]
+        X /= self.scale[2 * self.width :]
+        return bounded(X) if self.depth else X.clip(-REACH, REACH, out=X)
+
+    def _unscaled(self, boxes: Boxes) -> np.ndarray:
+        rows = boxes.facing_right().features(np.float32) if self.mirrorless else boxes.features()
+        if self.depth:
+            rows = np.vstack([rows, boxes.depths, boxes.depths[0] - boxes.depths[1]])
+        return rows.astype(np.float32, copy=False).T
 
     def inputs(
         self,
@@ -113,8 +115,9 @@ class PairEncoder:
         vectors: Vectors | None = None,
         rng: np.random.Generator | None = None,
     ) -> np.ndarray:
-        """`transform` for a network: the unknown is 0. With `rng`, some of the known is hidden."""
-        X = np.hstack([bounded(table)[rows] for rows, table in self.parts(pairs, vectors)])
+        """All the inputs of each pair. With `rng`, some of the known is hidden."""
+        classes = [table[rows] for rows, table in self.classes(pairs, vectors)]
+        X = np.hstack([*classes, self.geometry(Boxes.of(pairs))])
         if rng:
             for start in (0, self.width):
                 chance, stop = rng.random(len(X)), start + self.width

@@ -7,16 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from locative.relations.encoding import PairEncoder, bounded
+from locative.relations.boxes import Boxes
+from locative.relations.encoding import PairEncoder, Part
 from locative.relations.names import Vectors
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
+TILE = 512  # rows whose units fit the processor's cache
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
+def softmax(outputs: np.ndarray) -> np.ndarray:
     """Each row's shares. The floor keeps them clear of subnormal numbers, which are slow."""
-    weights = np.exp(np.maximum(logits - logits.max(axis=-1, keepdims=True), -30))
+    weights = np.exp(np.maximum(outputs - outputs.max(axis=-1, keepdims=True), -30))
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def sigmoid(odds: np.ndarray) -> np.ndarray:
+    """The chance that each log-odds stands for."""
+    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
 
 
 def relu(units: np.ndarray) -> np.ndarray:
@@ -48,9 +55,25 @@ def forward(
     return outputs
 
 
-def mean_shares(logits: list[np.ndarray], prior: np.ndarray) -> np.ndarray:
+def logits(networks: list[Layers], classes: list[Part], geometry: np.ndarray) -> list[np.ndarray]:
+    """Each network's outputs, from a `PairEncoder`'s `classes` and `geometry`."""
+    found, width = [], classes[0][1].shape[1]
+    for (weights, bias), *rest in networks:
+        # The classes' part of the first layer is summed once a class, with half the bias each.
+        *blocks, last = np.split(weights, [width, 2 * width])
+        sums = [(rows, t @ w + bias / 2) for (rows, t), w in zip(classes, blocks, strict=True)]
+        parts = []
+        for start in range(0, max(len(geometry), 1), TILE):
+            tile = slice(start, start + TILE)
+            known = [table.take(rows[tile], axis=0) for rows, table in sums]
+            parts.append(forward([(last, bias), *rest], geometry[tile], known=known)[-1])
+        found.append(np.concatenate(parts))
+    return found
+
+
+def mean_shares(outputs: list[np.ndarray], prior: np.ndarray) -> np.ndarray:
     """Each label's mean share over several networks, whose last output is for "no label"."""
-    return np.mean([softmax(own) for own in logits], axis=0)[:, :-1] * (prior > 0)
+    return np.mean([softmax(own) for own in outputs], axis=0)[:, :-1] * (prior > 0)
 
 
 def nearest_known(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -81,12 +104,8 @@ class NetworkScorer:
         return forward(self.networks[0], self.encoder.inputs(pairs, vectors))[-2]
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        parts = [(rows, bounded(table)) for rows, table in self.encoder.parts(pairs, vectors)]
-        *classes, (_, geometry) = parts
-        logits = []
-        for (weights, bias), *rest in self.networks:
-            # The classes' part of the first layer is summed once a class, with half the bias each.
-            *blocks, last = np.split(weights, [self.encoder.width, 2 * self.encoder.width])
-            sums = [(t @ w + bias / 2)[rows] for (rows, t), w in zip(classes, blocks, strict=True)]
-            logits.append(forward([(last, bias), *rest], geometry, known=sums)[-1])
-        return mean_shares(logits, self.prior)
+        classes, geometry = (
+            self.encoder.classes(pairs, vectors),
+            self.encoder.geometry(Boxes.of(pairs)),
+        )
+        return mean_shares(logits(self.networks, classes, geometry), self.prior)

@@ -42,12 +42,15 @@ class RelationModel(BaseEstimator):
     Parameters
     ----------
     kind
-        `"best"` is a `NetworkLabeller` on `BoxFeatures`. `"paper"` is `paper_pipeline`. A pipeline
-        of your own, which ends in one of our labellers, is fitted as it stands.
+        `"best"` is small networks on `BoxFeatures`, which learn what is true and what is chosen.
+        `"paper"` is `paper_pipeline`. A pipeline of your own, which ends in one of our labellers,
+        is fitted as it stands.
     vectors
         A word vector for each class name. The model keeps them all, seen in training or not.
     network
         Parameters of the `NetworkLabeller`, in place of its defaults.
+    exhaustive
+        For the networks: whether each pair lists every word that fits, so that the rest are false.
     features, n_clusters, threshold, likelihood
         For the paper's model: its feature set, k, t and reading of equation 2. Those that are not
         given are chosen on validation images.
@@ -76,6 +79,7 @@ class RelationModel(BaseEstimator):
         *,
         vectors: Vectors | None = None,
         network: dict[str, Any] | None = None,
+        exhaustive: bool = False,
         features: str | None = None,
         groups: Groups | None = None,
         n_clusters: int | None = None,
@@ -86,6 +90,7 @@ class RelationModel(BaseEstimator):
         self.kind = kind
         self.vectors = vectors
         self.network = network
+        self.exhaustive = exhaustive
         self.features = features
         self.groups = groups
         self.n_clusters = n_clusters
@@ -127,10 +132,22 @@ class RelationModel(BaseEstimator):
         if self.kind == "paper":
             predictor = fit_paper(labelled, names, **shared, **settings)
         else:
-            predictor = fit_best(pairs, names, network=self.network or {}, others=others, **shared)
+            predictor = fit_best(
+                pairs,
+                names,
+                network=self.network or {},
+                others=others,
+                exhaustive=self.exhaustive,
+                **shared,
+            )
         if self.groups:
             settings["groups"] = feature_groups(X, self.groups)  # as plain lists, for a file
-        own = {"kind": self.kind, "network": self.network, "random_state": self.random_state}
+        own = {
+            "kind": self.kind,
+            "network": self.network,
+            "exhaustive": self.exhaustive,
+            "random_state": self.random_state,
+        }
         return self._adopt(replace(predictor, parameters=own | settings))
 
     @classmethod
@@ -167,8 +184,8 @@ class RelationModel(BaseEstimator):
     def decision_function(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """A score from 0 to 1 for each pair (row) and preposition (column).
 
-        The network's is the preposition's expected share of the pair's labels, so a row sums to
-        at most 1. The paper's is equation 2. `vectors` supplies word vectors for `unknown_names`.
+        The networks' is the chance that the preposition is true, and the paper's is equation 2.
+        `vectors` supplies word vectors for `unknown_names`.
         """
         return self._fitted.scores(pairs, vectors)
 
@@ -181,7 +198,7 @@ class RelationModel(BaseEstimator):
     def predict(
         self, pairs: pd.DataFrame, vectors: Vectors | None = None, point: str = "accurate"
     ) -> np.ndarray:
-        """The 0/1 matrix of prepositions. The `"balanced"` point gives rare ones more often."""
+        """The 0/1 matrix of prepositions. The paper's `"balanced"` point gives more rare ones."""
         return self.select(self.decision_function(pairs, vectors), point)
 
     def score(self, X: pd.DataFrame, y: Any = None) -> float:

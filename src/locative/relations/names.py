@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ COCO_CLASSES = (
 Vectors = Mapping[str, np.ndarray]
 
 
+@lru_cache(maxsize=2**16)
 def class_key(name: str) -> str:
     """One key for `Dining Table`, `dining_table` and `diningtable`."""
     return re.sub(r"[\s_/-]+", "", unicodedata.normalize("NFKC", name).casefold()) or name

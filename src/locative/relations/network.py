@@ -1,9 +1,10 @@
 """The multi-label neural network that the paper leaves as future work, in NumPy."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -14,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from locative.progress import track
-from locative.relations.inference import Layers, forward, mean_shares, softmax
+from locative.relations.inference import Layers, forward, mean_shares, sigmoid, softmax
 from locative.relations.labeller import Labeller
 from locative.relations.sets import relative_scores
 
@@ -22,6 +23,14 @@ BATCH = 256
 MIN_STEPS, MAX_STEPS = 300, 20_000
 Tasks = list[tuple[np.ndarray, np.ndarray]]
 Augment = Callable[[np.random.Generator], Tasks]
+
+
+class Lesson(NamedTuple):
+    """One pass of training. `error(rows, outputs)` is the loss's gradient for those rows of `X`."""
+
+    X: np.ndarray
+    n_outputs: int
+    error: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def backward(layers: Layers, outputs: list[Any], error: np.ndarray, gain: float = 1) -> Layers:
@@ -119,41 +128,13 @@ class NetworkLabeller(Labeller):
         features, Y = self._validated(X, Y, labels, np.float32)
         self.prior_ = Y.astype(float).mean(axis=0)
         draw = augment or (lambda rng: [(features, Y)])
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_networks)
-        calls = (delayed(self._train)(draw, np.random.default_rng(seed)) for seed in seeds)
-        with threadpool_limits(1, user_api="blas"):
-            trained = Parallel(n_jobs=-1, backend="threading", return_as="generator")(calls)
-            self.networks_: list[Layers] = list(track(trained, "networks", self.n_networks))
-        return self
 
-    def _train(self, draw: Augment, rng: np.random.Generator) -> Layers:
-        n_rows, n_outputs = np.sum([(len(Y), Y.shape[1] + 1) for _, Y in draw(rng)], axis=0)
-        steps = int(np.clip(self.epochs * n_rows // BATCH, MIN_STEPS, MAX_STEPS))
-        layers = [
-            (
-                rng.standard_normal((a, b), np.float32) * float(0.5 / a) ** 0.5,
-                np.zeros(b, np.float32),
-            )
-            for a, b in pairwise([self.n_features_in_, *self.hidden, n_outputs])
-        ]
-        values = [array for layer in layers for array in layer]
-        means, squares = ([np.zeros_like(array) for array in values] for _ in range(2))
-        keep_inputs, keep_units = _dropout(self.input_dropout, rng), _dropout(self.dropout, rng)
-        for step, (X, votes, barred) in enumerate(islice(_batches(draw, rng), steps), start=1):
-            outputs = forward(layers, X * keep_inputs(X.shape), keep_units)
-            error = softmax(outputs[-1] + barred) - votes
-            gradients = backward(layers, outputs, error, 1 / (1 - self.dropout))
-            done = step / steps
-            rate = float(self.learning_rate * min(20 * done, (1 + np.cos(np.pi * done)) / 2))
-            flat = (array for layer in gradients for array in layer)
-            for value, gradient, mean, square in zip(values, flat, means, squares, strict=True):
-                gradient += 1e-15  # or a dead unit's averages would decay to subnormal numbers
-                mean += 0.1 * (gradient - mean)
-                square += 0.01 * (gradient * gradient - square)
-                value *= 1 - rate * self.weight_decay
-                value -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
-        (weights, bias), own = layers[-1], slice(len(self.prior_) + 1)
-        return [*layers[:-1], (weights[:, own].copy(), bias[own])]
+        def own_outputs(layers: Layers) -> Layers:
+            (weights, bias), own = layers[-1], slice(len(self.prior_) + 1)
+            return [*layers[:-1], (weights[:, own].copy(), bias[own])]
+
+        self.networks_ = [own_outputs(layers) for layers in train(self, partial(_votes, draw))]
+        return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Each label's expected share of a row's vote. The rest, up to 1, is for "no label"."""
@@ -168,16 +149,69 @@ class NetworkLabeller(Labeller):
         return relative_scores(self.predict_proba(X), self.prior_, self.balance)
 
 
-def _batches(draw: Augment, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, ...]]:
-    """Endless batches of features, votes, and −∞ on the outputs of tasks other than a row's."""
+def train(
+    settings: NetworkLabeller, lessons: Callable[[np.random.Generator], Lesson]
+) -> list[Layers]:
+    """Train networks side by side, with the parameters of `settings`, on a fresh lesson a pass."""
+    seeds = check_random_state(settings.random_state).randint(2**31 - 1, size=settings.n_networks)
+    calls = (delayed(_train)(settings, lessons, np.random.default_rng(seed)) for seed in seeds)
+    with threadpool_limits(1, user_api="blas"):
+        trained = Parallel(n_jobs=-1, backend="threading", return_as="generator")(calls)
+        return list(track(trained, "networks", settings.n_networks))
+
+
+def _train(
+    settings: NetworkLabeller,
+    lessons: Callable[[np.random.Generator], Lesson],
+    rng: np.random.Generator,
+) -> Layers:
+    first = lessons(rng)
+    steps = int(np.clip(settings.epochs * len(first.X) // BATCH, MIN_STEPS, MAX_STEPS))
+    layers = [
+        (rng.standard_normal((a, b), np.float32) * float(0.5 / a) ** 0.5, np.zeros(b, np.float32))
+        for a, b in pairwise([first.X.shape[1], *settings.hidden, first.n_outputs])
+    ]
+    values = [array for layer in layers for array in layer]
+    means, squares = ([np.zeros_like(array) for array in values] for _ in range(2))
+    keep_inputs, keep_units = _dropout(settings.input_dropout, rng), _dropout(settings.dropout, rng)
+    for step, (X, error) in enumerate(islice(_batches(lessons, rng), steps), start=1):
+        outputs = forward(layers, X * keep_inputs(X.shape), keep_units)
+        gradients = backward(layers, outputs, error(outputs[-1]), 1 / (1 - settings.dropout))
+        done = step / steps
+        rate = float(settings.learning_rate * min(20 * done, (1 + np.cos(np.pi * done)) / 2))
+        flat = (array for layer in gradients for array in layer)
+        for value, gradient, mean, square in zip(values, flat, means, squares, strict=True):
+            gradient += 1e-15  # or a dead unit's averages would decay to subnormal numbers
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            value *= 1 - rate * settings.weight_decay
+            value -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+    return layers
+
+
+def _batches(
+    lessons: Callable[[np.random.Generator], Lesson], rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]]:
     while True:
-        tasks = draw(rng)
-        X = np.concatenate([X for X, _ in tasks], dtype=np.float32)
-        blocks = [np.column_stack([Y, ~Y.any(axis=1)]).astype(np.float32) for _, Y in tasks]
-        votes = block_diag(*(block / block.sum(axis=1, keepdims=True) for block in blocks))
-        barred = np.where(block_diag(*map(np.ones_like, blocks)), np.float32(0), -np.inf)
+        X, _, error = lessons(rng)
         for rows in np.array_split(rng.permutation(len(X)), max(len(X) // BATCH, 1)):
-            yield X[rows], votes[rows], barred[rows]
+            yield X[rows], partial(error, rows)
+
+
+def _votes(draw: Augment, rng: np.random.Generator) -> Lesson:
+    """Each row's labels share one vote. The outputs of tasks other than a row's are barred."""
+    tasks = draw(rng)
+    X = np.concatenate([X for X, _ in tasks], dtype=np.float32)
+    blocks = [np.column_stack([Y, ~Y.any(axis=1)]).astype(np.float32) for _, Y in tasks]
+    votes = block_diag(*(block / block.sum(axis=1, keepdims=True) for block in blocks))
+    barred = np.where(block_diag(*map(np.ones_like, blocks)), np.float32(0), -np.inf)
+    return Lesson(X, votes.shape[1], lambda rows, out: softmax(out + barred[rows]) - votes[rows])
+
+
+def judgements(X: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Lesson:
+    """Each output is the log-odds that its word is true. A weight of 0 marks the unknown."""
+    truth, weights = truth.astype(np.float32), weights.astype(np.float32)
+    return Lesson(X, truth.shape[1], lambda rows, out: weights[rows] * (sigmoid(out) - truth[rows]))
 
 
 def _dropout(rate: float, rng: np.random.Generator) -> Callable[[tuple[int, int]], np.ndarray]:
