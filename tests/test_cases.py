@@ -146,3 +146,20 @@ def test_sixteen_bit(run):
 def test_drawings_collide(run):
     run("drawings-collide", "predict pairs.csv --draw drawn")
     assert len(list(Path("drawn").iterdir())) == 2
+
+
+def test_old_scores(predict):
+    pairs, _ = predict("old-scores", "pairs.csv")
+    assert "score_sur" not in pairs and "sur" not in pairs["predicted"][0]
+
+
+def test_accents(predict):
+    joined, apart = (predict("accents", f"{form}.csv --all-scores")[0] for form in ("NFC", "NFD"))
+    assert joined["subject"][0] != apart["subject"][0]
+    pd.testing.assert_frame_equal(joined.drop(columns="subject"), apart.drop(columns="subject"))
+
+
+def test_unlabelled_rows(run, predict):
+    assert "Left out 30 " in run("unlabelled-rows", "fit pairs.csv -o m.locative").err
+    pairs, _ = predict("unlabelled-rows", "pairs.csv -m m.locative")
+    assert set(pairs["predicted"]) == {"on"}

@@ -111,13 +111,6 @@ def reads_boxes(command: Callable[..., None]) -> Callable[..., None]:
     return expanded
 
 
-def read_boxes(
-    source: Path, max_gap: float | None, skip_invalid: bool, min_confidence: float, *rest: Any
-) -> Any:
-    """Read the pairs of a table or of annotations, and make the cuts."""
-    return Reading(min_confidence, max_gap, *rest, skip_invalid=skip_invalid).pairs(source)  # type: ignore[misc]
-
-
 def _is_export(source: Path) -> bool:
     if source.suffix.lower() not in {".txt", ".json"} or source.is_dir():
         return source.is_dir() or source.suffix.lower() == ".xml"

@@ -78,14 +78,6 @@ def write_lines(lines: Iterable[str], path: Path | None = None) -> None:
         file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
 
 
-def write_drawings(rows: pd.DataFrame, folder: Path, beside: Path, images: Path | None) -> None:
-    """Save each image, drawn on, in `folder`."""
-    import locative
-    from locative.io import drawings
-
-    drawings.write_drawings(rows, folder, locative.draw, beside, images)
-
-
 @contextmanager
 def _opened(path: Path | None) -> Iterator[IO[bytes]]:
     """Gather the output in a file with no name, so that a run which fails leaves nothing."""

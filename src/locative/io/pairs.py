@@ -83,11 +83,6 @@ def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
     return pairs
 
 
-def check_pairs(pairs: pd.DataFrame) -> None:
-    """Raise `InputError` for a table, made in memory, with a column missing or a bad box."""
-    as_pairs(pairs, boxes=True)
-
-
 def _checked(
     blocks: Iterator[pd.DataFrame], path: str | Path, skip: bool, boxes: bool
 ) -> Iterator[pd.DataFrame]:
