@@ -6,6 +6,8 @@ from .datasets.corpora import load_corpus as load_corpus
 from .datasets.leeds import read_leeds as read_leeds
 from .datasets.ready import ready_model as ready_model
 from .datasets.vectors import glove as glove
+from .description import describe as describe
+from .detection import detect as detect
 from .errors import InputError as InputError
 from .errors import LocativeError as LocativeError
 from .evaluation import evaluate as evaluate

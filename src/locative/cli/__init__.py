@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from locative import __version__
-from locative.cli import concepts, data, fitting, relations
+from locative.cli import concepts, data, describe, fitting, relations
 from locative.errors import LocativeError
 from locative.io.guard import one_run
 
@@ -19,7 +19,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (relations.predict, fitting.fit, fitting.evaluate, relations.explain):
+for command in (
+    describe.describe,
+    describe.detect,
+    relations.predict,
+    fitting.fit,
+    fitting.evaluate,
+    relations.explain,
+):
     app.command()(command)
 app.add_typer(concepts.app, name="concepts")
 app.add_typer(data.app, name="data")

@@ -2,7 +2,9 @@
 
 # ruff: noqa: E501  (the options read best one to a line)
 
+from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,18 +51,23 @@ def predict(
     as_text = output and output.suffix.lower() == ".txt"
     chosen = form or ("sentences" if as_text else out.table_format(output))
     options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
-    blocks = predict_blocks(
-        reading.blocks(source), open_model(model), threshold=threshold, **options
-    )
-    if not draw and chosen != "sentences":
+    fitted, pairs, among = open_model(model), reading.blocks(source), None
+    if (spoken := draw or chosen == "sentences") and (gap := reading.max_gap) is not None:
+        among = read_uncut(source, reading)  # so that the cut renumbers no object
+        if "subject" in among:
+            pairs = iter([locative.near_pairs(among, gap)])
+        else:
+            pairs = iter([locative.make_pairs(among.dropna(subset="name"), max_gap=gap)])
+    blocks = predict_blocks(pairs, fitted, threshold=threshold, **options)
+    if not spoken:
         return out.write_table(blocks, output, chosen)
     result = with_tuples(blocks)
     if draw:
         from locative.io.drawings import write_drawings
 
-        write_drawings(result, draw, locative.draw, source, reading.images)
+        write_drawings(result, draw, partial(locative.draw, among=among), source, reading.images)
     if chosen == "sentences":
-        said = zip(result["image"].tolist(), locative.sentences(result), strict=True)
+        said = zip(result["image"].tolist(), locative.sentences(result, among), strict=True)
         out.write_lines((f"{image}: {sentence}" for image, sentence in said), output)
     else:
         out.write_table(result, output, chosen)
@@ -87,6 +94,14 @@ def explain(
     found = locative.explain(pairs.iloc[[pair - 1]], fitted, table, neighbours)
     sentence = locative.sentences(found.prediction).iloc[0]
     write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] != "best"))
+
+
+def read_uncut(source: Path, reading: Reading) -> Any:
+    """A tool's objects, or else a table's pairs, whatever `--max-gap` says."""
+    from locative.io.exports import holds_objects
+
+    uncut = replace(reading, max_gap=None)
+    return uncut.objects(source) if holds_objects(source) else uncut.pairs(source)
 
 
 def open_model(path: Path | None) -> Any:

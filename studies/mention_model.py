@@ -1,0 +1,90 @@
+"""Rebuild the files that `describe` ships with: `python -m studies.mention_model`."""
+
+import json
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from locative.datasets.vectors import COMPOUNDS, glove
+from locative.datasets.vrd import read_vrd, vrd_classes
+from locative.description import MENTION_MODEL
+from locative.io.objects import make_pairs
+from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.inference import Layers
+from locative.relations.meanings import ENGLISH
+from locative.relations.mention import TOPICS, VECTOR_SIZE, MentionModel, mention_inputs, topic
+from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
+from locative.relations.scenes import objects_of
+from locative.report.english import NOUNS, Noun, inflected
+
+#: These were chosen on the fifth of VRD's training images that `hold_out` marks.
+NETWORKS, HIDDEN, EPOCHS, DECAY = 3, (96, 48), 10, 0.05
+#: The share of names that are hidden, and the noise on the rest: users bring other classes.
+HIDDEN_NAMES, NOISE = 0.1, 0.15
+
+
+def every_pair(labelled: pd.DataFrame) -> pd.DataFrame:
+    """Every ordered pair of the objects that are named in an image, with what was said of it."""
+    objects = objects_of(labelled)[0].drop(columns="kind")
+    pairs = make_pairs(objects)[PAIR_COLUMNS].merge(labelled, "left", on=PAIR_COLUMNS)
+    said = [words if isinstance(words, tuple) else () for words in pairs["prepositions"]]
+    return pairs[PAIR_COLUMNS].assign(prepositions=said)
+
+
+def stated_topics(pairs: pd.DataFrame) -> np.ndarray:
+    """The 0/1 matrix of what was said, with a column for each of `TOPICS`."""
+    Y = np.zeros((len(pairs), len(TOPICS)), dtype=int)
+    for row, words in enumerate(pairs["prepositions"]):
+        for word in words:
+            Y[row, [topic(ENGLISH.meaning(word)), topic("any")]] = 1
+    return Y
+
+
+def train(labelled: pd.DataFrame, networks: int = NETWORKS) -> MentionModel:
+    """Learn which of an image's pairs are described, from pairs with all of VRD's predicates."""
+    pairs = every_pair(labelled)
+    X, Y = mention_inputs(pairs, glove(vrd_classes())), stated_topics(pairs)
+    layers = zip(*(_network(X, Y, seed) for seed in range(networks)), strict=True)
+    stacked = [[np.stack(part) for part in zip(*layer, strict=True)] for layer in layers]
+    return MentionModel([(weights, bias[:, None]) for weights, bias in stacked])
+
+
+def _network(X: np.ndarray, Y: np.ndarray, seed: int) -> Layers:
+    rng, names = np.random.default_rng(seed), 2 * VECTOR_SIZE
+    centre, scale = X.mean(axis=0), X.std(axis=0)
+    centre[:names], scale[:names] = 0, 1
+    network = MLPClassifier(HIDDEN, alpha=DECAY, batch_size=512, max_iter=1, warm_start=True)
+    for epoch in range(EPOCHS):
+        inputs = (X - centre) / scale
+        inputs[:, :names] += NOISE * rng.standard_normal((len(X), names), dtype=np.float32)
+        inputs[:, :names] *= (rng.random((len(X), 2)) > HIDDEN_NAMES).repeat(VECTOR_SIZE, axis=1)
+        rate = 0.003 * (1 - epoch / EPOCHS) ** 2
+        network.set_params(learning_rate_init=rate, random_state=seed + 100 * epoch)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(inputs, Y)
+    (weights, bias), *rest = zip(network.coefs_, network.intercepts_, strict=True)
+    return [(weights / scale[:, None], bias - centre / scale @ weights), *rest]
+
+
+def known_nouns(names: list[str]) -> dict[str, Noun]:
+    """The forms of these classes' names, by key."""
+    spelt = (COMPOUNDS.get(name, name).replace("tv", "TV") for name in names)
+    return {class_key(name): inflected(name) for name in sorted(spelt)}
+
+
+def main() -> None:
+    nouns = known_nouns([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES])
+    lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(forms)}" for key, forms in nouns.items())
+    NOUNS.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
+    arrays = {}
+    for n, (weights, bias) in enumerate(train(read_vrd(False).query("split == 'train'")).layers):
+        arrays |= {f"weights_{n}": weights, f"bias_{n}": bias}
+    np.savez_compressed(MENTION_MODEL, **arrays)
+    print(f"Wrote {NOUNS.name}, and {MENTION_MODEL.name}: {MENTION_MODEL.stat().st_size:,} bytes.")
+
+
+if __name__ == "__main__":
+    main()
