@@ -174,7 +174,9 @@ def estimator(model: Any, corpus: Corpus, fit: Mask, score: Mask) -> np.ndarray:
     if isinstance(scores, list):  # A forest gives the chances of 0 and of 1 for each label.
         scores = np.column_stack([chances[:, -1] for chances in scores])
     shares = np.zeros((score.sum(), len(seen)))
-    shares[:, seen] = np.clip(scores, 0, None)
+    shares[:, np.isin(corpus.labels, getattr(fitted, "labels_", Y.columns))] = np.clip(
+        scores, 0, None
+    )
     return normalised(shares)
 
 

@@ -190,7 +190,7 @@ def prepared(model: Any, corpus: Corpus) -> Any:
     """A copy of an estimator that takes the pairs table and a 0/1 matrix."""
     model = clone(model)
     if isinstance(model, RelationModel):
-        return model.set_params(vectors=model.vectors or corpus.glove)
+        return model.set_params(vectors=model.vectors or corpus.glove, exhaustive=corpus.exhaustive)
     first = next(leaves(model.estimator if isinstance(model, SEARCHES) else model))
     is_custom = not type(first).__module__.startswith("sklearn.") and hasattr(first, "transform")
     if is_custom or type(first).__name__ in TABLE_READERS:
@@ -225,12 +225,22 @@ def _answer(
     for fit, score in splits:
         seen = Y[fit].any().to_numpy()
         fitted = fit_sets(model, pairs[fit], Y.loc[fit, seen])
-        given = fitted.predict(pairs[score])
-        given = given.toarray() if issparse(given) else np.asarray(given)
-        sets[np.ix_(score, seen)] = given.reshape(score.sum(), -1) >= 0.5
+        sets[np.ix_(score, seen)] = _predict(fitted, pairs[score], Y.columns[seen])
         settings.append(_settings(fitted))
     sets[:, Y.columns == NONE] |= ~sets.any(axis=1, keepdims=True)
     return sets, settings
+
+
+def _predict(model: Any, pairs: pd.DataFrame, labels: pd.Index) -> np.ndarray:
+    """Incomplete labels would punish a model that gives every true word, so it gives fewer."""
+    if isinstance(model, RelationModel):
+        natural = model.predictor_.truth is not None and not model.exhaustive
+        rows, columns = model.predictor_.answers(pairs, natural=natural).given()
+        sets = np.zeros((len(pairs), len(labels)), dtype=bool)
+        sets[rows, labels.get_indexer(model.labels_)[columns]] = True
+        return sets
+    given = model.predict(pairs)
+    return np.reshape(given.toarray() if issparse(given) else given, (len(pairs), -1)) >= 0.5
 
 
 def _settings(model: Any) -> dict[str, float]:

@@ -1,66 +1,233 @@
-"""Score a model on labelled pairs."""
+"""Score trained models on labelled pairs."""
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from locative import metrics
+from locative.datasets.vectors import glove
 from locative.errors import InputError
+from locative.io.files import listed
+from locative.io.pairs import as_pairs
 from locative.relations.baselines import ClassPairs
-from locative.relations.corpus import label_matrix
+from locative.relations.corpus import NONE, ROLES, fold_numbers, label_matrix, vocabulary
+from locative.relations.measures import HEADINGS, Measure, measures, people
 from locative.relations.predictor import Predictor
-from locative.workflow import _quoted as listed
+from locative.relations.votes import merge_votes, trained_on, translate, votes_for
 from locative.workflow import predict, predictor_of
 
-if TYPE_CHECKING:
-    from locative.relations.model import RelationModel
+#: A model, and the pairs that it is to answer, with those from which the baselines learn.
+Trial = tuple[Predictor, pd.DataFrame, pd.DataFrame]
 
 
 def evaluate(
     pairs: pd.DataFrame,
-    model: "RelationModel | Predictor | None" = None,
+    model: Any = None,
     *,
     balanced: bool = False,
     threshold: float | None = None,
+    folds: int | None = None,
+    exhaustive: bool = False,
+    words: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Score a model on the test rows, or on all with no `split`, beside two baselines.
 
-    The baselines ignore the boxes: `constant` gives the commonest preposition, and `class pair`
-    the commonest for the two classes. They learn from the train rows, or with none from the
-    model's own training pairs.
+    Rows that repeat a pair are merged. Pairs with no label, and pairs that a
+    model was fitted on, are left out and counted. The result is what `--json` writes.
+
+    Parameters
+    ----------
+    model
+        A `RelationModel`, a pipeline of our own parts, or `None` for the ready model. Several, in a
+        list or in a dict by name, are scored on the same pairs, and each two are compared.
+    folds
+        Score every pair, by dealing whole images into this many folds and fitting each model afresh
+        with its own settings. `None`, the ready model, is not fitted again.
+    exhaustive
+        Whether the labels list every preposition that fits. If not, a model that gives every true
+        word is not marked down for the words that they leave out.
+    words
+        Your prepositions, each with the model's word for it, as in `{"sur": "on"}`.
     """
-    model, test = (
-        predictor_of(model),
-        pairs[pairs["split"] == "test"] if "split" in pairs else pairs,
-    )
-    if "prepositions" not in test or not any(test["prepositions"]):
-        raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
-    if not (labelled := test["prepositions"].map(len) > 0).all():
-        warnings.warn(f"Left out {(~labelled).sum():,} pairs with no preposition.", stacklevel=2)
-        test = test[labelled]
-    if foreign := sorted(set().union(*test["prepositions"]) - set(model.labels)):
-        warnings.warn(
-            f"The model never gives {listed(foreign)}, so each counts as a miss. "
-            f"It knows {listed(model.labels)}.",
-            stacklevel=2,
-        )
-    bare = test.drop(columns=["predicted", "scores"], errors="ignore")
-    answers = predict(bare, model, balanced=balanced, threshold=threshold)["predicted"]
-    training = pairs[pairs["split"] == "train"] if "split" in pairs else pairs.head(0)
-    names, counted = model.labels, model.class_pairs
-    if learnt := any(training["prepositions"]):
-        names = sorted(set().union(*training["prepositions"]))
-        counted = ClassPairs.count(training, label_matrix(training["prepositions"], names))
-    rules = {rule: [[names[i]] for i in Y.argmax(1)] for rule, Y in counted.answers(test).items()}
-
-    def score(sets: Any) -> dict[str, float]:
-        labels = sorted(set().union(*test["prepositions"], *sets))
-        return metrics.evaluate(*(label_matrix(s, labels) for s in (test["prepositions"], sets)))
-
-    return score(answers) | {
+    if isinstance(model, list | tuple):
+        model = {f"model {number}": one for number, one in enumerate(model, start=1)}
+    models = dict(model) if isinstance(model, Mapping) else {"model": model}
+    fixed = {n: predictor_of(m) for n, m in models.items() if folds is None or m is None}
+    votes = translate(as_pairs(pairs), words)
+    groups = _own_columns((models | fixed).values(), votes)
+    test, training, left_out = _rows(merge_votes(votes, groups), fixed, every=folds is not None)
+    parts = [(test, training)]
+    if folds is not None:
+        fold = fold_numbers(test["image"], folds)
+        parts = [(test[fold == n], test[fold != n]) for n in range(folds)]
+        test = pd.concat(part for part, _ in parts)
+    common = {
         "pairs": len(test),
-        "rows": "test" if "split" in pairs else "all",
-        "baselines": {rule: score(sets) for rule, sets in rules.items()},
-        "baselines_learnt_from": "the train rows" if learnt else "the model's training pairs",
+        "images": test["image"].nunique(),
+        "rows": f"{folds} folds" if folds else "test" if "split" in votes else "all",
+        "left_out": left_out,
+        "exhaustive": exhaustive,
     }
+    if "annotator" in votes:
+        agreed = people(votes_for(test, votes, groups), [], groups)
+        common["people"] = {name: _figures(scored) for name, scored in agreed.items()}
+    scored, reports, options = {}, {}, {"balanced": balanced, "threshold": threshold}
+    for name, one in models.items():
+        trials = [(fixed.get(name) or _refit(one, rest), part, rest) for part, rest in parts]
+        scored[name], facts = _score(trials, test, exhaustive, options)
+        reports[name] = _figures(scored[name]) | common | facts | _baselines(trials, test)
+    if not isinstance(model, Mapping):
+        return reports["model"]
+    differences = {
+        f"{a} minus {b}": _figures(scored[a], scored[b]) for a, b in combinations(models, 2)
+    }
+    return common | {"models": reports, "differences": differences}
+
+
+def _own_columns(models: Any, pairs: pd.DataFrame) -> dict[str, list[str]] | None:
+    """The columns that the models read, which tell pairs apart where there are no boxes."""
+    scorers = [getattr(getattr(m, "predictor_", m), "scorer", None) for m in models]
+    columns = [c for scorer in scorers for c in getattr(scorer, "columns", ()) if c in pairs]
+    return {"own": columns} if columns else None
+
+
+def _rows(
+    pairs: pd.DataFrame, models: Mapping[str, Predictor], *, every: bool
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, int]]:
+    """The pairs to score, the table's training pairs, and the counts of what is left out."""
+    if "prepositions" not in pairs:
+        pairs = pairs.assign(prepositions=[()] * len(pairs))
+    pairs = pairs.drop(columns=pairs.filter(regex="^(predicted|scores|score_.*)$").columns)
+    has_label = pairs["prepositions"].map(len) > 0
+    judged = has_label | (pairs.get("false_prepositions", pairs["prepositions"]).map(len) > 0)
+    wanted = (pairs["split"] == "test") if "split" in pairs and not every else has_label | True
+    if len(pairs) and not wanted.any():
+        raise InputError("No row's split is test. Mark some, or remove the split column.")
+    if not (wanted & judged).any():
+        raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
+    test = pairs[wanted & judged]
+    seen = np.any([np.zeros(len(test)), *(trained_on(m, test) for m in models.values())], axis=0)
+    if seen.all():
+        raise InputError(
+            f"A model was fitted on every one of these {len(test):,} pairs, so none is left to "
+            "score. Use --folds 5, or mark some images as test in a split column and fit again."
+        )
+    left_out = {"unlabelled": int((wanted & ~judged).sum()), "trained_on": int(seen.sum())}
+    for count, why in zip(
+        left_out.values(), ("with no preposition", "that a model was fitted on"), strict=True
+    ):
+        if count:
+            warnings.warn(f"Left out {count:,} pairs {why}.", stacklevel=3)
+    return test[~seen], pairs[~wanted], left_out
+
+
+def _refit(model: Any, pairs: pd.DataFrame) -> Predictor:
+    """A model with the same settings, fitted on these pairs."""
+    from sklearn.base import clone
+
+    from locative.relations.model import RelationModel
+
+    if isinstance(model, Predictor):
+        model = RelationModel.wrap(model)
+    model = clone(model if isinstance(model, RelationModel) else RelationModel(model))
+    vectors = glove({name for role in ROLES for name in pairs[role]}, download=False)
+    vectors |= model.vectors or {}
+    if len({len(row) for row in vectors.values()}) == 1:  # Its own may not be GloVe's.
+        model.set_params(vectors=vectors)
+    return model.fit(pairs.drop(columns="split", errors="ignore")).predictor_
+
+
+def _score(
+    trials: list[Trial], test: pd.DataFrame, exhaustive: bool, options: dict[str, Any]
+) -> tuple[dict[str, Measure], dict[str, Any]]:
+    """One model's measures, and what else there is to say of its answers."""
+    model, truth, images = trials[0][0], test["prepositions"], test["image"]
+    spoken = set(vocabulary(test))
+
+    def answers(**more: bool) -> list[tuple[str, ...]]:
+        sets = (
+            s for m, part, _ in trials for s in predict(part, m, **options, **more)["predicted"]
+        )
+        return [words or ((NONE,) if NONE in spoken else ()) for words in sets]
+
+    meaning = model.meanings
+    known = {meaning.get(word, word) for m, _, _ in trials for word in (*m.labels, NONE)}
+    if foreign := sorted(word for word in spoken if meaning.get(word, word) not in known):
+        warnings.warn(
+            f"The model never gives {listed(map(repr, foreign), 50)}, so each counts as a miss. "
+            f"It knows {listed(map(repr, model.labels), 50)}. To rename yours, use --word A=B.",
+            stacklevel=3,
+        )
+    natural = model.truth is not None and not exhaustive
+    every = answers()
+    chosen = answers(natural=True) if natural else every
+    false = test.get("false_prepositions", [()] * len(test))
+    labels = sorted(spoken.union(*every, *false))
+    Y, given, meant = (label_matrix(sets, labels) for sets in (truth, chosen, every))
+    kinds = np.array([meaning.get(word, word) for word in labels])
+    meant = meant.astype(np.float32) @ (kinds[:, None] == kinds) > 0
+    first, counted = label_matrix([words[:1] for words in every], labels), Y.any(axis=1)
+    scored = measures(Y, [given], images, counted)
+    del scored["micro_recall"]
+    scored["labels_found"] = Measure.of([(Y * meant).sum(axis=1)], Y.sum(axis=1), images)
+    scored["first_word"] = measures(Y, [first], images, counted)["accuracy"]
+    facts = {
+        "answers": "natural" if natural else "all",
+        "knows_training_pairs": bool(len(model.seen)),
+        "by_meaning": bool(meaning),
+        "prepositions": _by_preposition(labels, Y[counted], given[counted], meant[counted]),
+    }
+    if (N := label_matrix(false, labels)).any():
+        true = Y * (np.array(labels) != NONE)
+        n_true, n_false, hits, slips = (m.sum(axis=1) for m in (true, N, true * meant, N * meant))
+        scored["judged_accuracy"] = Measure.of([hits + n_false - slips], n_true + n_false, images)
+        scored["judged_precision"] = Measure.of([hits], hits + slips, images)
+        scored["judged_recall"] = Measure.of([hits], n_true, images)
+        facts["statements"] = int(n_true.sum() + n_false.sum())
+    return scored, facts
+
+
+def _by_preposition(
+    labels: list[str], Y: np.ndarray, given: np.ndarray, meant: np.ndarray
+) -> dict[str, dict[str, Any]]:
+    table = pd.DataFrame({"labels": Y.sum(axis=0), "given": given.sum(axis=0)}, labels)
+    table["precision"] = (Y * given).sum(axis=0) / table["given"]
+    table["recall"] = (Y * given).sum(axis=0) / table["labels"]
+    table["found"] = (Y * meant).sum(axis=0) / table["labels"]
+    table = table[table["labels"] + table["given"] > 0]
+    table = table.sort_values("labels", ascending=False, kind="stable").astype(object)
+    return table.where(table.notna(), None).to_dict("index")
+
+
+def _baselines(trials: list[Trial], test: pd.DataFrame) -> dict[str, Any]:
+    """The scores of the commonest preposition, overall and for the two classes."""
+    rules: dict[str, list[tuple[str]]] = {}
+    for model, part, training in trials:
+        names, counted = model.labels, model.class_pairs
+        if learnt := any(training["prepositions"]):
+            names = sorted(set().union(*training["prepositions"]))
+            counted = ClassPairs.count(training, label_matrix(training["prepositions"], names))
+        for rule, Y in counted.answers(part).items():
+            if counted.names or rule == "constant":
+                rules.setdefault(rule, []).extend((names[i],) for i in Y.argmax(axis=1))
+    labels = sorted(set().union(*test["prepositions"], *(s for r in rules.values() for s in r)))
+    Y, scores = label_matrix(test["prepositions"], labels), {}
+    for rule, sets in rules.items():
+        scored = measures(Y, [label_matrix(sets, labels)], test["image"], Y.any(axis=1))
+        scores[rule] = {name: _plain(scored[name].by_seed()[0]) for name in HEADINGS}
+    source = "the train rows" if learnt else "the model's training pairs"
+    return {"baselines": scores, "baselines_learnt_from": source}
+
+
+def _figures(scored: dict[str, Measure], minus: dict[str, Measure] | None = None) -> dict[str, Any]:
+    """Each measure, or its lead over another model's, and their `intervals`."""
+    found = {name: m.estimate(minus[name] if minus else None) for name, m in scored.items()}
+    intervals = {name: None if np.isnan(e.low) else [e.low, e.high] for name, e in found.items()}
+    return {name: _plain(e.value) for name, e in found.items()} | {"intervals": intervals}
+
+
+def _plain(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

@@ -7,16 +7,28 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import locative
-from locative.cli.inputs import Skip, read_labelled
-from locative.cli.relations import Balanced, Model, Threshold, open_model
+from locative.cli.inputs import Encoding, Skip, read_labelled
+from locative.cli.relations import Balanced, Threshold, open_model
 
 Kind = StrEnum("Kind", ["best", "paper"])
+Reading = StrEnum("Reading", ["printed", "balanced"])
+LIKELIHOODS = {Reading.printed: "within_cluster", Reading.balanced: "balanced"}
 
 # fmt: off
 Labelled = Annotated[str, Argument(metavar="PAIRS", help="A pairs table with prepositions, or a corpus: vrd, spatialvoc2k or simulated.")]
+Features = Annotated[str | None, Option(metavar="SET", help="For the paper's model: any of GloVe, LE, IV, GF, DF and your groups, joined by +.")]
+Group = Annotated[list[str] | None, Option("--group", metavar="NAME=A,B", help="For the paper's model: make your numeric columns A and B a group of features. Repeat it for more.")]
+Clusters = Annotated[int | None, Option("--k", "--clusters", min=1, metavar="K", help="For the paper's model: how many clusters.")]
+Cut = Annotated[float | None, Option("--threshold", min=0, max=1, metavar="T", help="For the paper's model: its threshold t.")]
+Equation = Annotated[Reading | None, Option(help="For the paper's model: how to read equation 2.")]
+Models = Annotated[list[str] | None, Option("--model", "-m", metavar="FILE", help="A model that `fit` saved, or ready, the default. Repeat it to compare several.")]
+Folds = Annotated[int | None, Option(min=2, metavar="N", help="Score every pair, in N folds by image, fitting each model afresh with its own settings.")]
+Exhaustive = Annotated[bool, Option("--exhaustive", help="The labels list every preposition that fits.")]
+Word = Annotated[list[str] | None, Option("--word", metavar="YOURS=ITS", help="Read one of your prepositions as the model's word for it. Repeat it for more.")]
+Table = Annotated[Path | None, Option("--output", "-o", help="Also write the table of scores, as .tex or .csv.")]
 # fmt: on
 
 
@@ -24,37 +36,92 @@ def fit(
     source: Labelled,
     output: Annotated[Path, Option("--output", "-o", help="Where to save the model.")],
     kind: Annotated[Kind, Option(help="A neural network, or the paper's clusters.")] = Kind.best,
+    features: Features = None,
+    group: Group = None,
+    k: Clusters = None,
+    threshold: Cut = None,
+    reading: Equation = None,
+    exhaustive: Exhaustive = False,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")] = 0,
+    encoding: Encoding = None,
     skip_invalid: Skip = False,
 ) -> None:
-    """Train a model on labelled pairs, and save it."""
+    """Train a model on labelled pairs, and save it. Settings not given are chosen on validation images."""
     from locative.io.output import check_output, write_lines
+    from locative.report.summaries import fit_lines
 
-    check_output(output, source)
-    model = locative.fit(read_labelled(source, skip_invalid), kind.value, seed=seed)
-    locative.save_relation_model(model, output)
-    point = model.points_["accurate"]
-    write_lines(
-        [
-            f"Saved {output}: the {kind} model, with {len(model.labels_)} prepositions.",
-            f"Threshold {point['threshold']:g}, chosen on a fifth of the training images, "
-            f"where accuracy was {point['accuracy']:.3f}.",
-        ]
+    groups = {
+        name: [c.strip() for c in columns.split(",")]
+        for name, columns in _named(group, "--group").items()
+    }
+    settings = {"features": features, "groups": groups or None, "n_clusters": k}
+    settings |= {"threshold": threshold, "likelihood": reading and LIKELIHOODS[reading]}
+    if kind != Kind.paper and any(value is not None for value in settings.values()):
+        raise BadParameter("--features, --group, --k, --threshold and --reading need --kind paper.")
+    check_output(output)
+    model = locative.fit(
+        read_labelled(source, skip_invalid, encoding),
+        kind.value,
+        seed=seed,
+        exhaustive=_is_exhaustive(source, exhaustive),
+        **settings,
     )
+    locative.save_relation_model(model, output)
+    saved = f"Saved {output}: the {kind} model, with {len(model.labels_)} prepositions."
+    write_lines([saved, *fit_lines(model)])
 
 
 def evaluate(
     source: Labelled,
-    model: Model = None,
+    model: Models = None,
+    folds: Folds = None,
+    exhaustive: Exhaustive = False,
+    word: Word = None,
     as_json: Annotated[bool, Option("--json", help="Write JSON.")] = False,
+    output: Table = None,
     balanced: Balanced = False,
     threshold: Threshold = None,
+    encoding: Encoding = None,
     skip_invalid: Skip = False,
 ) -> None:
-    """Score a model on labelled pairs, beside two baselines."""
-    from locative.io.output import write_lines
-    from locative.report.summaries import evaluation_lines
+    """Score a model on labelled pairs beside two baselines, or compare several."""
+    from locative.io.output import check_output, write_lines
+    from locative.report.summaries import evaluation_lines, evaluation_table
 
-    fitted, pairs = open_model(model), read_labelled(source, skip_invalid)
-    scores = locative.evaluate(pairs, fitted, balanced=balanced, threshold=threshold)
+    if output and output.suffix.lower() not in (".tex", ".csv"):
+        raise BadParameter("name it .tex or .csv.", param_hint="--output")
+    check_output(output)
+    models = {
+        name: None if name == "ready" and not Path(name).is_file() else open_model(Path(name))
+        for name in model or ["ready"]
+    }
+    scores = locative.evaluate(
+        read_labelled(source, skip_invalid, encoding),
+        models if len(models) > 1 else next(iter(models.values())),
+        balanced=balanced,
+        threshold=threshold,
+        folds=folds,
+        exhaustive=_is_exhaustive(source, exhaustive),
+        words=_named(word, "--word"),
+    )
+    if output:
+        table = evaluation_table(scores)
+        table.attrs["corpus"] = source
+        locative.export(table, output)
     write_lines([json.dumps(scores, indent=2)] if as_json else evaluation_lines(scores, source))
+
+
+def _is_exhaustive(source: str, declared: bool) -> bool:
+    from locative.datasets.corpora import EXHAUSTIVE
+
+    return declared or (source.lower() in EXHAUSTIVE and not Path(source).is_file())
+
+
+def _named(values: list[str] | None, option: str) -> dict[str, str]:
+    """Repeats of `--option NAME=VALUE`, as a dict."""
+    parts = [[side.strip() for side in value.split("=", 1)] for value in values or ()]
+    if any(len(sides) < 2 or not all(sides) for sides in parts):
+        raise BadParameter("write something on each side of an equals sign.", param_hint=option)
+    if len(named := dict(parts)) < len(parts):
+        raise BadParameter("a name is given twice.", param_hint=option)
+    return named

@@ -60,7 +60,8 @@ class PipelineScorer:
 
     @property
     def counts(self) -> np.ndarray:
-        return getattr(self.pipeline[-1], "counts_", np.empty(0)).astype(np.int32)
+        last = self.pipeline[-1]
+        return getattr(last, "counts_", np.empty((0, len(last.classes_)))).astype(np.int32)
 
     def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         if not self.has_centres:
@@ -120,8 +121,9 @@ def as_predictor(model: Any) -> Predictor:
     # The class pairs were not counted, so one unnamed pair of classes stands for them all.
     prior = last.prior_
     counted = ClassPairs([], np.zeros((1, 2), int), (prior * 1e6).astype(np.int32)[None])
+    seen = np.unique(getattr(_witness(model), "seen_", np.empty(0, np.uint64)))
     labels = last.classes_.tolist()
-    return Predictor(labels, scorer, prior, points, counted, {"kind": "pipeline"})
+    return Predictor(labels, scorer, prior, points, counted, {"kind": "pipeline"}, seen)
 
 
 def _witness(pipeline: Pipeline) -> Any:

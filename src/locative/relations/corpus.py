@@ -34,8 +34,21 @@ BOOKKEEPING = re.compile(
     r"(?i)(.*[ _])?(id|index|confidence)|row|annotator|split|unnamed.*|scores?(_.*)?|"
 )
 
+#: More different prepositions than this usually mean the wrong column, and cost gigabytes.
+MAX_LABELS = 200
+
 #: The columns of each named group of features.
 Groups = Mapping[str, Sequence[str]]
+
+
+def vocabulary(pairs: pd.DataFrame) -> list[str]:
+    """A table's prepositions in alphabetical order, if they are within the limit."""
+    if len(words := sorted(set().union(*pairs["prepositions"]))) > MAX_LABELS:
+        raise InputError(
+            f"These pairs have {len(words):,} different prepositions, past the limit of "
+            f"{MAX_LABELS}. Is that the right column? It starts with {words[:3]}."
+        )
+    return words
 
 
 def has_boxes(pairs: pd.DataFrame) -> bool:
@@ -170,7 +183,7 @@ class Corpus:
     @cached_property
     def labels(self) -> list[str]:
         """The prepositions, in alphabetical order."""
-        return sorted(set().union(*self.pairs["prepositions"]))
+        return vocabulary(self.pairs)
 
     @cached_property
     def Y(self) -> np.ndarray:

@@ -28,6 +28,7 @@ from locative.relations.names import Vectors
 from locative.relations.paper import fit_paper
 from locative.relations.predictor import Predictor
 from locative.relations.training import fit_best
+from locative.relations.votes import fingerprints
 
 KINDS = ("best", "paper")
 PAPER_SETTINGS = ("features", "groups", "n_clusters", "threshold", "likelihood")
@@ -125,7 +126,7 @@ class RelationModel(BaseEstimator):
             )
         sets, names = _label_sets(X, y, labels)
         pairs = X.assign(prepositions=pd.Series(sets, X.index, object))
-        labelled = pairs[pairs["prepositions"].map(len) > 0]
+        labelled = pairs[pairs["prepositions"].map(bool)]
         shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
         if isinstance(self.kind, Pipeline):
             return self._adopt(fit_pipeline(self.kind, labelled, names))
@@ -140,6 +141,7 @@ class RelationModel(BaseEstimator):
                 exhaustive=self.exhaustive,
                 **shared,
             )
+            predictor = replace(predictor, seen=np.unique(fingerprints(pairs)))
         if self.groups:
             settings["groups"] = feature_groups(X, self.groups)  # as plain lists, for a file
         own = {

@@ -1,27 +1,89 @@
-"""An evaluation or an explanation as lines of plain text."""
+"""An evaluation, a fit or an explanation as lines of plain text."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from locative.relations.measures import FEWEST_IMAGES
+from locative.report.cells import as_text
+from locative.verdicts import Estimate
 from locative.workflow import Explanation
 
-MEASURES = ["accuracy", "precision", "recall", "f1", "macro_recall", "set_size"]
+SETS = ["accuracy", "precision", "recall", "f1", "macro_recall", "set_size"]
+FOUND = ["labels_found", "first_word"]
+JUDGED = ["judged_accuracy", "judged_precision", "judged_recall"]
+
+
+def evaluation_table(scores: dict[str, Any]) -> pd.DataFrame:
+    """What `evaluate` gives, with a row for each model, difference, baseline and kind of agreement.
+
+    The measures that suit the labels come first.
+    """
+    models = scores.get("models", {"model": scores})
+    first = next(iter(models.values()))
+    rows = models | scores.get("differences", {}) | first["baselines"] | scores.get("people", {})
+    judged = JUDGED if "statements" in first else []
+    natural = any(model["answers"] == "natural" for model in models.values())
+    names = [*FOUND, *judged, *SETS] if natural else [*SETS, *judged]
+
+    def cell(row: dict[str, Any], name: str) -> Estimate | float | None:
+        ends = row.get("intervals", {}).get(name)
+        return Estimate(row[name], *ends) if ends and name != "set_size" else row.get(name)
+
+    cells = [[cell(row, name) for name in names] for row in rows.values()]
+    return pd.DataFrame(cells, pd.Index(list(rows), name="model"), names)
 
 
 def evaluation_lines(scores: dict[str, Any], source: str) -> Iterator[str]:
-    """Set a model's scores beside the baselines', and say what was scored."""
-    if scores["rows"] == "test":
-        yield f"Scored the {scores['pairs']:,} test pairs of {source}.\n"
-    else:
-        yield f"Scored all {scores['pairs']:,} pairs of {source}, which has no split column."
-        yield "If the model was trained on them, its scores are too high.\n"
-    rows = {"model": scores, **scores["baselines"]}
-    table = pd.DataFrame({m: {name: row[m] for name, row in rows.items()} for m in MEASURES})
-    yield table.to_string(float_format="{:.3f}".format)
-    yield "\nThe baselines give the commonest preposition, overall and for the two classes,"
-    yield f"in {scores['baselines_learnt_from']}."
+    """Say what was scored, and set each model's scores beside the baselines'."""
+    models, table = scores.get("models", {"model": scores}), evaluation_table(scores)
+    first = next(iter(models.values()))
+    how = {"test": "test pairs", "all": "pairs"}.get(scores["rows"], f"pairs, in {scores['rows']},")
+    yield f"Scored {scores['pairs']:,} {how} from {scores['images']:,} images of {source}."
+    if not all(model["knows_training_pairs"] for model in models.values()):
+        yield "A model does not record its training pairs. Any of them here raise its scores."
+    if natural := [name for name, model in models.items() if model["answers"] == "natural"]:
+        yield "The labels are taken to leave some true words out. If they do not, use --exhaustive."
+    for names in (FOUND, JUDGED, SETS[:3], SETS[3:]) if natural else (SETS[:3], SETS[3:], JUDGED):
+        if names[0] in table:
+            yield f"\n{_text(table[names].dropna(how='all'))}"
+    for name, model in models.items():
+        words = pd.DataFrame.from_dict(model["prepositions"], orient="index")
+        shown = (
+            ["labels", "found"] if name in natural else ["labels", "given", "precision", "recall"]
+        )
+        yield f"\n{_text(words[shown], name)}"
+    yield f"\nBrackets hold 95% intervals over images, which need {FEWEST_IMAGES} or more images."
+    if natural:
+        yield "labels_found is the share of labels given. first_word is that word's accuracy alone."
+        yield f"From accuracy to set_size, {' and '.join(natural)} answers as with --natural."
+    if "statements" in first:
+        yield f"The judged measures are over the {first['statements']:,} true or false statements."
+    if meant := [name for name, model in models.items() if model["by_meaning"]]:
+        yield f"For {' and '.join(meant)}, a label is found if any word of its meaning is given."
+    yield "The baselines give the commonest preposition, overall and for the two classes,"
+    yield f"in {first['baselines_learnt_from']}."
+
+
+def fit_lines(model: Any) -> Iterator[str]:
+    """Say which settings a fitted `RelationModel` has, and how it scored on validation images."""
+    point, scorer = model.points_["accurate"], model.predictor_.scorer
+    if model.kind != "paper":
+        yield f"On validation images, its natural answers had accuracy {point['accuracy']:.3f}."
+        return
+    union, _, labeller = scorer.pipeline
+    k, filled = labeller.n_clusters, len(labeller.counts_)
+    clusters = f"k = {k}" if filled == k else f"{filled} clusters with members (k was {k})"
+    reading = "balanced" if labeller.likelihood == "balanced" else "as printed"
+    yield f"Features {'+'.join(union.named_transformers)}, {clusters}, equation 2 {reading}."
+    yield f"Threshold {point['threshold']:g}. Validation accuracy {point['accuracy']:.3f}."
+    if scorer.columns:
+        yield f"To predict, it needs your columns {', '.join(scorer.columns)}."
+
+
+def _text(table: pd.DataFrame, title: str | None = None) -> str:
+    return as_text(table).rename_axis(index=None, columns=title).to_string()
 
 
 def explanation_lines(found: Explanation, sentence: str, *, decides: bool) -> Iterator[str]:
