@@ -35,6 +35,7 @@ parts:
   - caption: On your own data
     chapters:
       - file: notebooks/16_tutorial
+      - file: notebooks/18_your_own_study
       - file: notebooks/15_model_card
       - file: book/command-line
       - file: book/formats

@@ -79,6 +79,6 @@ def _clashes(figure: Figure) -> int:
                 if not (axes.axison and tick in drawn and low <= (tick.get_loc() or 0) <= high):
                     unused |= {tick.label1, tick.label2}
     texts = [t for t in figure.findobj(Text) if t.get_visible() and t.get_text()]
-    boxes = [Text.get_window_extent(t).padded(-1) for t in texts if t not in unused]
+    boxes = [Text.get_window_extent(t).padded(0.5, -1.5) for t in texts if t not in unused]
     outside = sum(box.x0 < 0 or box.x1 > figure.bbox.x1 for box in boxes)
     return outside + sum(a.overlaps(b) for a, b in combinations(boxes, 2))

@@ -142,7 +142,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const header = ["image", "image_width", "image_height", ...ROLES.flatMap((role) => [role, ...EDGES.map((edge) => `${role}_${edge}`)])];
     const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || "?", ...boxes[role]])];
     const options = menus.point.value === "balanced" ? " --balanced" : "";
-    find("#explorer-command").textContent =
+    find("#explorer-command pre").textContent =
       `cat > scene.csv <<'END'\n${header}\n${row}\nEND\nlocative predict scene.csv --format sentences${options}`;
   }
 
