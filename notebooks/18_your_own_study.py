@@ -71,8 +71,8 @@ corpus.feature_sets
 # %% tags=["remove-input"]
 say(f"""
     The {len(rows)} judgements have become **{len(corpus.pairs)} pairs** in
-    {corpus.pairs["image"].nunique()} scenes, with {corpus.Y.sum(axis=1).mean():.2f} labels per pair.
-    That is very few, so every interval below is wide. Splits deal out whole scenes, so no pair or
+    {corpus.pairs["image"].nunique()} scenes, with {corpus.Y.sum(axis=1).mean():.2f} labels per
+    pair. With so few, every interval below is wide. Splits deal out whole scenes, so no pair or
     scene is ever on both sides of one.
 """)
 
@@ -125,8 +125,10 @@ show_table(table_4, "leeds-table-4", caption, TITLE, digits=2)
 show_figure(figure, "leeds-accuracy", "Accuracy, with 95% intervals.", TITLE)
 
 # %% [markdown]
-# The last two rows are people. The first of them is the ceiling to read the models against. It is
-# not a strict limit, since a person is held to the others' majority, and a model to everyone's.
+# The last two rows are people. The first of them is the ceiling to read the models against. A model
+# can pass it a little, since it is held to everyone's majority, and a person only to the others'.
+# Note too what adding GloVe does: its 100 columns each weigh as much as one measurement, and so
+# drown the rest.
 #
 # Overlapping intervals do not mean that two models are level, because both met the same easy and
 # hard scenes. `lead` pairs them, scene by scene.
@@ -174,9 +176,9 @@ say(
     f"""
     - **On the Leeds study, where people ticked every word that fits, the claim that language beats
       geometry {verdict.outcome.replace("inconclusive", "is undecided")}.** The paper's model scores
-      {accuracy["GloVe"]:.2f} on class names and {accuracy["geometry"]:.2f} on 3D geometry. A random
-      forest scores {accuracy["random forest"]:.2f}, and a person {ceiling.value:.2f}. With
-      {len(corpus.pairs)} pairs the intervals are wide.
+      {accuracy["GloVe"]:.2f} on class names and {accuracy["geometry"]:.2f} on 3D geometry. One
+      person agrees with the others to {ceiling.value:.2f}. With {len(corpus.pairs)} pairs the
+      intervals are wide.
     """,
     name="findings-leeds",
 )
@@ -184,7 +186,8 @@ say(
 # %% [markdown]
 # This is another task than the paper's, and not only another sample. The study placed a few objects
 # in many arrangements, where photographs mostly show things in their usual places, and its geometry
-# is measured and not guessed from boxes. Both favour geometry.
+# is measured and not guessed from boxes. Both favour geometry. The forest's top four are also four
+# of only ten labels here, against the paper's seventeen, which favours the forest.
 #
 # ## For your paper
 #
@@ -211,6 +214,6 @@ with TemporaryDirectory() as name:
 # ## Try it
 #
 # - Set `n_clusters` to 40. Which feature sets gain, and does `Clusters` reach 40 for all of them?
-# - Add `models["logistic"] = LogisticRegression()`. A bare estimator is given every feature set.
+# - Add `models["logistic"] = LogisticRegression()`. A bare estimator is given all the features.
 # - “In” and “inside” may be one word. Give `load_corpus` the option `words={"inside": "in"}`, and
 #   see how much better people then agree.
