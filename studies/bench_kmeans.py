@@ -1,7 +1,7 @@
 """Time FastKMeans, scikit-learn and faiss on VRD's features, into results/bench_kmeans.csv.
 
-Each measurement has a process of its own, so that its peak memory is its own. Every engine is
-given the same plain array and all the cores, and has one small fit beforehand to compile or load.
+Each engine has a process of its own, so that its threads and its peak memory are its own. It is
+given the same plain arrays and all the cores, and one small fit beforehand to compile or load.
 """
 
 import multiprocessing
@@ -9,62 +9,91 @@ import platform
 import resource
 import sys
 import tempfile
-import time
+from collections.abc import Iterator
 from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
 
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin_min
 
 from locative import FastKMeans, load_corpus
 from locative.io.files import atomic_path
 from locative.progress import track
-from locative.relations.corpus import EDGES, ROLES
-from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS
+from locative.relations.corpus import EDGES, FEATURE_SETS, LANGUAGE_SETS, ROLES
 from locative.relations.paper import make_features
 
 K = 150
-# Seeds for each number of restarts. The best of 100 still moves by tenths of a per cent with one.
-SEEDS = {1: 3, 10: 1, 100: 5}
-ENGINES = ("Locative", "scikit-learn", "faiss")
+SIZES = (1000, 4000, 16_000, 64_000)
+OURS, REFERENCE, FAISS = ENGINES = ("Locative", "scikit-learn", "faiss")
 RESULT = Path(__file__).parent.parent / "results" / "bench_kmeans.csv"
 
 
-def cluster(engine: str, X: np.ndarray, restarts: int, seed: int) -> tuple[np.ndarray, int | None]:
-    """The centres, and the best restart's iterations. Rivals keep their own stopping rules."""
-    if engine == "faiss":
+class Case(NamedTuple):
+    """A table to cluster. The best of many restarts still varies with the seed, hence `seeds`."""
+
+    part: str
+    features: str
+    rows: int
+    columns: int
+    restarts: int
+    seeds: int
+
+
+def cases() -> Iterator[tuple[Case, np.ndarray]]:
+    """The main cases, other feature sets, single restarts, and tables of growing size."""
+    corpus = load_corpus("vrd")
+    small, full = (c.pairs[c.development] for c in (corpus.sample(5240), corpus))
+    main = [("GloVe+GF", small, 100), ("GloVe+GF", full, 10), ("GF", full, 10)]
+    others = [name for name in dict.fromkeys(LANGUAGE_SETS + FEATURE_SETS) if name != "GloVe+GF"]
+    plan = [
+        *(("main", *case, 5) for case in main),
+        *(("features", name, small, 10, 1) for name in others),
+        *(("single", name, pairs, 1, 3) for name, pairs, _ in main),
+        *(("growth", name, resample(full, n), 4, 1) for name in ("GloVe+GF", "GF") for n in SIZES),
+    ]
+    for part, features, pairs, restarts, seeds in plan:
+        X = make_features(features, corpus).fit_transform(pairs)
+        yield Case(part, features, len(X), X.shape[1], restarts, seeds), X
+
+
+def resample(pairs: pd.DataFrame, n: int) -> pd.DataFrame:
+    """`n` of the pairs. With too few, draw with replacement and shift boxes so that rows differ."""
+    if n <= len(pairs):
+        return pairs.sample(n, random_state=0)
+    rng, drawn = np.random.default_rng(0), pairs.sample(n, replace=True, random_state=0)
+    for role in ROLES:
+        edges = [f"{role}_{edge}" for edge in EDGES]
+        drawn[edges] = drawn[edges].to_numpy() + np.tile(rng.normal(0, 10, (n, 2)), 2)
+    return drawn
+
+
+def cluster(engine: str, X: np.ndarray, restarts: int, seed: int) -> np.ndarray:
+    """The best restart's centres. Rivals keep their own stopping rules."""
+    if engine == FAISS:
         import faiss
 
         every_row = {"min_points_per_centroid": 1, "max_points_per_centroid": len(X)}
         model = faiss.Kmeans(X.shape[1], K, nredo=restarts, seed=seed, **every_row)
         model.train(X.astype(np.float32))
-        return model.centroids.astype(float), None
-    from sklearn.cluster import KMeans
-
-    estimator = FastKMeans if engine == "Locative" else KMeans
-    model = estimator(K, n_init=restarts, random_state=seed).fit(X)
-    return model.cluster_centers_, model.n_iter_
+        return model.centroids.astype(float)
+    estimator = FastKMeans if engine == OURS else KMeans
+    return estimator(K, n_init=restarts, random_state=seed).fit(X).cluster_centers_
 
 
-def measure(engine: str, file: Path, restarts: int) -> list[dict[str, float | None]]:
-    """One restart, then `restarts` of them: the median time and mean inertia over some seeds."""
-    from sklearn.metrics import pairwise_distances_argmin_min
-
-    X, rows = np.load(file), []
+def measure(engine: str, case: Case, file: Path) -> dict[str, float]:
+    """The median time and the mean inertia over a case's seeds."""
+    X, seconds, centres = np.load(file), [], []
     cluster(engine, np.random.default_rng(0).random((2 * K, 2)), 1, 0)
-    for n in (1, restarts):
-        runs = []
-        for seed in range(SEEDS[n]):
-            started = time.perf_counter()
-            centres, iterations = cluster(engine, X, n, seed)
-            seconds = time.perf_counter() - started
-            runs.append((seconds, (pairwise_distances_argmin_min(X, centres)[1] ** 2).sum()))
-        seconds, inertia = np.median(runs, axis=0)[0], np.mean(runs, axis=0)[1]
-        rows.append(
-            {"restarts": n, "seeds": SEEDS[n], "seconds": seconds, "inertia": inertia}
-            | {"iterations": iterations}
-        )
-    return [row | {"peak_mb": peak_megabytes()} for row in rows]
+    for seed in range(case.seeds):
+        started = perf_counter()
+        centres.append(cluster(engine, X, case.restarts, seed))
+        seconds.append(perf_counter() - started)
+    inertias = [(pairwise_distances_argmin_min(X, c)[1] ** 2).sum() for c in centres]
+    return {"seconds": float(np.median(seconds)), "inertia": float(np.mean(inertias))}
 
 
 def peak_megabytes() -> float:
@@ -74,43 +103,36 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def enlarge(pairs: pd.DataFrame, n: int) -> pd.DataFrame:
-    """`n` pairs drawn with replacement, each box shifted at random so that all rows differ."""
-    rng, drawn = np.random.default_rng(0), pairs.sample(n, replace=True, random_state=0)
-    for role in ROLES:
-        edges = [f"{role}_{edge}" for edge in EDGES]
-        drawn[edges] = drawn[edges].to_numpy() + np.tile(rng.normal(0, 10, (n, 2)), 2)
-    return drawn
+def with_ratios(table: pd.DataFrame) -> pd.DataFrame:
+    """Add each row's speed, and its extra inertia in per cent, against scikit-learn on its case."""
+    case = list(Case._fields)
+    theirs = table[case].merge(table[table["engine"] == REFERENCE], how="left", on=case)
+    return table.assign(
+        speed_up=theirs["seconds"].to_numpy() / table["seconds"],
+        extra_inertia=100 * (table["inertia"] / theirs["inertia"].to_numpy() - 1),
+    )
 
 
 def main() -> None:
-    corpus = load_corpus("vrd")
-    small, full = (c.pairs[c.development] for c in (corpus.sample(5240), corpus))
-    cases = [
-        (features, pairs, 100 if features == "GloVe+GF" and pairs is small else 10, ENGINES)
-        for features in dict.fromkeys(LANGUAGE_SETS + FEATURE_SETS)
-        for pairs in (small, full)
-    ]
-    cases += [("GloVe+GF", enlarge(full, n), 10, ENGINES[:1]) for n in (50_000, 100_000, 200_000)]
     rows = []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
-    ):
-        for features, pairs, restarts, engines in track(cases, "k-means benchmark"):
-            X, file = make_features(features, corpus).fit_transform(pairs), Path(folder) / "X.npy"
-            np.save(file, X)
-            for engine in engines:
-                case = {
-                    "features": features,
-                    "rows": len(X),
-                    "columns": X.shape[1],
-                    "engine": engine,
-                }
-                rows += [case | row for row in pool.apply(measure, (engine, file, restarts))]
-    table = pd.DataFrame(rows)
-    print(table.round(3).to_string(index=False))
-    machine = f"{joblib.cpu_count()} {platform.machine()} cores"
+    with tempfile.TemporaryDirectory() as folder:
+        files = {}
+        for number, (case, X) in enumerate(cases()):
+            files[case] = Path(folder) / f"{number}.npy"
+            np.save(files[case], X)
+        for engine in ENGINES:
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                measured = [
+                    case._asdict() | {"engine": engine} | pool.apply(measure, (engine, case, file))
+                    for case, file in track(list(files.items()), f"k-means by {engine}")
+                ]
+                peak = pool.apply(peak_megabytes)
+            rows += [row | {"engine_peak_mb": round(peak)} for row in measured]
+    table = with_ratios(pd.DataFrame(rows))
+    shown = table.drop(columns=["inertia", "engine_peak_mb"]).set_index([*Case._fields, "engine"])
+    print(shown.loc[[(*case, engine) for case in files for engine in ENGINES]].round(3).to_string())
+    cores = joblib.cpu_count()
+    machine = f"{cores} {platform.machine()} {'cores' if cores > 1 else 'core'}"
     table = table.assign(machine=machine, corpus="VRD", first_seed=0, command="make bench")
     with atomic_path(RESULT) as scratch:
         table.to_csv(scratch, index=False, float_format="%.6g")

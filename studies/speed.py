@@ -1,80 +1,56 @@
-"""Tables and a figure from the stored k-means benchmark and the paper's full protocol."""
+"""Tables and a figure from the stored k-means benchmark."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from locative.report.style import BLUE, GREY, ORANGE, subplots
+from locative.report.style import BLUE, GREY, ORANGE, styled, subplots
+from studies.bench_kmeans import FAISS, OURS, REFERENCE
 
-OURS, REFERENCE, FAISS = "Locative", "scikit-learn", "faiss"
-CASE = ["features", "rows", "restarts"]
-
-
-def against_rivals(bench: pd.DataFrame) -> pd.DataFrame:
-    """Each measurement that has rivals, with its speed and inertia relative to scikit-learn's."""
-    reference = bench.loc[bench["engine"] == REFERENCE, [*CASE, "seconds", "inertia"]]
-    both = bench.merge(reference, on=CASE, suffixes=("", "_reference"))
-    return both.assign(
-        speed=both["seconds_reference"] / both["seconds"],
-        excess=100 * (both["inertia"] / both["inertia_reference"] - 1),
-        ms=1000 * both["seconds"] / both["restarts"],
-    )
+HEADINGS = {
+    "seconds": "Seconds",
+    "speed_up": "Times as fast",
+    "extra_inertia": "Extra inertia, %",
+}
 
 
-def headline(bench: pd.DataFrame) -> pd.DataFrame:
-    """The three engines on the case with the most restarts."""
-    rows = against_rivals(bench)
-    rows = rows[rows["restarts"] == rows["restarts"].max()].set_index("engine")
-    names = {"ms": "ms a restart", "speed": "Speed-up", "excess": "Extra inertia, %"}
-    table = rows[list(names)].rename(columns=names).rename_axis("Engine")
-    return table.assign(**{"Peak MB": rows["peak_mb"].round().astype(int)})
+def comparison(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each engine in each of some cases of the benchmark."""
+    names = [
+        f"{case.features}, {case.rows:,} × {case.columns}, {case.restarts} restarts"
+        for case in rows.itertuples()
+    ]
+    table = rows.assign(Case=names).rename(columns={"engine": "Engine"})
+    table = table.set_index(["Case", "Engine"]).loc[list(dict.fromkeys(names))]
+    return table[list(HEADINGS)].rename(columns=HEADINGS)
 
 
-def every_case(bench: pd.DataFrame) -> pd.DataFrame:
-    """Time, inertia and memory of each engine in each case with several restarts."""
-    rows = against_rivals(bench).query("restarts > 1").astype({"peak_mb": int})
-    names = {"ms": "ms a restart", "excess": "Extra inertia, %", "peak_mb": "Peak MB"}
-    wide = pd.concat(
-        {
-            heading: rows.pivot_table(column, CASE, "engine", aggfunc="first", sort=False)
-            for column, heading in names.items()
-        },
-        axis=1,
-    )
-    wide = wide.drop(columns=(names["excess"], REFERENCE)).rename_axis(columns=[None, None])
-    return wide.rename_axis([name.title() for name in CASE])
+def ratios(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each case: our engine and faiss, each against scikit-learn."""
+    case = ["features", "rows", "restarts"]
+    engines = rows.set_index(case).rename_axis([name.title() for name in case]).groupby("engine")
+    columns = {
+        (HEADINGS[name], engine): engines.get_group(engine)[name]
+        for name in ("speed_up", "extra_inertia")
+        for engine in (OURS, FAISS)
+    }
+    return pd.DataFrame(columns).reset_index()
 
 
-def growth(bench: pd.DataFrame) -> pd.DataFrame:
-    """Our engine on GloVe+GF as the rows grow."""
-    rows = bench.query("engine == @OURS and features == 'GloVe+GF' and restarts == 10")
-    each = rows["seconds"] / rows["restarts"]
-    return pd.DataFrame(
-        {
-            "Rows": rows["rows"],
-            "ms a restart": 1000 * each,
-            "µs a row": 1e6 * each / rows["rows"],
-            "Iterations": rows["iterations"].astype(int),
-            "Peak MB": rows["peak_mb"].astype(int),
-        }
-    ).reset_index(drop=True)
-
-
-def speed_figure(bench: pd.DataFrame) -> Figure:
-    """Speed relative to scikit-learn for each feature set, a panel for each size."""
-    rows = against_rivals(bench)
-    figure, axes = subplots(1, 2, height=3.1, sharex=True, sharey=True)
-    for ax, (n, panel) in zip(axes, rows.groupby("rows"), strict=True):
-        for label, colour, marker, query in (
-            ("Locative, 10 or 100 restarts", BLUE, "o", "engine == @OURS and restarts > 1"),
-            ("Locative, 1 restart", BLUE, "|", "engine == @OURS and restarts == 1"),
-            ("faiss, 10 or 100 restarts", ORANGE, "s", "engine == @FAISS and restarts > 1"),
-        ):
-            points = panel.query(query)
-            ax.plot(points["speed"], points["features"], marker, c=colour, mew=2, label=label)
-        ax.axvline(1, color=GREY)
-        ax.set(title=f"{n:,} rows", xscale="log", xlabel="Times as fast as scikit-learn")
-        ax.xaxis.set_major_formatter("{x:g}")
-    axes[0].invert_yaxis()
+@styled()
+def growth_figure(rows: pd.DataFrame) -> Figure:
+    """Each engine's time against the number of rows, in a panel for each feature set."""
+    figure, axes = subplots(1, 2, height=3.3, sharex=True, sharey=True)
+    looks = {REFERENCE: (GREY, "^"), FAISS: (ORANGE, "s"), OURS: (BLUE, "o")}
+    for ax, (features, panel) in zip(axes, rows.groupby("features", sort=False), strict=True):
+        for engine, (colour, marker) in looks.items():
+            line = panel[panel["engine"] == engine]
+            ax.loglog(line["rows"], line["seconds"], marker=marker, color=colour, label=engine)
+        ax.set(title=f"{features}, {panel['columns'].iloc[0]} columns", xlabel="Rows")
+        ax.set_xticks(panel["rows"].unique())
+        ax.minorticks_off()
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.yaxis.set_major_formatter("{x:g}")
+    axes[0].set(ylabel="Seconds")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
