@@ -140,10 +140,10 @@ seconds = growth.pivot(index=["features", "rows"], columns="engine", values="sec
 faiss, peak = growth.query("engine == 'faiss'"), bench.groupby("engine")["engine_peak_mb"].max()
 say(f"""
     From {span(growth["rows"], ",")} rows, the engine is
-    {span(seconds["scikit-learn"] / seconds["Locative"], ".0f")} times as fast as scikit-learn. It is
-    {span(seconds["faiss"] / seconds["Locative"], ".1f")} times as fast as faiss, whose early stop
-    and random start leave {span(faiss["extra_inertia"], ".0f")}% more inertia than scikit-learn's.
-    Over the whole benchmark, libraries and data included, our process peaks at
+    {span(seconds["scikit-learn"] / seconds["Locative"], ".0f")} times as fast as scikit-learn.
+    It is {span(seconds["faiss"] / seconds["Locative"], ".0f")} times as fast as faiss, whose early
+    stop and random start leave {span(faiss["extra_inertia"], ".0f")}% more inertia than
+    scikit-learn's. Over the whole benchmark, libraries and data included, our process peaks at
     {peak["Locative"]} MB, scikit-learn's at {peak["scikit-learn"]} MB and faiss's at
     {peak["faiss"]} MB.
 """)
