@@ -12,7 +12,7 @@
 # %%
 from locative import load_corpus
 from studies import learnt, model_figures, rivals
-from studies.notebook import available, quoted, say, show_figure, show_table
+from studies.notebook import quoted, say, show_figure, show_table
 from studies.rivals import CLASS_PAIR, NETWORK, PAPER
 
 corpus = load_corpus()
@@ -75,7 +75,7 @@ else:
 
 # %% [markdown]
 # The rows also differ in which prepositions they hold, so compare models along a row before you
-# compare rows. The [model card](15_model_card.ipynb) measures the harder case of a new class.
+# compare rows.
 #
 # ## What each group of features adds
 #
@@ -89,27 +89,25 @@ else:
 # the names alone, and the others are changes from that. The last has all the geometry and no names.
 
 # %%
-with available():
-    precisions = learnt.feature_groups(corpus)
+precisions = learnt.feature_groups(corpus)
 
 # %% tags=["remove-input"]
-if "precisions" in globals():
-    show_figure(
-        model_figures.groups_figure(precisions),
-        "feature-groups",
-        "Average precision from the names alone, and its change with other inputs, for the "
-        f"prepositions with at least {learnt.MIN_PAIRS} test pairs, commonest first.",
-        corpus.title,
-    )
-    gains = precisions.sub(precisions["names"], axis=0)
-    single = gains.drop(columns=["names", "+ all", "no names"]).mean()
-    say(f"""
-        The single group that adds most, on average, is **{single.idxmax().removeprefix("+ ")}**
-        ({single.max():+.2f}). Geometry as a whole does most for
-        {quoted(gains["+ all"].nlargest(3).index)}. Taking the names away again costs most for
-        {quoted((gains["+ all"] - gains["no names"]).nlargest(3).index)}. Each column is one seed,
-        and the lower rows have few pairs, so ignore changes of a few hundredths.
-    """)
+show_figure(
+    model_figures.groups_figure(precisions),
+    "feature-groups",
+    "Average precision from the names alone, and its change with other inputs, for the "
+    f"prepositions with at least {learnt.MIN_PAIRS} test pairs, commonest first.",
+    corpus.title,
+)
+gains = precisions.sub(precisions["names"], axis=0)
+single = gains.drop(columns=["names", "+ all", "no names"]).mean()
+say(f"""
+    The single group that adds most, on average, is **{single.idxmax().removeprefix("+ ")}**
+    ({single.max():+.2f}). Geometry as a whole does most for
+    {quoted(gains["+ all"].nlargest(3).index)}. Taking the names away again costs most for
+    {quoted((gains["+ all"] - gains["no names"]).nlargest(3).index)}. Each column is one seed,
+    and the lower rows have few pairs, so ignore changes of a few hundredths.
+""")
 
 # %% [markdown]
 # ## Rules that you can read
@@ -128,5 +126,9 @@ rules = learnt.tree_rules(corpus)
 show_table(rules, "tree-rules", "Some of the tree's shortest rules.", corpus.title, digits=2)
 
 # %% [markdown]
-# The network has no such rules, but you can question it. The [explorer](../book/explorer.md) lets
-# you move two boxes and watch its answer change.
+# The network has no such rules. It also only knows which word a person would *choose*:
+# [Are the answers true?](17_truth.ipynb) asks which words fit.
+#
+# ## Try it
+#
+# Ask `learnt.tree_rules(corpus, n_rules=12)` for more rules, and see whether you agree with them.

@@ -12,7 +12,7 @@
 # %%
 from studies import predicates
 from studies.notebook import say, show_table, stored
-from studies.predicates import EXACT, MEASURES, OVERLAP, PUBLISHED
+from studies.predicates import MEASURES, OVERLAP, PUBLISHED
 
 corpus = predicates.all_predicates()
 unseen = predicates.unseen_triples(corpus)
@@ -35,14 +35,13 @@ say(f"""
 # That leaves some details open, and they move the result. We score in two ways.
 #
 # Exact pairs
-# : Each pair is a candidate once, and a guess must name that very pair's predicate. This is our
-#   main protocol.
+# : Each pair is a candidate once, and a guess must name that very pair's predicate.
 #
 # Overlap
-# : This follows the evaluation code of MATransE {cite:p}`matranse`. A pair is a candidate once for
-#   each of its triples, so repeated guesses use up some of the 50 places. But a guess also counts
-#   for another pair of the same classes, if both boxes overlap it with an intersection over union
-#   of at least a half.
+# : This is the usual protocol. It follows the evaluation code of MATransE {cite:p}`matranse`.
+#   A pair is a candidate once for each of its triples, so repeated guesses use up some of the 50
+#   places. But a guess also counts for another pair of the same classes, if both boxes overlap it
+#   with an intersection over union of at least a half.
 #
 # Even the second is not quite theirs. They keep triples that the annotations list twice, where we
 # count each once, and they measure a box one pixel larger. Their zero-shot figures may also rank
@@ -75,9 +74,9 @@ show_table(
 means, best = runs.groupby("protocol")[MEASURES].mean(), PUBLISHED.max()
 gaps = (means - best).map(lambda gap: f"{abs(gap):.2f} points {'above' if gap > 0 else 'below'}")
 say(f"""
-    On exact pairs the network recalls {means.loc[EXACT, "k = 1"]:.2f}% with one guess a pair, and
-    {means.loc[EXACT, "k = 70"]:.2f}% with 70. The overlap protocol is the fairer one to set beside
-    the published rows. There the network is {gaps.loc[OVERLAP, "k = 1"]} the best of them with one
+    Under the usual overlap rule, the network recalls {means.loc[OVERLAP, "k = 1"]:.2f}% with one
+    guess per pair, and {means.loc[OVERLAP, "k = 70"]:.2f}% with 70.
+    That is {gaps.loc[OVERLAP, "k = 1"]} the best published row with one
     guess, and {gaps.loc[OVERLAP, "k = 70"]} with 70. On the zero-shot triples it is
     {gaps.loc[OVERLAP, "Zero-shot, k = 1"]} with one, and {gaps.loc[OVERLAP, "Zero-shot, k = 70"]}
     with 70.

@@ -2,98 +2,103 @@
 # # Model card: the ready model
 #
 # Locative ships with one trained model, so that `locative predict` works offline straight after
-# installing. Given two class names and two boxes, it says which spatial prepositions describe the
-# first object's place relative to the second. It is meant for describing a detector's output, for
-# suggesting labels that a person will check, and as a baseline.
+# installing. Given two class names and two boxes, it gives every spatial preposition that fits, the
+# most natural first, each with the chance that it is true. It is meant for describing a detector's
+# output, for suggesting labels that a person will check, and as a baseline.
 #
-# This page loads the shipped file and scores it on VRD, whichever corpus the rest of the book was
-# built on. The [explorer](../book/explorer.md) lets you try it.
+# [Are the answers true?](17_truth.ipynb) scores it on true and false statements, and the
+# [explorer](../book/explorer.md) lets you try it. This page says how it was made, and compares it
+# with VRD's labels, whichever corpus the rest of the book was built on.
 
 # %%
-from locative import load_corpus, ready_model
-from studies import learnt
-from studies.notebook import quoted, say, show_table
-from studies.ready_model import facts
+import locative
+from studies.notebook import say, show_table
+from studies.truth import card
 
-model = ready_model()
-vrd = load_corpus("vrd")
+model = locative.ready_model()
+vrd = locative.load_corpus("vrd")
 test = vrd.pairs[vrd.test]
+locative.predict(test[:3])[["subject", "predicted", "object"]]
 
 # %% [markdown]
-# ## What it is, and what it learnt from
+# ## What it learnt from
 #
-# It is the network of [Better models](12_better_models.ipynb), with two additions. It averages more
-# networks, and as a side task it learnt VRD's other predicates, such as “wear” and “ride”, which it
-# never answers with.
+# It never saw a pixel. It is two small networks, each trained to copy a larger teacher.
 #
-# Its only training data are the 4,000 training images of VRD {cite:p}`lu2016`, as labelled in
-# English by that dataset's annotators. It never saw a pixel. The file holds the weights, counts of
-# prepositions, and rows of GloVe {cite:p}`pennington2014`, which is in the public domain. The copy
-# of VRD that we use states no terms for the annotations. `make model` rebuilds the file.
+# What is natural
+# : The teacher is the network of [Better models](12_better_models.ipynb). It learnt which words the
+#   annotators of VRD's 4,000 training images chose {cite:p}`lu2016`. They never say “far from”, so we
+#   give that up to half of the choice where it is true.
+#
+# What is true
+# : The teacher learnt from three sources. One is VSR's true and false statements
+#   {cite:p}`liu2023`, less every photograph of its test split. Another is VRD's training labels,
+#   with what they imply: if the cup is on the table, the table is not on the cup. The third is a
+#   hand-written rule, with a small weight, on pairs that nobody labelled. Its chances are calibrated
+#   on held-out VSR images.
+#
+# Only meanings have true and false judgements. A narrower word has its meaning's chance, lowered by
+# a rule of ours: “over” needs the boxes in line, “adjacent to” needs them side by side, and “inside”
+# needs a landmark that can hold things. So trust those chances less. We cannot show where “across”
+# and “outside of” hold, so it never gives them.
+#
+# The file holds the weights, counts of prepositions, and rows of GloVe {cite:p}`pennington2014`,
+# which is in the public domain. VSR is under Apache-2.0, COCO's boxes are under CC BY 4.0, and the
+# copy of VRD that we use states no terms. After `make data`, `make model` rebuilds the file.
 
 # %% tags=["remove-input"]
-show_table(facts(model), "ready-facts", "The ready model.", vrd.title)
+show_table(card.facts(model), "ready-facts", "The ready model.", "VRD and VSR")
 
 # %% [markdown]
-# ## Scores
+# ## What holds by construction
 #
-# The model has two operating points, both chosen on held-out training images. The *accurate* one is
-# the default, and usually gives one preposition. The *balanced* one gives more, and names the rare
-# ones more often. The first two rows are baselines that ignore the boxes.
+# - **A mirror swaps left and right, and changes nothing else.** The networks see each pair turned
+#   so that its subject is on the right.
+# - **Converses agree.** Each pair is judged from both sides, so “A is above B” and “B is below A”
+#   have one chance.
+# - **No two answers clash.** The chances of opposed words sum to at most 1, so only one can pass the
+#   default threshold.
+# - **Contact needs contact.** On, in and against fade to nothing as the gap between the boxes
+#   reaches 2% of the image's diagonal.
+#
+# ## Against VRD's labels
+#
+# VRD's labels are true but incomplete, so a further word is no mistake. Two measures suit them.
+# *Labels found* is the share of labels whose meaning is given. *First word* is the accuracy of the
+# most natural word alone, where “next to” is wrong if the annotator wrote “beside”.
 
 # %%
-scores = learnt.model_scores(model, test)
+scores = card.scores(test)
+by_word = card.word_table(test)
 
 # %% tags=["remove-input"]
-show_table(scores, "ready-scores", f"Scores on the {len(test):,} test pairs.", vrd.title)
-say(f"""
-    With a 95% interval from a bootstrap over images, accuracy at the accurate point is
-    {learnt.model_interval(model, test)}. VRD's annotators usually gave one preposition where
-    several would do, so “next to” counts as wrong when they wrote “beside”. These scores measure
-    agreement with the annotation, which is harder than being right.
-""")
-
-# %% [markdown]
-# Averages hide a good deal, so here is each preposition. A dash means that it was never predicted.
-
-# %%
-by_label = learnt.label_scores(model, test)
-
-# %% tags=["remove-input"]
-show_table(by_label, "ready-labels", "Each preposition on the test pairs.", vrd.title, digits=2)
-missed = by_label.index[by_label["accurate", "Recall"] < 0.05]
-say(f"At the accurate point, recall is under 5% for {quoted(missed)}.")
+caption = f"The {len(test):,} test pairs, with 95% intervals over images."
+show_table(scores, "ready-scores", caption, vrd.title)
+say("Averages hide a good deal, so here is each word.")
+show_table(by_word, "ready-labels", "The share of each word's test labels.", vrd.title, digits=2)
 
 # %% [markdown]
 # ## Classes that it has not seen
 #
-# Many COCO and VOC names are not among VRD's classes, and the model knows them only by their word
-# vectors. Any other name is looked up in GloVe, if you have fetched it. A name with no vector is
-# predicted from the boxes and the other name.
-#
-# To measure what that costs, we train two single networks, each without a different fifth of VRD's
-# classes, and score the test pairs that have a missing class. The first and last rows are the ready
-# model on those same pairs.
+# It knows the classes of VRD, COCO and Pascal VOC. Any other name is looked up in GloVe, if you have
+# fetched it. A name with no vector is judged from the boxes and the other name. To see what names
+# are worth, we hide them. A new name that has a vector should fall between these rows.
 
 # %%
-unfamiliar = learnt.new_classes(vrd, model)
+hidden = card.without_names(test)
 
 # %% tags=["remove-input"]
-show_table(unfamiliar, "ready-new-classes", "Accuracy as less is known of a class.", vrd.title)
+show_table(hidden, "ready-new-classes", "The same measures with names hidden.", vrd.title)
 
 # %% [markdown]
 # ## Limits
 #
-# - **It never says “no relation”.** VRD lists only pairs that an annotator found worth describing,
-#   so the model answers for any two boxes, however far apart. Its scores say which preposition, not
-#   whether there is one. Cut pairs by nearness before you predict.
-# - **Expect lower scores on your own pairs.** A detector's boxes may be looser than VRD's, its
-#   classes are sometimes wrong, and most of its pairs are ones that nobody would describe. We have
-#   no labels for such pairs, so we have not measured this.
-# - **It has no depth and no pixels.** “Behind” and “in the front of” are guesses from the classes
-#   and from where the boxes lie. It assumes an upright, everyday photograph, not an aerial view, a
-#   document or a medical image.
-# - **It leans on the nouns.** An unusual arrangement, such as a horse on a person, may get the
-#   usual answer. Do not rely on it where a wrong answer could do harm.
+# - **It has no depth and no pixels.** Boxes that overlap may hold things that are far apart, so it
+#   can put a handbag “on” a passer-by. “Behind” and “in the front of” are guesses from the classes,
+#   the sizes and where the boxes end. It almost never says “against”.
+# - **It assumes an upright, everyday photograph**, not an aerial view, a document or a medical image.
+# - **Left and right are the viewer's**, never the object's own.
+# - **It leans on the nouns.** An unusual arrangement, such as a horse on a person, may be missed. Do
+#   not rely on it where a wrong answer could do harm.
 # - **It speaks as VRD's annotators did**, “in the front of” included, and inherits their habits and
-#   those of GloVe's text. For other words or another language, train your own with `locative fit`.
+#   those of GloVe's text. For other words or another language, [train your own](../book/training.md).

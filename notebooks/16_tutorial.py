@@ -4,7 +4,8 @@
 # You have boxes round objects, from a detector or a labelling tool, and you want to say how the
 # objects stand to each other. This page goes from one command to a model of your own, and then
 # does the same in Python. It needs no download: its files are in `examples/`, and all are invented
-# or simulated. {doc}`../book/command-line` lists every option and format.
+# or simulated. {doc}`../book/command-line` lists every option. If you have photographs and no
+# boxes, start with {doc}`../book/describe`.
 #
 # To follow along, install the package from a clone. This leaves out the book's own tools.
 #
@@ -13,8 +14,6 @@
 # source ../locative-env/bin/activate
 # pip install .
 # ```
-#
-# Type the cells that start with `%%bash` into that terminal, without their first line.
 
 # %% tags=["remove-cell"]
 import os
@@ -25,7 +24,7 @@ from tempfile import TemporaryDirectory
 
 from IPython.display import Image
 
-from studies.notebook import say, show_table, stored
+from studies.notebook import show_table, stored
 
 # Work in a scratch copy, so that this notebook leaves no file in the project.
 if "scratch" not in globals():
@@ -33,8 +32,7 @@ if "scratch" not in globals():
         Path.cwd() if Path("examples").is_dir() else Path.cwd().parent,
         TemporaryDirectory(),
     )
-    for folder in ("examples", "results"):
-        shutil.copytree(root / folder, Path(scratch.name, folder))
+    shutil.copytree(root / "examples", Path(scratch.name, "examples"))
     os.chdir(scratch.name)
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -49,16 +47,21 @@ if "scratch" not in globals():
 # cat examples/street.csv
 
 # %% [markdown]
-# `locative predict` gives each pair its prepositions. It uses the ready model, which comes with the
-# package and was trained on the training images of Visual Relationship Detection (VRD).
+# `locative predict` gives each pair every preposition that fits, the most natural first. It uses
+# the [ready model](15_model_card.ipynb), which comes with the package.
 
 # %% language="bash"
 # locative predict examples/street.csv --format sentences
 
 # %% [markdown]
-# A pair can have several prepositions, since more than one is often true. Without `--format`, the
-# result is your table with two more columns: `predicted`, the set, and `scores`, one for each
-# member. Add `-o result.csv` to save it. We will look at those columns in Python below.
+# Several are often true at once. A person would choose one or two, and so does `--natural`.
+
+# %% language="bash"
+# locative predict examples/street.csv --format sentences --natural
+
+# %% [markdown]
+# Without `--format`, the result is your table with two more columns: `predicted`, the words, and
+# `scores`, the chance that each is true. Add `-o result.csv` to save it.
 #
 # ## From a detector or a labelling tool
 #
@@ -71,21 +74,23 @@ if "scratch" not in globals():
 
 # %% language="bash"
 # locative predict examples/street.txt --names coco --min-confidence 0.5 \
-#     --draw drawn -o street.jsonl
+#     --natural --draw drawn -o street.jsonl
 
 # %% tags=["remove-input"]
 Image("drawn/street.png.prepositions.png", alt="A drawn street, with boxes and sentences.")
 
 # %% [markdown]
 # This is `drawn/street.png.prepositions.png`, on an invented scene. The number after a sentence is
-# the model's estimate of the chance that one of VRD's annotators would choose that word. A low one
-# often means that several words would do.
+# the chance that it is true.
 #
-# The ready model gives every pair a preposition, however far apart its objects are, because VRD
-# never says "no relation". In a crowded image, keep only neighbours: `--max-gap 0.05` keeps the
-# pairs whose boxes are within 5% of the image's diagonal of each other. The
-# {doc}`model card <15_model_card>` gives the model's scores and its other limits.
-#
+# Every pair is answered, however far apart: it may be “far from”, or get no word at all. In a
+# crowded image, `--max-gap 0.05` keeps only the pairs whose boxes are within 5% of the image's
+# diagonal of each other. For just the few things worth saying, use `describe`.
+
+# %% language="bash"
+# locative describe examples/street.xml
+
+# %% [markdown]
 # ## When a file is wrong
 #
 # Separators, decimal commas, encodings and the case of headers make no difference. A box that
@@ -101,8 +106,9 @@ Image("drawn/street.png.prepositions.png", alt="A drawn street, with boxes and s
 # ## Train on your own labels
 #
 # Add a `prepositions` column, with the names joined by a vertical bar, as in `near|next to`. They
-# may be in any language. An optional `split` column marks rows as `train` or `test`.
-# `simulated.csv` is such a table, of simulated scenes that were labelled by rule.
+# may be in any language. A blank cell is not labelled, and `none` means that no word applies. An
+# optional `split` column marks rows as `train` or `test`. `simulated.csv` is such a table, of
+# simulated scenes that were labelled by rule. {doc}`../book/training` has the rest.
 #
 # `fit` learns from the train rows alone. We ask for the paper's clustering model; leave out
 # `--kind` for the neural network, which is the better one on VRD. `evaluate` then scores the test
@@ -147,14 +153,15 @@ result[["subject", "predicted", "object", "scores"]]
 
 # %% [markdown]
 # With a gap of 0, only boxes that touch are paired. `predicted` and `scores` hold a tuple for each
-# row, surest first, and `locative.sentences(result)` puts them into words.
+# row, and `locative.sentences(result)` puts them into words.
 #
 # Training takes a table and gives a model. This time we take the default, the neural network.
+# These labels list every word that fits, and saying so lets it learn that the others are false.
 
 # %%
 labelled = locative.read_pairs("examples/simulated.csv")
-model = locative.fit(labelled)
-round(locative.evaluate(labelled, model)["accuracy"], 2)
+model = locative.fit(labelled, exhaustive=True)
+round(locative.evaluate(labelled, model, exhaustive=True)["accuracy"], 2)
 
 # %% [markdown]
 # Set that accuracy beside the clustering model's above: both are on the same simulated test rows.
@@ -173,22 +180,13 @@ locative.sentences(locative.predict(pairs, model)).tolist()
 # ## How fast is it?
 #
 # The benchmark times the whole command, from starting Python to the last row written, with the
-# ready model and from CSV to CSV. It takes too long to repeat in each build.
+# ready model and from CSV to CSV. Beside it stands Python doing nothing but import pandas, or read
+# and write the same table. It takes too long to repeat in each build.
 
 # %% tags=["remove-input"]
 bench = stored("bench_predict")
-shown = bench[["task", "pairs", "seconds", "cpu_seconds", "peak_mb"]]
-show_table(
-    shown.set_axis(["Command", "Pairs", "Seconds", "CPU seconds", "Peak memory (MB)"], axis=1),
-    "bench-predict",
-    f"The command line's time and memory, on {bench['machine'][0]}.",
-    bench["corpus"][0],
-    digits=2,
-)
-runs = bench[bench["task"] == "predict"]
-rates = 100_000 * runs["seconds"].diff() / runs["pairs"].diff()
-say(
-    f"Each further 100,000 pairs cost {rates.iloc[1]:.1f} seconds up to "
-    f"{runs['pairs'].iloc[1]:,} pairs, and {rates.iloc[2]:.1f} from there to "
-    f"{runs['pairs'].iloc[2]:,}. The rest is the time to start."
-)
+headings = {"pairs": "Pairs", "seconds": "Seconds", "peak_mb": "Peak MB", "peer": "Against"}
+headings |= {"peer_seconds": "Its seconds", "ratio": "Times as long"}
+shown = bench[list(headings)].rename(columns=headings)
+caption = f"The time of locative predict, on {bench['machine'][0]}."
+show_table(shown, "bench-predict", caption, bench["corpus"][0], digits=2)

@@ -1,4 +1,4 @@
-"""Time `locative predict` from CSV to CSV, and `locative --help`, as whole processes.
+"""Time `locative predict` beside pandas, each as a whole process.
 
 Run `python -m studies.bench_predict` on an idle machine. It writes `results/bench_predict.csv`.
 """
@@ -12,7 +12,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-SIZES = (100_000, 300_000, 1_000_000)
+#: Each size of table, and how many runs its median is taken from.
+SIZES = {100_000: 3, 1_000_000: 3, 5_000_000: 1}
+COPY = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
 RESULTS = Path("results/bench_predict.csv")
 
 
@@ -36,31 +38,40 @@ def write_pairs(path: Path, n_pairs: int) -> None:
 
 
 def measure(*arguments: str | Path) -> dict[str, float]:
-    """Run the command line, and give its wall time, processor time and peak memory."""
+    """Run Python with these arguments, and give its wall time, processor time and peak memory."""
     start = time.perf_counter()
-    command = [sys.executable, "-m", "locative", *arguments]
+    command = [sys.executable, *arguments]
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     if status:
         raise SystemExit(f"{command} failed.")
     return {
-        "seconds": round(time.perf_counter() - start, 2),
+        "seconds": round(time.perf_counter() - start, 3),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
         "peak_mb": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)),
     }
 
 
+def beside(ours: list[str | Path], peer: list[str | Path], runs: int) -> dict[str, float]:
+    """Our command's median run and the peer's, taken in turns."""
+    both = [(measure("-m", "locative", *ours), measure("-c", *peer)) for _ in range(runs)]
+    own, other = (
+        sorted(side, key=lambda run: run["seconds"])[runs // 2] for side in zip(*both, strict=True)
+    )
+    ratio = round(own["seconds"] / other["seconds"], 2)
+    return own | {"peer_seconds": other["seconds"], "ratio": ratio}
+
+
 def main() -> None:
-    helps = sorted((measure("--help") for _ in range(5)), key=lambda run: run["seconds"])
-    rows = [{"task": "--help", "pairs": 0} | helps[2]]
+    start = beside(["predict", "examples/street.csv"], ["import pandas"], 9)
+    rows = [{"pairs": 3, "peer": "importing pandas"} | start]
     with TemporaryDirectory() as folder:
-        source, output = Path(folder, "pairs.csv"), Path(folder, "predicted.csv")
-        for n_pairs in SIZES:
+        source, output, copy = (Path(folder, f"{name}.csv") for name in ("in", "out", "copy"))
+        for n_pairs, runs in SIZES.items():
             # A child's peak memory starts from its parent's, so the parent must stay small.
             with get_context("spawn").Pool(1) as pool:
                 pool.apply(write_pairs, (source, n_pairs))
-            rows.append(
-                {"task": "predict", "pairs": n_pairs} | measure("predict", source, "-o", output)
-            )
+            found = beside(["predict", source, "-o", output], [COPY, source, copy], runs)
+            rows.append({"pairs": n_pairs, "peer": "pandas reading and writing it"} | found)
             with output.open("rb") as lines:
                 if sum(1 for _ in lines) != n_pairs + 1:
                     raise SystemExit("The output has lost rows.")

@@ -5,15 +5,12 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 from locative.errors import NotSupported
-from locative.metrics import accuracy, evaluate, macro_recall
-from locative.relations.corpus import ROLES, Corpus, hold_out, label_matrix
+from locative.metrics import accuracy
+from locative.relations.corpus import ROLES, Corpus
 from locative.relations.encoding import PairEncoder
 from locative.relations.features import BoxFeatures
-from locative.relations.model import RelationModel
 from locative.relations.network import NetworkLabeller
-from locative.relations.training import train_network
 from locative.sweep import sweep
-from locative.verdicts import Estimate, bootstrap
 from studies.rivals import Result, class_keys, grow_tree, normalised, portable
 
 MIN_PAIRS = 30
@@ -112,73 +109,3 @@ def _rule(tests: dict[tuple[str, str], float]) -> str:
         if name in BoxFeatures.names:
             parts.append(f"{name.replace(':', '')} {sign} {cut:.2f}".replace("-", "−"))
     return "; ".join(parts) or "every pair"
-
-
-def model_scores(model: RelationModel, pairs: pd.DataFrame) -> pd.DataFrame:
-    """A trained model's scores on labelled pairs, at both its points, beside its baselines."""
-    Y, scores = label_matrix(pairs["prepositions"], model.labels_), model.decision_function(pairs)
-    answers = model.baselines(pairs) | {
-        point: model.select(scores, point) for point in model.points_
-    }
-    table = pd.DataFrame({name: evaluate(Y, sets) for name, sets in answers.items()}).T
-    table["macro_10"] = [macro_recall(Y, sets, min_support=10) for sets in answers.values()]
-    headings = ["Set size", "Accuracy", "Precision", "Recall", "F1", "Macro recall"]
-    return table.set_axis([*headings, "…of labels with 10 pairs"], axis=1).rename_axis("Answer")
-
-
-def model_interval(model: RelationModel, pairs: pd.DataFrame) -> Estimate:
-    """A trained model's accuracy on labelled pairs, with a bootstrap over images."""
-    Y, sets = label_matrix(pairs["prepositions"], model.labels_), model.predict(pairs)
-    return bootstrap(lambda weights: accuracy(Y, sets, weights), pairs["image"])
-
-
-def label_scores(model: RelationModel, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Each preposition's precision and recall at both of a model's points."""
-    Y, scores = label_matrix(pairs["prepositions"], model.labels_), model.decision_function(pairs)
-    labels = pd.Index(model.labels_, name="Preposition")
-    table = {("", "Pairs"): pd.Series(Y.sum(axis=0), labels)}
-    for point in model.points_:
-        sets = model.select(scores, point)
-        hits = pd.Series((Y * sets).sum(axis=0), labels)
-        table[point, "Precision"] = hits / sets.sum(axis=0)
-        table[point, "Recall"] = hits / Y.sum(axis=0)
-    return pd.DataFrame(table).sort_values(("", "Pairs"), ascending=False, kind="stable")
-
-
-def _without_classes(corpus: Corpus, hidden: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    fit = corpus.development & ~corpus.pairs[list(ROLES)].isin(hidden).any(axis=1).to_numpy()
-    vectors = {name: row for name, row in corpus.glove.items() if name not in hidden}
-    encoder = PairEncoder.fit(corpus.pairs[fit], vectors)
-    network = NetworkLabeller(n_networks=1, random_state=0)
-    train_network(network, encoder, corpus.pairs[fit], corpus.Y[fit])
-    with_vector, without = (
-        encoder.inputs(corpus.pairs[corpus.test], v) for v in (corpus.glove, {})
-    )
-    return network.predict_proba(with_vector), network.predict_proba(without)
-
-
-def new_classes(corpus: Corpus, model: RelationModel) -> pd.DataFrame:
-    """What it costs to meet a class that training lacked, on the test pairs that have one.
-
-    Two networks each train without a different fifth of the classes, and never without the
-    commonest. `model`, which saw every class, answers the same pairs.
-    """
-    pairs, Y = corpus.pairs[corpus.test], corpus.Y[corpus.test]
-    names = corpus.pairs[list(ROLES)].stack().value_counts().index[1:].sort_values()
-    first = names[hold_out(names)]
-    folds = [list(first), list(names.difference(first)[hold_out(names.difference(first), 0.25)])]
-    tasks = [{"hidden": fold} for fold in folds]
-    runs = sweep(_without_classes, tasks, shared={"corpus": portable(corpus)}, label="new classes")
-    masks = [pairs[list(ROLES)].isin(fold).any(axis=1).to_numpy() for fold in folds]
-    nameless = model.decision_function(pairs.assign(subject="?", object="?"))
-    cases = {
-        "the class was in training": [model.decision_function(pairs)] * 2,
-        "a new class, with its word vector": [run[0] for run in runs],
-        "a new class, with no vector": [run[1] for run in runs],
-        "neither class has a name": [nameless] * 2,
-    }
-    truth, rows = np.vstack([Y[mask] for mask in masks]), {}
-    for case, scores in cases.items():
-        sets = model.select(np.vstack([s[mask] for s, mask in zip(scores, masks, strict=True)]))
-        rows[case] = {"Test pairs": len(truth), "Accuracy": accuracy(truth, sets)}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Case")

@@ -1,16 +1,60 @@
-"""Rebuild the model that ships in the package: `python -m studies.ready_model`."""
+"""Rebuild the model that ships in the package: `python -m studies.ready_model`.
 
+Two ensembles teach it: one of which words VRD's annotators chose, and a `Judge` of what is true.
+Each is distilled into one small network, so that a million pairs take seconds.
+"""
+
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from locative.datasets.ready import READY_MODEL
-from locative.datasets.vectors import read_glove
+from locative.datasets.vectors import CLASS_VECTORS, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
-from locative.io.models import save_relation_model
-from locative.relations.model import RelationModel
-from locative.relations.names import COCO_CLASSES, VOC_CLASSES
+from locative.datasets.vsr import read_vsr
+from locative.io.models import write_predictor
+from locative.relations.baselines import ClassPairs
+from locative.relations.boxes import OFFSETS, Boxes, reversed_pairs
+from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
+from locative.relations.encoding import PairEncoder
+from locative.relations.inference import NetworkScorer, sigmoid, softmax
+from locative.relations.meanings import ENGLISH, LEFT, RIGHT
+from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
+from locative.relations.network import Lesson, NetworkLabeller, judgements, train
+from locative.relations.predictor import by_chunks
+from locative.relations.sets import choose_points, operating_points
+from locative.relations.training import clustered, halved, held_out_images, train_network
+from locative.relations.truth import Truth, TruthPredictor
+from locative.relations.votes import fingerprints
+from studies.truth.evidence import moved
+from studies.truth.judge import Judge
+from studies.truth.measures import every_pair, without_test_images
+from studies.truth.rule import cues, over
 
-#: More networks than the default, since this model is trained once for everyone.
-NETWORK = {"n_networks": 6}
+LABELS = sorted(word for words in ENGLISH.meanings.values() for word in words)
+STUDENT = {"n_networks": 1, "dropout": 0.0, "input_dropout": 0.0, "weight_decay": 0.03}
+NATURAL, TRUTH = {"hidden": (192, 192), "epochs": 45}, {"hidden": (128, 128), "epochs": 30}
+PASS = 100_000
+#: The offsets at which a word's chance has faded to nothing, whatever its network says.
+LIMITS = {
+    **dict.fromkeys(["on", "on the top of", "in", "inside", "against"], {"gap": 0.02}),
+    **dict.fromkeys(["above", "over"], {"down": 0.3}),
+    **dict.fromkeys(["below", "under", "beneath"], {"up": 0.3}),
+    **dict.fromkeys(ENGLISH.meanings["near"], {"gap": 0.6}),
+    "adjacent to": {"gap": 0.06},
+    LEFT: {"right": 1e-3},
+    RIGHT: {"left": 1e-3},
+}
+UPRIGHT = [word for meaning in ("on", "in", "above", "under") for word in ENGLISH.meanings[meaning]]
+LEVEL = [word for meaning in ("behind", "front", "near") for word in ENGLISH.meanings[meaning]]
+DEPTH_DOUBT = 0.2
+#: The landmarks that something may be "inside", as against merely "in". The list is our own.
+HOLDERS = (
+    "aeroplane|airplane|backpack|bag|basket|boat|bottle|bowl|box|building|bus|cabinet|can|car|cup|"
+    "handbag|luggage|microwave|oven|plane|pot|refrigerator|sink|suitcase|toaster|toilet|train|"
+    "trash can|truck|van|vase|wine glass"
+).split("|")
 
 
 def other_relations() -> pd.DataFrame:
@@ -20,30 +64,144 @@ def other_relations() -> pd.DataFrame:
     return pairs.assign(prepositions=rest)[rest.map(len) > 0]
 
 
-def facts(model: RelationModel) -> pd.DataFrame:
-    """What the model card says of the ready model's size and settings."""
-    networks, encoder = model.predictor_.scorer.networks, model.predictor_.scorer.encoder
-    widths = ", ".join(str(len(bias)) for _, bias in networks[0][:-1])
-    rows = {
-        "File": f"{READY_MODEL.stat().st_size / 1e6:.1f} MB",
-        "Networks": f"{len(networks)}, each with hidden layers of {widths} units",
-        "Prepositions": f"{len(model.labels_)}",
-        "Training labels": f"{model.predictor_.class_pairs.counts.sum():,}",
-        "Classes seen in training": f"{len(encoder.codes)}",
-        "COCO and VOC names known only by vector": f"{len(encoder.names) - len(encoder.codes)}",
+def speakers(pairs: pd.DataFrame, vectors: Vectors, n_networks: int) -> NetworkScorer:
+    """Networks that have learnt which of `LABELS` VRD's annotators chose for these pairs."""
+    encoder, Y = PairEncoder.fit(pairs, vectors), label_matrix(pairs["prepositions"], LABELS)
+    others = other_relations()
+    labeller = NetworkLabeller(n_networks=n_networks, random_state=0)
+    train_network(labeller, encoder, pairs, Y, others[others["image"].isin(pairs["image"])])
+    return NetworkScorer(encoder, labeller.networks_, labeller.prior_, np.empty(0), np.empty(0))
+
+
+def true_words(
+    judge: Judge, pairs: pd.DataFrame, shares: pd.DataFrame, turned: pd.DataFrame
+) -> pd.DataFrame:
+    """Each word's chance: its meaning's, lowered by a rule where the word says more than that.
+
+    `shares` are the annotators' likely choices for these pairs, and `turned` for their reverses.
+    """
+    meant, back = (judge.heads(seen).apply(sigmoid) for seen in (pairs, reversed_pairs(pairs)))
+    c = cues(pairs)
+    stacked = 1 - over(c["right"].abs(), 1.0, 0.1)
+    joined = np.max([side[m] for side in (meant, back) for m in ("on", "in")], axis=0)
+    abreast = (1 - over(c["up"].abs(), 1.2, 0.15)) * (1 - over(joined, 0.7, 0.06))
+    meant["on"] *= 1 - over(c["hangs below"], 0.3, 0.06) * over(-c["up"], 0.3, 0.08)
+    # Higher in the picture may mean further back. The words that people would choose tell which.
+    either = shares + turned
+    upright = np.log(either[UPRIGHT].sum(axis=1) / either[LEVEL].sum(axis=1))
+    for meaning in ("above", "under"):
+        meant[meaning] *= 1 - DEPTH_DOUBT * over(-upright, 1.5, 0.4)
+    holder = pairs["object"].map(class_key).isin(map(class_key, HOLDERS)).to_numpy()
+    narrower = {
+        "on the top of": over(c["up"], 0.15, 0.07) * (1 - over(c["starts lower"], 0.3, 0.1)),
+        "inside": holder * over(c["covered"], 0.6, 0.08),
+        **dict.fromkeys(["over", "under", "beneath"], stacked * over(upright, -0.2, 0.3)),
+        **dict.fromkeys(
+            ["next to", "beside", "by"], abreast * (1 - over(c["gap in sides"], 1.2, 0.2))
+        ),
+        "adjacent to": abreast
+        * over(c["right"].abs(), 0.6, 0.1)
+        * (1 - over(c["gap in sides"], 0.15, 0.04)),
+        "at": over(shares["at"], 0.08, 0.015),
     }
-    for name, point in model.points_.items():
-        rows[f"The {name} point"] = f"t = {point['threshold']:g}, b = {point['balance']:g}"
-    return pd.Series(rows, name="Value").rename_axis("Property").to_frame()
+    # Where many annotators would choose a word, it is as true as its meaning.
+    scale = {w: np.maximum(rule, over(shares[w], 0.3, 0.04)) for w, rule in narrower.items()}
+    return pd.DataFrame({w: meant[ENGLISH.meaning(w)] * scale.get(w, 1) for w in LABELS})
+
+
+def scenes(vrd: pd.DataFrame, vsr: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The pairs that the teachers are asked about: real ones, moved ones, and renamed ones."""
+    rng = np.random.default_rng(0)
+    vrd, vsr = vrd[PAIR_COLUMNS], vsr[PAIR_COLUMNS]
+    real = pd.concat([vrd, vrd, vsr, vsr, reversed_pairs(vsr)], ignore_index=True)
+    every = every_pair(read_vrd(spatial=False).query("split == 'train'"))[PAIR_COLUMNS]
+    renamed = [real.assign(**{role: rng.choice(names, len(real))}) for role in ROLES]
+    shifted = [moved(real, rng, reach) for reach in (0.05, 0.1, 0.15, 0.25, 0.5, 1, 2)]
+    parts = [real, real, reversed_pairs(real), every.sample(100_000, random_state=0)]
+    parts += [*shifted, *(moved(table, rng, 0.3) for table in renamed)]
+    return pd.concat(parts, ignore_index=True)
+
+
+def distil(
+    encoder: PairEncoder, pairs: pd.DataFrame, targets: np.ndarray, *, natural: bool
+) -> list:
+    """One small network that gives these `targets`: shares if `natural`, and else chances."""
+    targets = ENGLISH.reflected(
+        targets.T.astype(np.float32), LABELS, Boxes.of(pairs).faces_left()
+    ).T
+    size = encoder.vectors.shape[1]
+
+    def lesson(rng: np.random.Generator) -> Lesson:
+        rows = np.sort(rng.choice(len(pairs), PASS, replace=False))
+        X, wanted = encoder.inputs(pairs.iloc[rows], rng=rng), targets[rows]
+        for start in (0, encoder.width):  # A class with no code is new, so its vector is too.
+            words, code = X[:, start : start + size], X[:, start + size]
+            new = (code == 0) & (words[:, 0] != 0)
+            words[new] += rng.normal(0, 0.5, (new.sum(), size))
+        if not natural:
+            return judgements(X, wanted, np.ones_like(wanted))
+        votes = np.column_stack([wanted, np.zeros(len(rows), np.float32)])  # never "no label"
+        return Lesson(X, votes.shape[1], lambda rows, out: softmax(out) - votes[rows])
+
+    settings = NetworkLabeller(random_state=0, **STUDENT, **(NATURAL if natural else TRUTH))
+    return halved(train(settings, lesson))
+
+
+def taught(
+    vrd: pd.DataFrame, vsr: pd.DataFrame, vectors: Vectors, speaker: NetworkScorer, judge: Judge
+) -> TruthPredictor:
+    """The ready model, but for its operating points."""
+    pairs = scenes(vrd, vsr, sorted(vectors))
+    shares, turned = (
+        pd.DataFrame(by_chunks(speaker.scores, seen), columns=LABELS)
+        for seen in (pairs, reversed_pairs(pairs))
+    )
+    blocks = (slice(start, start + PASS) for start in range(0, len(pairs), PASS))
+    parts = ([t[rows].reset_index(drop=True) for t in (pairs, shares, turned)] for rows in blocks)
+    chances = np.concatenate([true_words(judge, *part) for part in parts])
+    # VRD's annotators never say "far from". Where it is true, it takes up to half of the choice.
+    far = chances[:, LABELS.index("far from")] ** 2 / 2
+    shares = shares.div(shares.sum(axis=1), axis=0).mul(1 - far, axis=0).assign(**{"far from": far})
+
+    encoder = PairEncoder.fit(pairs.sample(PASS, random_state=0), vectors, mirrorless=True)
+    Y = label_matrix(vrd["prepositions"], LABELS)
+    prior = np.where(Y.any(axis=0), Y.mean(axis=0), Y.mean())
+    networks = distil(encoder, pairs, shares.to_numpy(), natural=True)
+    scorer = clustered(NetworkScorer(encoder, networks, prior, np.empty(0), np.empty(0)), vrd, Y, 0)
+    limits = np.array(
+        [[LIMITS.get(w, {}).get(o, np.inf) for o in OFFSETS] for w in LABELS], np.float32
+    )
+    rate = np.ones(len(LABELS), np.float32)
+    truth = Truth(distil(encoder, pairs, chances, natural=False), rate, limits, ENGLISH)
+    parameters = {"kind": "best", "network": STUDENT | NATURAL, "random_state": 0}
+    seen = np.unique(np.concatenate([fingerprints(vrd), fingerprints(vsr)]))
+    return TruthPredictor(
+        LABELS, scorer, prior, {}, ClassPairs.count(vrd, Y), parameters, seen, truth=truth
+    )
+
+
+def held_out_points(vrd: pd.DataFrame, vectors: Vectors) -> dict[str, dict[str, float]]:
+    """What `--natural` and `--balanced` use, chosen with a network that never saw some images."""
+    Y = label_matrix(vrd["prepositions"], LABELS)
+    held = held_out_images(vrd, Y, 0)
+    trial = speakers(vrd[~held], vectors, 1)
+    return choose_points(operating_points(trial.scores(vrd[held]), Y[held], trial.prior))
+
+
+def training_data() -> tuple[pd.DataFrame, pd.DataFrame, Vectors]:
+    """VRD's training pairs that have one of our words, VSR less its test images, and the vectors."""
+    vrd = read_vrd().query("split == 'train'").reset_index(drop=True)
+    vrd = vrd[label_matrix(vrd["prepositions"], LABELS).any(axis=1)]
+    vectors = keyed_vectors(read_glove([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES]), [])
+    return vrd, without_test_images(read_vsr()), vectors
 
 
 def main() -> None:
-    vectors = read_glove([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES])
-    model = RelationModel(vectors=vectors, network=NETWORK)
-    model.fit(read_vrd().query("split == 'train'"), others=other_relations())
-    save_relation_model(model, READY_MODEL)
+    vrd, vsr, vectors = training_data()
+    np.savez_compressed(CLASS_VECTORS, names=list(vectors), vectors=list(vectors.values()))
+    model = taught(vrd, vsr, vectors, speakers(vrd, vectors, 6), Judge.fit(vsr))
+    write_predictor(replace(model, points=held_out_points(vrd, vectors)), READY_MODEL)
     print(f"Wrote {READY_MODEL.name}: {READY_MODEL.stat().st_size / 1e6:.2f} MB.")
-    print(f"On held-out training images:\n{pd.DataFrame(model.points_).T.round(3)}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from locative.errors import InputError
 from locative.io.files import listed
 from locative.io.pairs import as_pairs
 from locative.progress import track
-from locative.relations.corpus import ROLES
+from locative.relations.corpus import ROLES, vocabulary
 from locative.relations.inference import NetworkScorer
 from locative.relations.predictor import Answers, Predictor
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 BLOCK = 65_536
 MOST_NAMED = 50
-MAX_LABELS = 200
 ANSWERS = ["predicted", "scores"]
 
 
@@ -137,13 +136,8 @@ def fit(
     from locative.relations.model import RelationModel
     from locative.relations.votes import merge_votes
 
-    training = _training_rows(as_pairs(pairs))
-    if len(words := set().union(*training["prepositions"])) > MAX_LABELS:
-        raise InputError(
-            f"These pairs have {len(words):,} different prepositions, past the limit of "
-            f"{MAX_LABELS}. Is that the right column? It holds {listed(map(repr, sorted(words)))}."
-        )
     training = _training_rows(merge_votes(as_pairs(pairs), settings.get("groups")))
+    vocabulary(training)  # which refuses too many words, before any long work
     labelled = training["prepositions"].map(bool)
     if kind == "best" and "false_prepositions" in training:
         labelled |= training["false_prepositions"].map(bool)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501  (the options read best one to a line)
 
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -51,7 +52,8 @@ def predict(
     as_text = output and output.suffix.lower() == ".txt"
     chosen = form or ("sentences" if as_text else out.table_format(output))
     options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
-    fitted, pairs, among = open_model(model), reading.blocks(source), None
+    fitted, among = open_model(model), None
+    pairs = _blocks(source, reading, fitted)
     if (spoken := draw or chosen == "sentences") and (gap := reading.max_gap) is not None:
         among = read_uncut(source, reading)  # so that the cut renumbers no object
         if "subject" in among:
@@ -84,16 +86,29 @@ def explain(
     reading: Reading,
 ) -> None:
     """Show one pair's cluster, and the training pairs nearest to it."""
+    import pandas as pd
+
     from locative.io.output import write_lines
     from locative.report.summaries import explanation_lines
 
-    fitted, pairs = open_model(model), reading.pairs(source)
+    fitted = open_model(model)
+    pairs = pd.concat(_blocks(source, reading, fitted))
     if pair > len(pairs):
         raise InputError(f"There is no pair {pair}: {source} gives {len(pairs):,}.")
     table = read_labelled(training, reading.skip_invalid, reading.encoding) if training else None
     found = locative.explain(pairs.iloc[[pair - 1]], fitted, table, neighbours)
     sentence = locative.sentences(found.prediction).iloc[0]
     write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] != "best"))
+
+
+def _blocks(source: Path, reading: Reading, model: Any) -> Iterator[Any]:
+    """The pairs to predict. A model of the user's own columns needs them read as numbers."""
+    if not getattr(model.scorer, "columns", None):
+        return reading.blocks(source)
+    pairs = locative.read_pairs(
+        source, skip_invalid=reading.skip_invalid, encoding=reading.encoding
+    )
+    return iter([pairs if reading.max_gap is None else locative.near_pairs(pairs, reading.max_gap)])
 
 
 def read_uncut(source: Path, reading: Reading) -> Any:

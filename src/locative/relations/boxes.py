@@ -50,8 +50,8 @@ def box_features(
     """Each feature under the name `group: feature`, from edges as shares of the image's sides.
 
     Offsets pass through `arcsinh`, which is linear near 0 and logarithmic far from it: whether
-    two edges touch matters more than how far apart they are. `book/_static/explorer.js` computes
-    the same features in the same order.
+    two edges touch matters more than how far apart they are. `book/_static/explorer-answers.js`
+    computes the same features in the same order.
     """
     edges = dict(zip(ROLES, (subject, landmark), strict=True))
     sizes = {role: edge[2:] - edge[:2] for role, edge in edges.items()}

@@ -1,0 +1,106 @@
+"""What the ready model promises of any two boxes, and what it says of plain scenes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import locative
+from locative.relations.boxes import Boxes, mirrored, reversed_pairs
+from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.meanings import ENGLISH, FRONT, LEFT, RIGHT
+from locative.relations.names import COCO_CLASSES
+from locative.relations.truth import LIKELY
+
+pytestmark = pytest.mark.filterwarnings("ignore:No word vector")
+
+
+@pytest.fixture(
+    scope="module", params=[COCO_CLASSES, ["zzz", "qqq", "person"]], ids=["known", "new"]
+)
+def pairs(request):
+    """Boxes on a coarse grid, so that many are level, touching or equal; then boxes off it."""
+    rng, n = np.random.default_rng(0), 4000
+    table = pd.DataFrame({"image": "a", "image_width": 640.0, "image_height": [480.0] * n})
+    for role in ("subject", "object"):
+        table[role] = rng.choice(request.param, n)
+        for axis, side in (("x", 640), ("y", 480)):
+            grid = np.sort([rng.choice(9, 2, replace=False) for _ in range(n // 2)]) * side / 8
+            ends = np.vstack([grid, np.sort(rng.uniform(0, side, (n // 2, 2)))])
+            table[[f"{role}_{axis}min", f"{role}_{axis}max"]] = ends
+    return table[PAIR_COLUMNS]
+
+
+def chances(pairs):
+    model = locative.ready_model()
+    return pd.DataFrame(model.decision_function(pairs), columns=model.labels_)
+
+
+def test_a_mirror_only_swaps_left_and_right(pairs):
+    own, seen = chances(pairs), chances(mirrored(pairs)).rename(columns={LEFT: RIGHT, RIGHT: LEFT})
+    assert_allclose(seen[own.columns], own, atol=1e-4)
+
+
+def test_converses_have_one_chance(pairs):
+    own, back = chances(pairs), chances(reversed_pairs(pairs))
+    for word in own:
+        if converse := ENGLISH.converse(word):
+            assert_allclose(own[word], back[converse], atol=1e-4, err_msg=word)
+
+
+def test_nothing_contradicts(pairs):
+    own, back = chances(pairs), chances(reversed_pairs(pairs))
+    opposed = [(LEFT, RIGHT), ("above", "below"), ("over", "under"), ("behind", FRONT)]
+    opposed += [("far from", word) for word in ("near", "next to", "on", "in", "against")]
+    for one, other in opposed:
+        assert (own[one] + own[other]).max() < 1.001, (one, other)
+    for word in ("on", "in", "above", "under", "behind", LEFT):
+        assert (own[word] > LIKELY).any()
+        assert (own[word] + back[word]).max() < 1.001, word
+
+
+def test_contact_needs_contact_and_a_narrow_word_its_plain_one(pairs):
+    own, apart = chances(pairs), Boxes.of(pairs).offsets()[0] > 0.02
+    assert apart.any()
+    assert not own.loc[apart, ["on", "on the top of", "in", "inside", "against"]].any(axis=None)
+    for plain, *narrower in ENGLISH.meanings.values():
+        assert own[narrower].le(own[plain], axis=0).all(axis=None)
+
+
+def test_the_options_only_reorder_or_cut_the_true_words(pairs):
+    result = locative.predict(pairs, all_scores=True)
+    every, own = result["predicted"], chances(pairs)
+    assert np.array_equal(locative.label_matrix(every, own.columns), own > LIKELY)
+    assert all(
+        s == row[f"score_{w}"]
+        for _, row in result[:50].iterrows()
+        for w, s in zip(row["predicted"], row["scores"], strict=True)
+    )
+    balanced = locative.predict(pairs, balanced=True)["predicted"]
+    assert balanced.map(set).equals(every.map(set)) and not balanced.equals(every)
+    natural = locative.predict(pairs, natural=True)["predicted"]
+    assert set(natural.map(len)) == {0, 1, 2}
+    assert all(few == words[: max(len(few), 1)] for few, words in zip(natural, every, strict=True))
+    strict = locative.predict(pairs, threshold=0.9)["predicted"]
+    assert np.array_equal(locative.label_matrix(strict, own.columns), own > 0.9)
+
+
+TABLE, PERSON = ("dining table", 180, 220, 460, 400), ("person", 60, 120, 160, 420)
+
+
+@pytest.mark.parametrize(
+    ("subject", "landmark", "true", "false"),
+    [
+        (("cup", 290, 190, 330, 240), TABLE, {"on", "above"}, {"under", "far from"}),
+        (("cup", 290, 385, 330, 435), TABLE, {"below"}, {"on", "above"}),
+        (("hat", 85, 105, 135, 140), PERSON, {"on"}, {"under", "far from"}),
+        (("hat", 540, 105, 590, 140), PERSON, {"far from", RIGHT}, {"on", "near", LEFT}),
+        (("dog", 165, 340, 260, 420), PERSON, {"next to", RIGHT}, {"on", "in", "far from"}),
+        (("person", 250, 150, 290, 200), ("bus", 100, 80, 560, 380), {"in"}, {"far from"}),
+        (("umbrella", 30, 50, 190, 125), PERSON, {"over"}, {"under", "in"}),
+    ],
+)
+def test_plain_scenes(subject, landmark, true, false):
+    pair = pd.DataFrame([["a", 640, 480, *subject, *landmark]], columns=PAIR_COLUMNS)
+    (said,) = locative.predict(pair)["predicted"]
+    assert true <= set(said) and not false & set(said)
