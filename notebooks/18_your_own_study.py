@@ -17,7 +17,7 @@
 
 # %%
 import locative
-from studies.notebook import say, show_figure, show_table, show_verdicts
+from studies.notebook import quoted, say, show_figure, show_table, show_verdicts
 
 rows = locative.read_leeds()
 shown = ["image", "subject", "object", "annotator", "prepositions", "support"]
@@ -69,11 +69,13 @@ corpus = locative.load_corpus(rows, title="the Leeds study", exhaustive=True, gr
 corpus.feature_sets
 
 # %% tags=["remove-input"]
+lacking = f"We have no GloVe vector for {quoted(corpus.stand_ins)}, so random ones stand in."
 say(f"""
     The {len(rows)} judgements have become **{len(corpus.pairs)} pairs** in
     {corpus.pairs["image"].nunique()} scenes, with {corpus.Y.sum(axis=1).mean():.2f} labels per
     pair. With so few, every interval below is wide. Splits deal out whole scenes, so no pair or
     scene is ever on both sides of one.
+    {lacking if corpus.stand_ins else ""}
 """)
 
 # %% [markdown]

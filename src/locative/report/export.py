@@ -40,9 +40,11 @@ def export(result: Any, path: str | Path, digits: int = 3) -> None:
             with rc_context({"pdf.fonttype": 42}):
                 figure.savefig(scratch, format=suffix[1:])
             return
-        table = _numbers(figure) if figure else pd.DataFrame(result)
-        table = table.map(lambda c: "|".join(map(str, c)) if isinstance(c, tuple) else c)
-        corpus = getattr(result, "attrs", {}).get("corpus")
+        table = _numbers(figure) if figure else result
+        corpus = table.attrs.get("corpus")
+        table = pd.DataFrame(table).map(
+            lambda c: "|".join(map(str, c)) if isinstance(c, tuple) else c
+        )
         if suffix == ".tex":
             note = f"% Corpus: {' '.join(corpus.split())}\n" if corpus else ""
             scratch.write_text(note + latex(table, digits), encoding="utf-8")

@@ -1,0 +1,18 @@
+import re
+from pathlib import Path
+
+import locative
+
+PAGE = (Path(__file__).parents[1] / "book/api.md").read_text(encoding="utf-8")
+
+
+def test_the_manual_lists_every_top_level_name():
+    listed = re.findall(r":: locative\.(\w+)$", PAGE, re.MULTILINE)
+    assert set(locative.__all__) <= set(listed)
+
+
+def test_the_first_example_runs(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1])
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], names)
+    assert names["model"].score(names["pairs"], names["pairs"]["prepositions"]) > 0.3
