@@ -9,6 +9,7 @@ import locative
 from locative.errors import InputError
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.measures import PEOPLE
+from locative.report.summaries import evaluation_table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -125,3 +126,18 @@ def test_the_validation_split_is_what_chooses():
     )
     for table, group in ((pairs, "b"), (pairs.drop(columns="split"), "a")):
         assert locative.fit(table, "paper").predictor_.scorer.columns[0] == f"{group}:x"
+
+
+def test_a_true_word_that_the_labels_leave_out_is_not_punished():
+    cup = ["a", 320, 240, "cup", 140, 90, 170, 130, "table", 60, 120, 260, 220]
+    pairs = pd.DataFrame([cup], columns=PAIR_COLUMNS)
+    (every,), (natural,) = (locative.predict(pairs, natural=n)["predicted"] for n in (False, True))
+    assert len(every) > len(natural)
+    pairs["prepositions"] = [natural]
+    scores = locative.evaluate(pairs)
+    assert (scores["answers"], scores["accuracy"], scores["labels_found"]) == ("natural", 1, 1)
+    assert list(evaluation_table(scores))[:2] == ["labels_found", "first_word"]
+    assert locative.evaluate(pairs, exhaustive=True)["accuracy"] == len(natural) / len(every)
+    # The model has no such word, but has one of the same meaning.
+    scores = locative.evaluate(pairs.assign(prepositions="on top of"))
+    assert (scores["by_meaning"], scores["labels_found"], scores["first_word"]) == (True, 1, 0)

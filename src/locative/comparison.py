@@ -63,14 +63,12 @@ class Comparison:
         Each score has a 95% interval over images and seeds. Without `intervals`, it has its
         standard deviation over seeds, as in the paper. `Clusters` counts those with members.
         """
-        rows = {
-            n: {**self.settings.get(n, {}), **_scores(m, intervals)}
-            for n, m in self._models.items()
-        }
-        levels = max(len(name) if isinstance(name, tuple) else 1 for name in rows)
-        for name, scored in self._people.items():
-            rows[(name, *[""] * (levels - 1)) if levels > 1 else name] = _scores(scored, intervals)
-        table = pd.DataFrame(list(rows.values()), pd.Index(list(rows)))
+        scored = self._models | self._people
+        rows = [{**self.settings.get(n, {}), **_scores(m, intervals)} for n, m in scored.items()]
+        names = [name if isinstance(name, tuple) else (name,) for name in scored]
+        levels = max(map(len, names))
+        padded = [(*name, *[""] * (levels - len(name))) for name in names]
+        table = pd.DataFrame(rows, pd.Index(padded if levels > 1 else list(scored)))
         first = list(dict.fromkeys(key for given in self.settings.values() for key in given))
         table = table[[*first, *table.columns.drop(first)]]
         return self._titled(table if levels > 1 else table.rename_axis("Model"))

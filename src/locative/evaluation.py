@@ -13,7 +13,8 @@ from locative.errors import InputError
 from locative.io.files import listed
 from locative.io.pairs import as_pairs
 from locative.relations.baselines import ClassPairs
-from locative.relations.corpus import NONE, ROLES, fold_numbers, label_matrix, vocabulary
+from locative.relations.corpus import NONE, ROLES, fold_numbers, has_boxes, label_matrix, vocabulary
+from locative.relations.inference import NetworkScorer
 from locative.relations.measures import HEADINGS, Measure, measures, people
 from locative.relations.predictor import Predictor
 from locative.relations.votes import merge_votes, trained_on, translate, votes_for
@@ -57,6 +58,11 @@ def evaluate(
     models = dict(model) if isinstance(model, Mapping) else {"model": model}
     fixed = {n: predictor_of(m) for n, m in models.items() if folds is None or m is None}
     votes = translate(as_pairs(pairs), words)
+    if not has_boxes(votes) and any(isinstance(m.scorer, NetworkScorer) for m in fixed.values()):
+        raise InputError(
+            "These pairs have no boxes, which the ready model and other networks need. "
+            "Give a model that was fitted on their features, with --kind paper."
+        )
     groups = _own_columns((models | fixed).values(), votes)
     test, training, left_out = _rows(merge_votes(votes, groups), fixed, every=folds is not None)
     parts = [(test, training)]
@@ -115,13 +121,11 @@ def _rows(
             f"A model was fitted on every one of these {len(test):,} pairs, so none is left to "
             "score. Use --folds 5, or mark some images as test in a split column and fit again."
         )
-    left_out = {"unlabelled": int((wanted & ~judged).sum()), "trained_on": int(seen.sum())}
-    for count, why in zip(
-        left_out.values(), ("with no preposition", "that a model was fitted on"), strict=True
-    ):
-        if count:
-            warnings.warn(f"Left out {count:,} pairs {why}.", stacklevel=3)
-    return test[~seen], pairs[~wanted], left_out
+    if blank := int((wanted & ~judged).sum()):
+        warnings.warn(f"Left out {blank:,} pairs with no preposition.", stacklevel=3)
+    if fitted := int(seen.sum()):
+        warnings.warn(f"Left out {fitted:,} pairs that a model was fitted on.", stacklevel=3)
+    return test[~seen], pairs[~wanted], {"unlabelled": blank, "trained_on": fitted}
 
 
 def _refit(model: Any, pairs: pd.DataFrame) -> Predictor:
@@ -169,12 +173,12 @@ def _score(
     Y, given, meant = (label_matrix(sets, labels) for sets in (truth, chosen, every))
     kinds = np.array([meaning.get(word, word) for word in labels])
     meant = meant.astype(np.float32) @ (kinds[:, None] == kinds) > 0
-    first, counted = label_matrix([words[:1] for words in every], labels), Y.any(axis=1)
+    first, counted = label_matrix([words[:1] for words in every], labels), Y.sum(axis=1) > 0
     scored = measures(Y, [given], images, counted)
     del scored["micro_recall"]
     scored["labels_found"] = Measure.of([(Y * meant).sum(axis=1)], Y.sum(axis=1), images)
     scored["first_word"] = measures(Y, [first], images, counted)["accuracy"]
-    facts = {
+    facts: dict[str, Any] = {
         "answers": "natural" if natural else "all",
         "knows_training_pairs": bool(len(model.seen)),
         "by_meaning": bool(meaning),
@@ -216,7 +220,7 @@ def _baselines(trials: list[Trial], test: pd.DataFrame) -> dict[str, Any]:
     labels = sorted(set().union(*test["prepositions"], *(s for r in rules.values() for s in r)))
     Y, scores = label_matrix(test["prepositions"], labels), {}
     for rule, sets in rules.items():
-        scored = measures(Y, [label_matrix(sets, labels)], test["image"], Y.any(axis=1))
+        scored = measures(Y, [label_matrix(sets, labels)], test["image"], Y.sum(axis=1) > 0)
         scores[rule] = {name: _plain(scored[name].by_seed()[0]) for name in HEADINGS}
     source = "the train rows" if learnt else "the model's training pairs"
     return {"baselines": scores, "baselines_learnt_from": source}

@@ -71,6 +71,7 @@ def _home(module: str) -> list[Path]:
     """The folder of a module's top package, or its one file."""
     top = module.partition(".")[0]
     loaded = sys.modules.get(top) or sys.modules.get(module)
+    places: Iterable[str | None]
     if loaded is None:
         spec = find_spec(top)
         places = (spec.submodule_search_locations or [spec.origin]) if spec else []

@@ -52,7 +52,9 @@ def test_a_named_group_is_saved_and_needed(run):
     run("fit train.csv -o m --kind paper --group mine=gap,space:height --features mine --k 10")
     scores = run("evaluate new.csv -m m --json --word près=near")
     assert json.loads(scores.out)["accuracy"] > 0.7 and not scores.err
-    assert "no column gap" in run("evaluate lacking.csv -m m", 1).err
+    assert "predicted" in run("predict new.csv -m m").out
+    assert "no column gap" in run("predict lacking.csv -m m", 1).err
+    assert "no boxes" in run("evaluate new.csv", 1).err
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@
 import json
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
@@ -54,7 +54,7 @@ def fit(
         name: [c.strip() for c in columns.split(",")]
         for name, columns in _named(group, "--group").items()
     }
-    settings = {"features": features, "groups": groups or None, "n_clusters": k}
+    settings: dict[str, Any] = {"features": features, "groups": groups or None, "n_clusters": k}
     settings |= {"threshold": threshold, "likelihood": reading and LIKELIHOODS[reading]}
     if kind != Kind.paper and any(value is not None for value in settings.values()):
         raise BadParameter("--features, --group, --k, --threshold and --reading need --kind paper.")

@@ -17,7 +17,8 @@ from locative.relations.labeller import ClusterLabeller
 from locative.relations.network import NetworkLabeller
 from locative.relations.paper import paper_pipeline
 
-Meta, Arrays = dict[str, Any], dict[str, np.ndarray]
+Meta = dict[str, Any]
+Arrays = dict[str, np.ndarray]
 #: The only classes that a file can name, each with the parameters and fitted state that it keeps.
 PARTS: dict[Any, str] = {
     Pipeline: "steps",

@@ -21,7 +21,10 @@ def chart(table: pd.DataFrame, column: str = "Accuracy") -> Any:
             f"The table has no column {column!r}. It has {', '.join(map(str, table))}."
         )
     numbers, places = flatten(table[[column]]), range(len(table))
-    names = [", ".join(filter(None, n)) if isinstance(n, tuple) else str(n) for n in table.index]
+    names = [
+        ", ".join(filter(None, map(str, n))) if isinstance(n, tuple) else str(n)
+        for n in table.index
+    ]
     with styled():
         figure, axes = subplots(height=0.8 + 0.27 * len(table))
         if f"{column} low" in numbers:

@@ -57,11 +57,11 @@ def evaluation_lines(scores: dict[str, Any], source: str) -> Iterator[str]:
     yield f"\nBrackets hold 95% intervals over images, which need {FEWEST_IMAGES} or more images."
     if natural:
         yield "labels_found is the share of labels given. first_word is that word's accuracy alone."
-        yield f"From accuracy to set_size, {' and '.join(natural)} answers as with --natural."
+        yield f"Accuracy and the measures after it score the --natural answers of {_named(natural)}."
     if "statements" in first:
         yield f"The judged measures are over the {first['statements']:,} true or false statements."
     if meant := [name for name, model in models.items() if model["by_meaning"]]:
-        yield f"For {' and '.join(meant)}, a label is found if any word of its meaning is given."
+        yield f"For {_named(meant)}, a label is found if any word of its meaning is given."
     yield "The baselines give the commonest preposition, overall and for the two classes,"
     yield f"in {first['baselines_learnt_from']}."
 
@@ -80,6 +80,10 @@ def fit_lines(model: Any) -> Iterator[str]:
     yield f"Threshold {point['threshold']:g}. Validation accuracy {point['accuracy']:.3f}."
     if scorer.columns:
         yield f"To predict, it needs your columns {', '.join(scorer.columns)}."
+
+
+def _named(models: list[str]) -> str:
+    return "the model" if models == ["model"] else " and ".join(models)
 
 
 def _text(table: pd.DataFrame, title: str | None = None) -> str:
