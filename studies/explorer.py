@@ -7,10 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from locative.datasets.ready import ready_model
+from locative.datasets.ready import ready_predictor
 from locative.io.files import atomic_path
 from locative.relations.encoding import REACH, bounded
+from locative.relations.inference import Layers
+from locative.relations.meanings import Lexicon
 from locative.relations.names import COCO_CLASSES, class_key
+from locative.relations.truth import LIKELY, TruthPredictor
+from locative.report.english import noun
+from locative.report.sentences import IDIOMS
 
 #: The model keeps only class keys, which have no spaces.
 SPELLINGS = {class_key(name): name for name in (*COCO_CLASSES, "trash can", "tv monitor")}
@@ -20,25 +25,47 @@ def _packed(array: np.ndarray, dtype: str) -> str:
     return base64.b64encode(array.astype(dtype).tobytes()).decode()
 
 
+def _networks(networks: list[Layers]) -> list[list[list[str]]]:
+    return [[[_packed(a, "<f2") for a in layer] for layer in layers] for layers in networks]
+
+
+def _words(lexicon: Lexicon, labels: list[str]) -> dict[str, object]:
+    """What binds one word to another, with each word as its position among the labels."""
+    at = {word: position for position, word in enumerate(labels)}
+    return {
+        "labels": labels,
+        "spoken": [IDIOMS.get(word, word) for word in labels],
+        "plain": [at[lexicon.meanings[lexicon.meaning(word)][0]] for word in labels],
+        "synonyms": [at[lexicon.synonyms.get(word, word)] for word in labels],
+        "converses": [at.get(lexicon.converse(word) or "") for word in labels],
+        "sides": [at[word] for word in lexicon.sides],
+        "oneWay": [at[word] for word in lexicon.one_way],
+        "ruledOut": [[at[w] for w in (word, *by)] for word, by in lexicon.ruled_out.items()],
+    }
+
+
 def write_model(folder: Path) -> None:
     """Write `explorer-model.js`: a script, because a page opened from disk cannot fetch."""
-    model = ready_model()
-    encoder = model.predictor_.scorer.encoder
+    model = ready_predictor()
+    assert isinstance(model, TruthPredictor) and model.truth.lexicon
+    encoder, truth = model.scorer.encoder, model.truth
     rows = (encoder.class_rows(encoder.names) - encoder.centre[: encoder.width]) / encoder.scale[0]
-    exported = {
-        "labels": model.labels_,
-        "prior": model.predictor_.prior.tolist(),
-        "points": model.points_,
-        "names": [SPELLINGS.get(key, key) for key in encoder.names],
+    names = [SPELLINGS.get(key, key) for key in encoder.names]
+    exported = _words(model.truth.lexicon, model.labels) | {
+        "prior": model.prior.tolist(),
+        "points": model.points,
+        "likely": LIKELY,
+        "labelRate": truth.label_rate.tolist(),
+        "limits": np.where(np.isfinite(truth.limits), truth.limits, None).tolist(),
+        "names": names,
+        "plurals": [name for name in names if noun(name).plural],
         "seen": len(encoder.codes),
         "classRows": _packed(bounded(rows), "<f4"),
         "centre": encoder.centre[2 * encoder.width :].tolist(),
         "scale": encoder.scale[2 * encoder.width :].tolist(),
         "reach": REACH,
-        "networks": [
-            [[_packed(array, "<f2") for array in layer] for layer in layers]
-            for layers in model.predictor_.scorer.networks
-        ],
+        "speakers": _networks(model.scorer.networks),
+        "judges": _networks(truth.networks),
     }
     with atomic_path(folder / "explorer-model.js") as scratch:
         scratch.write_text(f"window.LOCATIVE_MODEL = {json.dumps(exported)};\n", encoding="utf-8")

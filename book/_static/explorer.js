@@ -1,4 +1,4 @@
-// The explorer page: the ready model's forward pass, two draggable boxes and a map.
+// The explorer page: two draggable boxes, the ready model's answer, and a map.
 // A classic script with no fetch, so that it works from file://. On other pages it does nothing.
 document.addEventListener("DOMContentLoaded", () => {
   "use strict";
@@ -18,91 +18,14 @@ document.addEventListener("DOMContentLoaded", () => {
     ["person", [130, 150, 220, 400], "car", [270, 220, 560, 390]],
     ["cup", [290, 190, 360, 270], "table", [130, 240, 520, 430]],
     ["dog", [250, 320, 390, 420], "bench", [160, 200, 490, 410]],
+    ["hat", [40, 60, 110, 110], "person", [450, 130, 570, 450]],
   ];
 
-  // ---- The model. Python's side is relations/boxes.py, encoding.py and network.py.
-
-  const bytes = (text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer;
-  const halfFloat = (bits) => {
-    const exponent = (bits >> 10) & 31, fraction = (bits & 1023) / 1024;
-    return (bits >> 15 ? -1 : 1) * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
-  };
-  const halfFloats = (text) => Float32Array.from(new Uint16Array(bytes(text)), halfFloat);
-  const networks = model.networks.map((layers) => layers.map((layer) => layer.map(halfFloats)));
-  const classRows = new Float32Array(bytes(model.classRows));
-  const classWidth = classRows.length / model.names.length;
+  const { judge, answer } = readyModel(model, SIZE);
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+  const options = () => ({ natural: menus.answer.value.includes("--natural"), balanced: menus.answer.value.includes("--balanced") });
 
-  function boxFeatures(subjectPixels, objectPixels) {
-    const { abs, asinh, hypot, log, max, min, sqrt } = Math;
-    const aspect = SIZE[0] / SIZE[1];
-    const [s, o] = [subjectPixels, objectPixels].map((pixels) => {
-      const e = pixels.map((edge, i) => edge / SIZE[i % 2]);
-      const w = e[2] - e[0], h = e[3] - e[1];
-      return { e, w, h, area: w * h, x: (e[0] + e[2]) / 2, y: (e[1] + e[3]) / 2 };
-    });
-    const dx = s.x - o.x, dy = s.y - o.y, length = hypot(dx * aspect, dy) + 1e-3;
-    const [sharedX, sharedY] = [0, 1].map((i) => min(s.e[i + 2], o.e[i + 2]) - max(s.e[i], o.e[i]));
-    const shared = max(sharedX, 0) * max(sharedY, 0), shift = s.e.map((edge, i) => edge - o.e[i]);
-    return [
-      log(aspect), log(s.w / o.w), log(s.h / o.h), log(s.area / o.area),
-      shared / (s.area + o.area - shared), asinh(20 * sharedX), asinh(20 * sharedY),
-      hypot(dx * aspect, dy) / hypot(aspect, 1), dx * aspect / length, abs(dx) * aspect / length, dy / length,
-      asinh(8 * dx), asinh(8 * abs(dx)), asinh(8 * dy), ...shift.map((d) => asinh(20 * d)),
-      ...[s, o].flatMap(({ e, w, h, area, x, y }) => [
-        ...e, x, y, log(w), log(h), log(w * aspect / h), sqrt(area),
-        shared / area, asinh(sharedX / w), asinh(sharedY / h),
-        asinh(2 * dx / w), asinh(2 * abs(dx) / w), asinh(2 * dy / h),
-        asinh(3 * shift[1] / h), asinh(3 * shift[3] / h),
-        asinh(2 * (s.e[3] - o.e[1]) / h), asinh(2 * (s.e[1] - o.e[3]) / h),
-      ]),
-    ];
-  }
-
-  /** `start` plus `inputs` times the rows of `weights` from `firstRow` on. Inputs below `floor` are 0. */
-  function affine(start, inputs, weights, firstRow = 0, floor = -Infinity) {
-    const out = Float32Array.from(start), width = out.length;
-    for (let i = 0; i < inputs.length; i++) {
-      const x = inputs[i], row = (firstRow + i) * width;
-      if (x > floor) for (let j = 0; j < width; j++) out[j] += x * weights[row + j];
-    }
-    return out;
-  }
-
-  /** A function from two boxes to scores. The classes' part of the first layer is summed once. */
-  function scorer(names) {
-    const classes = new Float32Array(2 * classWidth);
-    names.forEach((name, role) => {
-      const row = model.names.indexOf(name) * classWidth;
-      if (row >= 0) classes.set(classRows.subarray(row, row + classWidth), role * classWidth);
-    });
-    const starts = networks.map(([[weights, bias]]) => affine(bias, classes, weights));
-    return (subject, object) => {
-      const inputs = Float32Array.from(boxFeatures(subject, object), (value, i) =>
-        clamp((value - model.centre[i]) / model.scale[i], -model.reach, model.reach));
-      const scores = model.labels.map(() => 0);
-      networks.forEach(([[first], ...rest], n) => {
-        let units = affine(starts[n], inputs, first, classes.length);
-        for (const [weights, bias] of rest) units = affine(bias, units, weights, 0, 0);
-        const top = Math.max(...units), odds = units.map((unit) => Math.exp(unit - top));
-        const total = odds.reduce((a, b) => a + b) * networks.length;
-        scores.forEach((_, label) => { scores[label] += odds[label] / total; });
-      });
-      return scores;
-    };
-  }
-
-  /** Each label's weight at the chosen operating point, relative to the best label's. */
-  function relative(scores) {
-    const { balance } = model.points[menus.point.value];
-    const weights = scores.map((score, label) => score / model.prior[label] ** balance);
-    const top = Math.max(...weights);
-    return weights.map((weight) => weight / top);
-  }
-
-  // ---- The page.
-
-  const menus = Object.fromEntries([...ROLES, "map", "point"].map((id) => [id, find(`#explorer-${id}`)]));
+  const menus = Object.fromEntries([...ROLES, "map", "answer"].map((id) => [id, find(`#explorer-${id}`)]));
   const boxes = {}, canvas = find("canvas");
   let score, mapKey, mapCells = [], mapTimer;
 
@@ -113,7 +36,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function update() {
-    score = scorer(ROLES.map((role) => menus[role].value));
+    score = judge(ROLES.map((role) => menus[role].value));
     const names = ROLES.map((role) => menus[role].value || role);
     const areas = ROLES.map((role) => (boxes[role][2] - boxes[role][0]) * (boxes[role][3] - boxes[role][1]));
     ROLES.forEach((role, r) => {
@@ -140,28 +63,30 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function showCommand() {
     const header = ["image", "image_width", "image_height", ...ROLES.flatMap((role) => [role, ...EDGES.map((edge) => `${role}_${edge}`)])];
-    const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || "?", ...boxes[role]])];
-    const options = menus.point.value === "balanced" ? " --balanced" : "";
+    const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || role, ...boxes[role]])];
     find("#explorer-command pre").textContent =
-      `cat > scene.csv <<'END'\n${header}\n${row}\nEND\nlocative predict scene.csv --format sentences${options}`;
+      `cat > scene.csv <<'END'\n${header}\n${row}\nEND\nlocative predict scene.csv --format sentences ${menus.answer.value}`.trim();
   }
 
-  function showScores(scores, names) {
-    const weights = relative(scores), { threshold } = model.points[menus.point.value];
-    const order = [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
-    find(".scores").replaceChildren(...order.map((label) => {
-      const item = make("li", { className: weights[label] >= threshold ? "chosen" : "" });
-      Object.assign(item.dataset, { label: model.labels[label], score: scores[label] });
-      item.style.setProperty("--share", `${100 * scores[label]}%`);
-      make("span", { textContent: model.labels[label] }, item);
-      make("span", { textContent: scores[label].toFixed(2) }, item);
+  function showScores(judged, names) {
+    const { chances } = judged, words = answer(judged, options());
+    const others = [...chances.keys()].filter((word) => !words.includes(word)).sort((a, b) => chances[b] - chances[a]);
+    find(".scores").replaceChildren(...[...words, ...others].map((word) => {
+      const item = make("li", { className: words.includes(word) ? "chosen" : "" });
+      Object.assign(item.dataset, { label: model.labels[word], score: chances[word] });
+      item.style.setProperty("--share", `${100 * chances[word]}%`);
+      make("span", { textContent: model.labels[word] }, item);
+      make("span", { textContent: chances[word].toFixed(2) }, item);
       return item;
     }));
-    const words = new Intl.ListFormat("en-GB").format(
-      order.filter((label) => weights[label] >= threshold).map((label) => model.labels[label]));
-    const parts = [`The ${names[0]} is `, words, ` the ${names[1]}.`], sentence = find(".sentence");
-    if (sentence.textContent !== parts.join("")) { // or a screen reader would repeat it
-      sentence.replaceChildren(parts[0], make("b", { textContent: words }), parts[2]);
+    // A sentence has one word for each meaning.
+    const said = words.filter((word) => word === words.find((first) => model.plain[first] === model.plain[word]));
+    const relation = new Intl.ListFormat("en-GB").format(said.map((word) => model.spoken[word]));
+    const parts = said.length
+      ? [`The ${names[0]} ${model.plurals.includes(names[0]) ? "are" : "is"} `, relation, ` the ${names[1]}.`]
+      : ["", "No preposition", ` fits the ${names[0]} and the ${names[1]}.`];
+    if (find(".sentence").textContent !== parts.join("")) { // or a screen reader would repeat it
+      find(".sentence").replaceChildren(parts[0], make("b", { textContent: parts[1] }), parts[2]);
     }
   }
 
@@ -208,19 +133,19 @@ document.addEventListener("DOMContentLoaded", () => {
     const only = model.labels.indexOf(menus.map.value);
     let legend;
     if (only >= 0) {
-      const top = Math.max(0.05, ...mapCells.map((scores) => scores[only]));
       const shade = (share) => `hsl(202 75% ${100 - 48 * share}%)`;
-      paint((cell) => shade(mapCells[cell][only] / top));
-      legend = [0, 0.5, 1].map((share) => [shade(share), `${menus.map.value}: ${(share * top).toFixed(2)}`]);
+      paint((cell) => shade(mapCells[cell].chances[only]));
+      legend = [0, 0.5, 1].map((share) => [shade(share), `${menus.map.value}: ${share.toFixed(1)}`]);
     } else {
-      const winners = mapCells.map((scores) => relative(scores).indexOf(1));
+      const names = [...model.labels, "none"], none = model.labels.length;
+      const winners = mapCells.map((judged) => answer(judged, options())[0] ?? none);
       const regions = [...new Set(winners)]
         .map((label) => [label, [...winners.keys()].filter((cell) => winners[cell] === label)])
         .sort((a, b) => b[1].length - a[1].length);
       for (const label of [...colourOf.keys()]) if (!winners.includes(label)) colourOf.delete(label);
       for (const [label] of regions) {
         const free = COLOURS.find((colour) => ![...colourOf.values()].includes(colour));
-        if (!colourOf.has(label)) colourOf.set(label, free ?? "#fff");
+        if (!colourOf.has(label)) colourOf.set(label, label === none ? "#fff" : free ?? "#eee");
       }
       paint((cell) => colourOf.get(winners[cell]));
       Object.assign(pen, { fillStyle: "#222", font: "20px sans-serif", textAlign: "center", textBaseline: "middle" });
@@ -228,10 +153,10 @@ document.addEventListener("DOMContentLoaded", () => {
         // Colour is not the only cue: write the name where its own cells are densest.
         const crowd = (a) => cells.filter((b) => corner(a).every((at, axis) => Math.abs(at - corner(b)[axis]) <= (3 - axis) * CELL)).length;
         const crowds = cells.map(crowd), [x, y] = corner(cells[crowds.indexOf(Math.max(...crowds))]);
-        const room = pen.measureText(model.labels[label]).width / 2 + 4;
-        pen.fillText(model.labels[label], clamp(x + CELL / 2, room, SIZE[0] - room), clamp(y + CELL / 2, 14, SIZE[1] - 14));
+        const room = pen.measureText(names[label]).width / 2 + 4;
+        pen.fillText(names[label], clamp(x + CELL / 2, room, SIZE[0] - room), clamp(y + CELL / 2, 14, SIZE[1] - 14));
       }
-      legend = regions.map(([label]) => [colourOf.get(label), model.labels[label]]);
+      legend = regions.map(([label]) => [colourOf.get(label), names[label]]);
     }
     find(".legend").replaceChildren(...legend.map(([colour, text]) => {
       const entry = make("span");
@@ -312,7 +237,7 @@ document.addEventListener("DOMContentLoaded", () => {
       update();
     });
   }
-  menus.map.append(new Option("best word", ""), ...model.labels.map((label) => new Option(label)));
+  menus.map.append(new Option("first word", ""), ...model.labels.map((label) => new Option(label)));
   root.addEventListener("change", () => { update(); drawMap(); });
   find("#explorer-swap").onclick = () => show([menus.object.value, boxes.object, menus.subject.value, boxes.subject]);
   for (const example of EXAMPLES) {

@@ -7,10 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from locative.datasets.ready import ready_model
+import locative
 from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
 from studies.explorer import write_model
 
@@ -20,7 +21,14 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PA
 playwright = pytest.importorskip("playwright.sync_api")
 HEAD = """<!doctype html><meta charset="utf-8">
 <link rel="stylesheet" href="../_static/explorer.css"><script src="../_static/explorer.js"></script>
+<script src="../_static/explorer-answers.js"></script>
 """
+OPTIONS = ["natural", "balanced"]
+ANSWERS = """([names, boxes, options]) => {
+    const { judge, answer } = readyModel(LOCATIVE_MODEL, [640, 480]);
+    return names.map((pair, row) => judge(pair)(...boxes[row])).map((judged) =>
+        answer(judged, options).map((word) => [LOCATIVE_MODEL.labels[word], judged.chances[word]]));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -73,21 +81,37 @@ def drag(page, selector, dx, dy):
 def shown_pair(page):
     row = ["scene", 640, 480]
     for role in ROLES:
-        row += [page.input_value(f"#explorer-{role}") or "?", *edges(page, role)]
+        row += [page.input_value(f"#explorer-{role}") or role, *edges(page, role)]
     return pd.DataFrame([row], columns=PAIR_COLUMNS)
 
 
 def check_against_python(page):
-    model, pair = ready_model(), shown_pair(page)
+    options = {name: f"--{name}" == page.input_value("#explorer-answer") for name in OPTIONS}
+    answer = locative.predict(shown_pair(page), all_scores=True, **options)
     read = "items => items.map(item => [item.dataset.label, Number(item.dataset.score)])"
     scores = dict(page.locator(".scores li").evaluate_all(read))
-    expected = dict(zip(model.labels_, model.decision_function(pair)[0], strict=True))
-    assert scores == pytest.approx(expected, abs=1e-4)
-    answer = model.predict(pair, point=page.input_value("#explorer-point"))[0]
-    chosen = dict(page.locator(".scores .chosen").evaluate_all(read))
-    assert set(chosen) == {label for label, on in zip(model.labels_, answer, strict=True) if on}
-    assert all(label in page.inner_text(".sentence") for label in chosen)
+    expected = answer.filter(regex="^score_").iloc[0].rename(lambda name: name[len("score_") :])
+    assert scores == pytest.approx(expected.to_dict(), abs=1e-4)
+    assert tuple(dict(page.locator(".scores .chosen").evaluate_all(read))) == answer["predicted"][0]
+    assert page.inner_text(".sentence").lower() == f"{locative.sentences(answer)[0]}."
     return scores
+
+
+@pytest.mark.parametrize("option", [None, *OPTIONS])
+def test_random_scenes_get_pythons_words_in_pythons_order(page, option):
+    rng, count = np.random.default_rng(0), 300
+    corners = rng.integers(0, [12, 9], (count, 2, 2)) * 40  # coarse, so that centres are level too
+    boxes = np.dstack([corners, corners + rng.integers(1, 5, corners.shape) * 40]).tolist()
+    names = rng.choice(
+        ["person", "cup", "table", "hat", "zebra", "unheard of"], (count, 2)
+    ).tolist()
+    rows = [["scene", 640, 480, a, *s, b, *o] for (a, b), (s, o) in zip(names, boxes, strict=True)]
+    options = {option: True} if option else {}
+    expected = locative.predict(pd.DataFrame(rows, columns=PAIR_COLUMNS), **options)
+    found = page.evaluate(ANSWERS, [names, boxes, options])
+    assert [tuple(word for word, _ in pair) for pair in found] == expected["predicted"].tolist()
+    chances = [chance for pair in found for _, chance in pair]
+    assert chances == pytest.approx(expected["scores"].sum(), abs=1e-3)
 
 
 def test_dragging_and_resizing_give_pythons_scores(page):
@@ -100,12 +124,21 @@ def test_dragging_and_resizing_give_pythons_scores(page):
     check_against_python(page)
 
 
-def test_every_kind_of_name_and_both_points_match_python(page):
-    page.select_option("#explorer-point", "balanced")
-    for subject, landmark in [("zebra", "traffic light"), ("", "dining table"), ("", "")]:
-        page.select_option("#explorer-subject", value=[subject])
-        page.select_option("#explorer-object", value=[landmark])
+def test_every_kind_of_name_and_of_answer_matches_python(page):
+    for subject, landmark, answer in [
+        ("zebra", "traffic light", "--natural"),
+        ("", "dining table", "--balanced"),
+        ("shoes", "", ""),
+    ]:
+        for menu, value in {"subject": subject, "object": landmark, "answer": answer}.items():
+            page.select_option(f"#explorer-{menu}", value=[value])
         check_against_python(page)
+
+
+def test_it_says_when_no_word_fits(page):
+    page.evaluate("LOCATIVE_MODEL.likely = 1")
+    page.click("#explorer-swap")
+    assert page.inner_text(".sentence") == "No preposition fits the car and the person."
 
 
 def test_the_keyboard_moves_and_resizes_within_the_picture(page):
@@ -127,6 +160,7 @@ def type_box(page, role, box):
 
 
 def test_a_typed_scene_gives_a_command_that_repeats_it(page, tmp_path):
+    page.select_option("#explorer-answer", "--natural")
     type_box(page, "subject", [300, 100, 380, 9999])
     assert edges(page, "subject") == [300, 100, 380, 480]
     check_against_python(page)
@@ -134,7 +168,7 @@ def test_a_typed_scene_gives_a_command_that_repeats_it(page, tmp_path):
     shell = ["bash", "-c", page.text_content("#explorer-command")]
     run = subprocess.run(shell, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
     assert pd.read_csv(tmp_path / "scene.csv").equals(shown_pair(page))
-    assert run.stdout == "scene: the person is in front of the car\n"
+    assert f"{run.stdout.strip()}." == f"scene: {page.inner_text('.sentence').lower()}"
 
 
 def test_back_returns_to_the_same_menus_and_scores(page):
@@ -169,15 +203,13 @@ def test_the_map_shows_pythons_answer_at_each_spot(page):
     page.wait_for_selector('canvas[aria-busy="false"]')
     read = "all => all.map(e => [e.firstChild.style.background, e.textContent])"
     legend = dict(page.locator(".legend span").evaluate_all(read))
-    model, pair = ready_model(), shown_pair(page)
+    pair = shown_pair(page)
     for x, y in [(408, 136), (408, 344), (72, 264)]:
         moved = {"xmin": x - 45, "xmax": x + 45, "ymin": y - 125, "ymax": y + 125}
-        scores = model.decision_function(
-            pair.assign(**{f"subject_{k}": v for k, v in moved.items()})
-        )
+        words = locative.predict(pair.assign(**{f"subject_{k}": v for k, v in moved.items()}))
         area = f"{2 * x - 14}, {2 * y - 14}, 28, 28"  # the cell, which may have a word across it
         pixels = page.eval_on_selector(
             "canvas", f"c => [...c.getContext('2d').getImageData({area}).data]"
         )
         colour = pd.Series(zip(pixels[::4], pixels[1::4], pixels[2::4], strict=True)).mode()[0]
-        assert legend[f"rgb{colour}"] == model.labels_[scores.argmax()]
+        assert legend[f"rgb{colour}"] == (*words["predicted"][0], "none")[0]
