@@ -24,6 +24,7 @@ parts:
       - file: notebooks/12_better_models
       - file: notebooks/13_what_it_learnt
       - file: notebooks/14_predicate_detection
+      - file: notebooks/17_truth
   - caption: "Part II: KDEVIR"
     chapters:
       - file: notebooks/20_ontology

@@ -67,9 +67,7 @@ def drift() -> list[str]:
         tolerance = TRAINED_TOLERANCE if TRAINED_CHAPTERS.match(source.stem) else TOLERANCE
         problems += [f"{source.stem}: {fault}" for fault in differences(stored, fresh, tolerance)]
         compared += len(fresh)
-    print(
-        f"Compared {compared} tables, to {TOLERANCE} ({TRAINED_TOLERANCE} for trained models)."
-    )
+    print(f"Compared {compared} tables, to {TOLERANCE} ({TRAINED_TOLERANCE} for trained models).")
     if not compared:
         return ["There was nothing to compare. Run `make book` first."]
     return problems and [*problems, REFRESH]

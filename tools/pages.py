@@ -57,7 +57,9 @@ def with_notice(markdown: str, origins: Mapping[str, str], stored: set[str]) -> 
         return markdown
     links = listed(f"[](../notebooks/{stem}.ipynb)" for stem in sorted(quoted & stored))
     what = "this page's results" if quoted <= stored else f"what this page quotes from {links}"
-    return _under_title(markdown, NOTICE.format(what))
+    first = next(m.start() for m in INCLUDE.finditer(markdown) if origins.get(m[1]) in stored)
+    heading = markdown.rfind("\n#", 0, first) + 1  # that of the first section to quote one
+    return markdown[:heading] + _under_title(markdown[heading:], NOTICE.format(what))
 
 
 def _jupyter_book(stage: Path, *, strict: bool) -> None:

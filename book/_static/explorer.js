@@ -63,7 +63,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function showCommand() {
     const header = ["image", "image_width", "image_height", ...ROLES.flatMap((role) => [role, ...EDGES.map((edge) => `${role}_${edge}`)])];
-    const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || role, ...boxes[role]])];
+    const row = ["scene", ...SIZE, ...ROLES.flatMap((role) => [menus[role].value || "?", ...boxes[role]])];
     find("#explorer-command pre").textContent =
       `cat > scene.csv <<'END'\n${header}\n${row}\nEND\nlocative predict scene.csv --format sentences ${menus.answer.value}`.trim();
   }

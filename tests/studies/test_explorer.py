@@ -24,6 +24,7 @@ HEAD = """<!doctype html><meta charset="utf-8">
 <script src="../_static/explorer-answers.js"></script>
 """
 OPTIONS = ["natural", "balanced"]
+ROUNDING = 6e-4  # `predict` gives three decimals
 ANSWERS = """([names, boxes, options]) => {
     const { judge, answer } = readyModel(LOCATIVE_MODEL, [640, 480]);
     return names.map((pair, row) => judge(pair)(...boxes[row])).map((judged) =>
@@ -81,7 +82,7 @@ def drag(page, selector, dx, dy):
 def shown_pair(page):
     row = ["scene", 640, 480]
     for role in ROLES:
-        row += [page.input_value(f"#explorer-{role}") or role, *edges(page, role)]
+        row += [page.input_value(f"#explorer-{role}") or "?", *edges(page, role)]
     return pd.DataFrame([row], columns=PAIR_COLUMNS)
 
 
@@ -91,9 +92,10 @@ def check_against_python(page):
     read = "items => items.map(item => [item.dataset.label, Number(item.dataset.score)])"
     scores = dict(page.locator(".scores li").evaluate_all(read))
     expected = answer.filter(regex="^score_").iloc[0].rename(lambda name: name[len("score_") :])
-    assert scores == pytest.approx(expected.to_dict(), abs=1e-4)
+    assert scores == pytest.approx(expected.to_dict(), abs=ROUNDING)
     assert tuple(dict(page.locator(".scores .chosen").evaluate_all(read))) == answer["predicted"][0]
-    assert page.inner_text(".sentence").lower() == f"{locative.sentences(answer)[0]}."
+    sentence = locative.sentences(answer.replace({role: {"?": role} for role in ROLES}))[0]
+    assert page.inner_text(".sentence").lower() == f"{sentence}."
     return scores
 
 
@@ -102,16 +104,14 @@ def test_random_scenes_get_pythons_words_in_pythons_order(page, option):
     rng, count = np.random.default_rng(0), 300
     corners = rng.integers(0, [12, 9], (count, 2, 2)) * 40  # coarse, so that centres are level too
     boxes = np.dstack([corners, corners + rng.integers(1, 5, corners.shape) * 40]).tolist()
-    names = rng.choice(
-        ["person", "cup", "table", "hat", "zebra", "unheard of"], (count, 2)
-    ).tolist()
+    names = rng.choice(["person", "cup", "table", "hat", "zebra", "?"], (count, 2)).tolist()
     rows = [["scene", 640, 480, a, *s, b, *o] for (a, b), (s, o) in zip(names, boxes, strict=True)]
     options = {option: True} if option else {}
     expected = locative.predict(pd.DataFrame(rows, columns=PAIR_COLUMNS), **options)
     found = page.evaluate(ANSWERS, [names, boxes, options])
     assert [tuple(word for word, _ in pair) for pair in found] == expected["predicted"].tolist()
     chances = [chance for pair in found for _, chance in pair]
-    assert chances == pytest.approx(expected["scores"].sum(), abs=1e-3)
+    assert chances == pytest.approx(expected["scores"].sum(), abs=ROUNDING)
 
 
 def test_dragging_and_resizing_give_pythons_scores(page):
