@@ -57,7 +57,7 @@ def evaluation_lines(scores: dict[str, Any], source: str) -> Iterator[str]:
     yield f"\nBrackets hold 95% intervals over images, which need {FEWEST_IMAGES} or more images."
     if natural:
         yield "labels_found is the share of labels given. first_word is that word's accuracy alone."
-        yield f"Accuracy and the measures after it score the --natural answers of {_named(natural)}."
+        yield f"Accuracy and what follows it score the --natural answers of {_named(natural)}."
     if "statements" in first:
         yield f"The judged measures are over the {first['statements']:,} true or false statements."
     if meant := [name for name, model in models.items() if model["by_meaning"]]:
