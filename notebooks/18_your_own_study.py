@@ -19,7 +19,7 @@
 import locative
 from studies.notebook import quoted, say, show_figure, show_table, show_verdicts
 
-rows = locative.read_leeds()
+title, rows = "the Leeds study", locative.read_leeds()
 shown = ["image", "subject", "object", "annotator", "prepositions", "support"]
 rows.sort_values(["image", "subject_id", "object_id"])[shown].head(5)
 
@@ -31,8 +31,7 @@ rows.sort_values(["image", "subject_id", "object_id"])[shown].head(5)
 agreement = locative.agreement(rows)
 
 # %% tags=["remove-input"]
-TITLE = "the Leeds study"
-show_table(agreement, "leeds-agreement", "How well people agree, with 95% intervals.", TITLE)
+show_table(agreement, "leeds-agreement", "How well people agree, with 95% intervals.", title)
 ceiling, two = agreement["Accuracy"]
 say(f"""
     Two people who judge the same pair agree to {two.value:.3f}. One person agrees with the majority
@@ -65,7 +64,7 @@ groups = {
     ],
     "function": ["support", "ground_container", "ground_verticality", "control"],
 }
-corpus = locative.load_corpus(rows, title="the Leeds study", exhaustive=True, groups=groups)
+corpus = locative.load_corpus(rows, title=title, exhaustive=True, groups=groups)
 corpus.feature_sets
 
 # %% tags=["remove-input"]
@@ -118,13 +117,13 @@ models = {
 models["random forest"] = make_pipeline(model[0], RandomForestClassifier(50))
 models["chosen on validation"] = locative.RelationModel("paper", groups=groups)
 result = locative.compare(corpus, models, folds=5)
-table_4 = result.table()
+table_4 = result.table().drop(columns=["t", "Macro recall"])
 figure = locative.chart(table_4, "Accuracy")
 
 # %% tags=["remove-input"]
-caption = "Table 4 for this study: five folds by scene, with 95% intervals over scenes and seeds."
-show_table(table_4, "leeds-table-4", caption, TITLE, digits=2)
-show_figure(figure, "leeds-accuracy", "Accuracy, with 95% intervals.", TITLE)
+caption = "This study’s Table 4: five folds by scene, with 95% intervals over scenes and seeds."
+show_table(table_4, "leeds-table-4", caption, title, digits=2)
+show_figure(figure, "leeds-accuracy", "Accuracy, with 95% intervals.", title)
 
 # %% [markdown]
 # The last two rows are people. The first of them is the ceiling to read the models against. A model
@@ -146,11 +145,12 @@ print(f"The forest minus clustering, on the same features: {forest_gain}")
 # finds. `none` is the answer that no preposition fits.
 
 # %%
-table_5 = result.recalls().drop(columns=["GloVe+geometry", "GloVe+function"])
+compared = ["GloVe", "geometry", "geometry+function", "random forest", "People"]
+table_5 = result.recalls()[["Training labels", "Test labels", *compared]]
 
 # %% tags=["remove-input"]
-caption = "Table 5 for this study: the recall of each preposition, over five folds by scene."
-show_table(table_5, "leeds-table-5", caption, TITLE, digits=2)
+caption = "This study’s Table 5: the recall of each preposition, over five folds by scene."
+show_table(table_5, "leeds-table-5", caption, title, digits=2)
 
 # %% [markdown]
 # While you are still choosing between models, give `compare` the option `validation=True`. It then
@@ -167,7 +167,7 @@ from locative.verdicts import Verdict
 from studies.leeds import judge
 
 lead = result.lead("GloVe", "geometry")
-verdict = Verdict("Language beats geometry", "Table 4", corpus.title, "lead in accuracy", lead)
+verdict = Verdict("Language beats geometry", "Table 4", title, "lead in accuracy", lead)
 print(f"{verdict.claim}: {verdict.outcome}, with a lead of {lead}")
 verdicts = judge(corpus, folds=5, **settings)
 
@@ -203,7 +203,7 @@ from tempfile import TemporaryDirectory
 
 with TemporaryDirectory() as name:
     folder = Path(name)
-    locative.export(table_4[["Clusters", "Accuracy", "F"]], folder / "table-4.tex", digits=2)
+    locative.export(table_4[["Accuracy", "F"]], folder / "table-4.tex", digits=2)
     locative.export(figure, folder / "accuracy.pdf")
     locative.export(figure, folder / "accuracy.csv")
     locative.save_relation_model(model, folder / "leeds.locative")

@@ -101,3 +101,13 @@ def test_an_edited_pipeline_is_refused(edit, tmp_path):
     save_model(tmp_path / "m", "relations", 2, meta, arrays)
     with pytest.raises(InputError, match="damaged"):
         locative.load_relation_model(tmp_path / "m")
+
+
+def test_a_version_2_paper_model_keeps_its_settings_and_scores():
+    """It was fitted on the first 240 rows, which have no boxes, and must never be regenerated."""
+    model = locative.load_relation_model(FIXTURES / "relations-paper-v2.locative")
+    assert (model.kind, model.groups) == ("paper", {"mine": ["space:height", "space:gap"]})
+    votes = locative.read_pairs(FIXTURES / "relations-paper-v2.csv")
+    expected = votes.filter(like="score_").to_numpy()
+    assert model.decision_function(votes) == pytest.approx(expected, abs=1e-3)
+    assert trained_on(model.predictor_, votes).tolist() == [True, True, False, False]
