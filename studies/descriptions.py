@@ -1,18 +1,23 @@
 """How good `describe` is. `python -m studies.descriptions` detects coco128's objects again."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import locative
 from locative.datasets import albums
+from locative.datasets.vsr import read_vsr
 from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
 from locative.relations.meanings import ENGLISH
 from locative.relations.scenes import objects_of, overlaps
+from locative.verdicts import Estimate, bootstrap
 
 DETECTIONS = Path(__file__).parents[1] / "results" / "coco128-detections.csv"
 LOWEST_CUT = 0.5
+#: The detector's cuts and the rules of `describe` were settled on the first so many photographs.
+DEVELOPMENT = 60
 #: What says the same from the other side. Here "on" and "under" count as converses.
 CONVERSES = [("on", "under"), ("above", "under"), ("behind", "front"), ("left", "right")]
 CONVERSES += [(b, a) for a, b in CONVERSES] + [("near", "near"), ("far", "far")]
@@ -39,11 +44,10 @@ def stated(facts: pd.DataFrame, labelled: pd.DataFrame) -> np.ndarray:
     return np.array([(*ends, m) in said for ends, m in zip(_ends(facts), meanings, strict=True)])
 
 
-def predicted(facts: pd.DataFrame, by_meaning: bool = False) -> np.ndarray:
-    """Whether `predict` gives each fact's word, or else any word of its meaning, for its boxes."""
-    same = ENGLISH.meaning if by_meaning else str
+def predicted(facts: pd.DataFrame) -> np.ndarray:
+    """Whether `predict` gives each fact's word for its boxes."""
     sets = locative.predict(facts[PAIR_COLUMNS])["predicted"]
-    return np.array([same(w) in map(same, s) for w, s in zip(facts["relation"], sets, strict=True)])
+    return np.array([w in s for w, s in zip(facts["relation"], sets, strict=True)])
 
 
 def surest_pairs(objects: pd.DataFrame) -> pd.DataFrame:
@@ -60,32 +64,31 @@ def named_objects(labelled: pd.DataFrame) -> pd.DataFrame:
     return objects_of(labelled)[0].drop(columns="kind")
 
 
-def first_three(facts: pd.DataFrame, labelled: pd.DataFrame) -> dict[str, float]:
-    """How many of each image's first three facts people stated.
+def share(hits: np.ndarray | pd.Series, images: pd.Series) -> Estimate:
+    """The share of facts that are hits, with a 95% interval from resampling images."""
+    return bootstrap(lambda weights: np.average(hits, weights=weights), images)
 
-    `of those said` is a share of the facts given. `of those possible` counts a fact that was not
-    given as wrong, wherever the image has pairs enough.
+
+def first_three(facts: pd.DataFrame, labelled: pd.DataFrame) -> dict[str, Any]:
+    """The share of each image's first three facts that people stated.
+
+    The second share also counts against us each fact short of three, if the image has pairs enough.
     """
     first = facts.groupby("image").head(3)
-    counts, hits = named_objects(labelled)["image"].value_counts(), stated(first, labelled).sum()
-    possible = (counts * (counts - 1) // 2).clip(upper=3).sum()
+    counts, hits = named_objects(labelled)["image"].value_counts(), stated(first, labelled)
     return {
-        "facts": len(first),
-        "of those said": hits / len(first),
-        "of those possible": hits / possible,
+        "Facts": len(first),
+        "Stated by people": share(hits, first["image"]),
+        "If silence is wrong": hits.sum() / (counts * (counts - 1) // 2).clip(upper=3).sum(),
     }
 
 
 def true_objects() -> pd.DataFrame:
-    """The boxes that COCO's annotators drew in coco128's photographs."""
+    """The boxes that COCO's annotators drew in coco128, but for the photographs in VSR."""
     folder = albums.local("coco128")
     labels, images = folder / "object_detection/labels/val2017", folder / "images/val2017"
-    return locative.read_objects(labels, names="coco", images=images, keep_empty=True)
-
-
-def at_cut(detections: pd.DataFrame, cut: float) -> pd.DataFrame:
-    """The detections that `--min-confidence` keeps."""
-    return detections[detections["confidence"] >= cut]
+    objects = locative.read_objects(labels, names="coco", images=images, keep_empty=True)
+    return objects[~objects["image"].isin(read_vsr()["image"])]
 
 
 def checked(facts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
@@ -106,6 +109,17 @@ def checked(facts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     for role, found in zip(ROLES, matches[real].T, strict=True):
         facts.loc[real, [f"{role}_{e}" for e in EDGES]] = truth.loc[found, list(EDGES)].to_numpy()
     return facts.assign(real=real, holds=real & predicted(facts))
+
+
+def from_detections(detections: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
+    """How the facts from detected boxes fare against the true boxes."""
+    facts = checked(facts_of(locative.describe(detections)), truth)
+    return {
+        "Facts": len(facts),
+        "Images with a fact": facts["image"].nunique(),
+        "Two real objects": share(facts["real"], facts["image"]),
+        "And hold": share(facts["holds"], facts["image"]),
+    }
 
 
 def main() -> None:

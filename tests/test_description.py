@@ -12,11 +12,13 @@ from PIL import Image
 import locative
 from locative.cli import app, main
 from locative.datasets.simulated import simulate_scenes
+from locative.datasets.vrd import read_vrd
+from locative.detection import believable
 from locative.io.coco import write_coco
 from locative.relations.boxes import mirrored
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.names import COCO_CLASSES
-from studies.descriptions import facts_of, predicted
+from studies.descriptions import facts_of, first_three, named_objects, predicted
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TABLE = ("dining table", 100, 250, 540, 460)
@@ -95,11 +97,24 @@ def test_a_mirror_changes_no_choice_of_pairs(random_scenes):
     assert first[["subject_id", "object_id"]].equals(second[["subject_id", "object_id"]])
 
 
+def test_people_state_the_first_three_facts_on_vrds_test_images(vrd_corpus):
+    labelled = read_vrd(spatial=False).query("split == 'test'")
+    facts = facts_of(locative.describe(named_objects(labelled)))
+    assert first_three(facts, labelled)["Stated by people"].value >= 0.47
+    assert predicted(facts).mean() >= 0.99
+
+
 def test_a_users_own_model_speaks_its_own_words():
     pairs = simulate_scenes(300)
     pairs["prepositions"] = [tuple(f"x{w}" for w in words) for words in pairs["prepositions"]]
     facts = facts_of(locative.describe(scene(*CUPS, TABLE), locative.fit(pairs, "paper")))
     assert len(facts) and facts["relation"].str.startswith("x").all()
+
+
+def test_the_detectors_cut_rises_with_the_number_of_objects():
+    sure = pd.Series([0.98, 0.995, 0.96, 0.975, 0.985])
+    assert believable(sure).tolist() == [True, True, False, False, True]
+    assert believable(pd.Series([0.92, 0.91])).tolist() == [True, False]
 
 
 def test_bad_arguments():

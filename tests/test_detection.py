@@ -35,7 +35,7 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.mark.filterwarnings("always:Passed over")
 def test_a_folder_is_described_as_its_saved_boxes_are(run):
     result = run("describe photos --draw drawn")
-    coffee, camera, wall = result.out.splitlines()
+    coffee, camera, wall = sorted(result.out.splitlines())
     assert coffee.startswith("coffee.png: A cup") and "on the dining table." in coffee
     assert camera == "more/camera.png: Only one object was found: a person."
     assert wall == "wall.png: No objects were found."
@@ -56,4 +56,4 @@ def test_boxes_are_those_of_the_upright_photograph(tmp_path):
     # The network as `transformers` builds it, before it is rearranged for speed, gives these.
     assert found["confidence"].tolist() == pytest.approx([0.9975, 0.9925, 0.9796], abs=1e-3)
     cup = found.loc["cup", ["image_width", "xmin", "ymin", "xmax", "ymax"]]
-    assert cup.tolist() == pytest.approx([600, 170, 17, 410, 305], abs=12)
+    assert cup.tolist() == pytest.approx([600, 170, 17, 410, 290], abs=12)

@@ -20,7 +20,7 @@ from locative.io.pairs import SUBJECT_BOX, as_pairs, read_pairs
 from locative.io.pictures import is_photograph
 from locative.io.tables import require_columns
 from locative.progress import track
-from locative.relations.boxes import box, box_gap, image_size
+from locative.relations.boxes import OFFSETS, Boxes
 from locative.relations.corpus import EDGES, ROLES
 from locative.relations.facts import Fact, arrange, candidates
 from locative.relations.mention import MentionModel
@@ -128,7 +128,7 @@ def _facts(
     stated = mention_model().chances(pairs, glove(objects["name"].unique(), download=False))
     facts = candidates(predictions, stated, objects, ends, bool(model.meanings))
     if max_gap is not None:
-        gaps = box_gap(*(box(pairs, role).T for role in ROLES), image_size(pairs).T)
+        gaps = Boxes.of(pairs).offsets()[OFFSETS.index("gap")]
         facts = facts[gaps[facts["row"]] <= max_gap]
     within = objects.groupby("image").cumcount().to_numpy()
     images = objects["image"].to_numpy()[facts["subject"]]

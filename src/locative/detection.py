@@ -11,7 +11,7 @@ import pandas as pd
 from PIL import Image
 
 from locative.datasets.pretrained import Pretrained, require
-from locative.errors import DataUnavailable, InputError, UnreadableImage
+from locative.errors import InputError, UnreadableImage
 from locative.io.cells import printable
 from locative.io.pictures import list_photographs, open_image
 from locative.progress import track
@@ -22,8 +22,8 @@ DETR = Pretrained(
     "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     files=("config.json", "model.safetensors", "preprocessor_config.json"),
 )
-#: The cut that the model's own card uses.
-CONFIDENCE = 0.9
+#: The confidence that an image's surest object needs, then its second, its third, and the rest.
+CUTS = (0.9, 0.95, 0.97, 0.99)
 
 # The weights bear the names that `timm` gives to a ResNet's layers. With these names they fit the
 # same network in `transformers`, so that neither `timm` nor `torchvision` is needed.
@@ -39,20 +39,21 @@ LAYER_NAMES = {
 
 
 def detect(
-    photographs: str | Path | Iterable[str | Path], *, min_confidence: float = CONFIDENCE
+    photographs: str | Path | Iterable[str | Path], *, min_confidence: float | None = None
 ) -> pd.DataFrame:
     """Find COCO's 80 classes in photographs, or folders of them: a row an object, surest first.
 
     The table is as `read_objects` gives it, and an image with no object has one row with no
-    `name`. An unreadable image is named in a warning. The model is downloaded once.
+    `name`. With no `min_confidence`, the objects are those that are `believable`. An unreadable
+    image is named in a warning. The model is downloaded once.
     """
     paths = [photographs] if isinstance(photographs, str | Path) else photographs
     return pd.concat(detections(list(map(Path, paths)), min_confidence), ignore_index=True)
 
 
-def detections(paths: list[Path], min_confidence: float) -> Iterator[pd.DataFrame]:
+def detections(paths: list[Path], min_confidence: float | None) -> Iterator[pd.DataFrame]:
     """`detect`, a photograph at a time. Each is named by its path from their `common_folder`."""
-    if not 0 <= min_confidence <= 1:
+    if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise InputError(f"The confidence is {min_confidence:g}, and must be from 0 to 1.")
     if absent := [path for path in paths if not path.exists()]:
         raise InputError(f"There is no file or folder {printable(absent[0])}.")
@@ -65,7 +66,9 @@ def detections(paths: list[Path], min_confidence: float) -> Iterator[pd.DataFram
         except UnreadableImage as error:
             warnings.warn(f"Passed over {printable(file)}: {error.reason}.", stacklevel=3)
             continue
-        objects, opened = find_objects(photograph, min_confidence), opened + 1
+        objects, opened = find_objects(photograph), opened + 1
+        sure = objects["confidence"]
+        objects = objects[believable(sure) if min_confidence is None else sure >= min_confidence]
         objects.insert(5, "id", pd.array(objects.index + 1, "Int64"))
         width, height = map(float, photograph.size)
         name = printable(Path(place).relative_to(top).as_posix())
@@ -81,16 +84,24 @@ def common_folder(paths: list[Path]) -> Path:
     return Path(os.path.commonpath(folders))
 
 
-def find_objects(photograph: Image.Image, min_confidence: float = CONFIDENCE) -> pd.DataFrame:
-    """One photograph's objects, surest first: `name`, a box in pixels, and `confidence`."""
+def believable(confidences: pd.Series) -> pd.Series:
+    """Mark the objects of one image that pass `CUTS`.
+
+    DETR is too sure of itself: about half of what it gives from 0.9 to 0.98 matches no true box.
+    One high cut would leave simple scenes empty, so the cut rises with the number of objects.
+    """
+    places = confidences.rank(ascending=False, method="first").clip(upper=len(CUTS))
+    return confidences >= places.map(dict(enumerate(CUTS, start=1)))
+
+
+def find_objects(photograph: Image.Image) -> pd.DataFrame:
+    """All of DETR's guesses, surest first: `name`, a box in pixels, and `confidence`."""
     processor, network = _detector()
     import torch
 
     with torch.inference_mode():
         output = network(**processor(images=photograph, return_tensors="pt"))
-    (found,) = processor.post_process_object_detection(
-        output, min_confidence, [photograph.size[::-1]]
-    )
+    (found,) = processor.post_process_object_detection(output, 0, [photograph.size[::-1]])
     boxes = found["boxes"].double().numpy().clip(0, photograph.size * 2).round(1)
     objects = pd.DataFrame(boxes, columns=EDGES)
     objects.insert(0, "name", [network.config.id2label[n] for n in found["labels"].tolist()])
@@ -106,26 +117,11 @@ def _detector() -> tuple[Any, Any]:
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     config = DETR.load("DetrConfig")
-    from transformers import ResNetConfig, logging
+    from transformers import ResNetConfig
 
     config.backbone_config = ResNetConfig(out_features=["stage4"])
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # it would report four unused counters of batches
-    try:
-        network, report = DETR.load(
-            "DetrForObjectDetection",
-            config=config,
-            key_mapping=LAYER_NAMES,
-            dtype="float32",
-            output_loading_info=True,
-        )
-    finally:
-        logging.set_verbosity(verbosity)
-    if report["missing_keys"]:
-        raise DataUnavailable(
-            f"Your transformers cannot load {DETR.name}. Run: pip install -U transformers"
-        )
-    return DETR.load("AutoImageProcessor"), _quickened(network.eval())
+    network = DETR.model("DetrForObjectDetection", config=config, key_mapping=LAYER_NAMES)
+    return DETR.load("AutoImageProcessor"), _quickened(network)
 
 
 def _quickened(network: Any) -> Any:

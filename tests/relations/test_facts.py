@@ -52,13 +52,19 @@ def test_a_doubtful_word_is_not_said():
     assert chosen([(), ("none",)], [(), (1.0,)], stated) == []
 
 
+def test_what_rests_on_a_thing_is_not_said_to_be_above_it():
+    words, scores = [("on", "above"), ("under",)], [(0.6, 0.9), (0.9,)]
+    stated = [{"on": 0.1, "above": 0.3}, {"under": 0.3}]
+    assert chosen(words, scores, stated) == [(0, "on", 0.4)]
+
+
 def arranged(kinds, *facts):
     rows = [Fact(n, s, o, m, m, 1.0, worth) for n, (s, m, o, worth) in enumerate(facts)]
     return [[fact.row for fact in group] for group in arrange(rows, kinds.split())]
 
 
 def test_every_like_thing_on_a_landmark_is_counted():
-    facts = [(0, "on", 3, 0.9), (1, "near", 0, 0.5), (1, "on", 3, 0.4), (2, "on", 3, 0.01)]
+    facts = [(0, "on", 3, 0.9), (1, "near", 0, 0.5), (1, "on", 3, 0.4), (2, "on", 3, 0.35)]
     assert arranged("cup cup cup table", *facts)[0] == [0, 2, 3]
 
 
@@ -67,6 +73,6 @@ def test_a_thing_is_on_one_landmark_of_a_class():
 
 
 def test_something_new_comes_before_more_of_the_same_and_trifles_are_left_out():
-    facts = [(0, "on", 1, 0.9), (0, "near", 2, 0.5), (3, "above", 4, 0.3), (2, "left", 4, 0.001)]
+    facts = [(0, "on", 1, 0.9), (0, "near", 2, 0.5), (3, "above", 4, 0.4), (2, "behind", 4, 0.001)]
     assert arranged("cup table fork lamp sofa", *facts) == [[0], [2], [1]]
     assert arranged("cup table fork lamp sofa", facts[-1]) == [[0]]

@@ -25,7 +25,7 @@ Photographs = Annotated[list[Path], Argument(metavar="PHOTO...", help="Photograp
 Sentences = Annotated[int, Option(min=1, help="The most sentences for one image.")]
 Form = Annotated[Format | None, Option("--format", "-f", case_sensitive=False, help="A line an image, or a row a fact. By default, as the output is named, or else text.")]
 CocoFile = Annotated[Path | None, Option("--output", "-o", help="A .json file. By default, standard output.")]
-Confidence = Annotated[float | None, Option(min=0, max=1, help="Leave out detections less sure than this. By default, 0.9.")]
+Confidence = Annotated[float | None, Option(min=0, max=1, help="Leave out detections less sure than this. By default, the cut rises from 0.9 for an image's surest object to 0.99 for its fourth.")]
 # fmt: on
 
 
@@ -42,7 +42,7 @@ def describe(
 ) -> None:
     """Say the few things worth saying about each image.
 
-    Photographs need the extra `photos`. For them, --min-confidence is 0.9 by default.
+    Photographs need the extra `photos`. Their objects are those that `detect` gives.
     """
     import pandas as pd
 
@@ -60,7 +60,7 @@ def describe(
         tables: Iterable[pd.DataFrame] = [read_uncut(source, reading)]
     else:
         images = detection.common_folder(inputs)
-        tables = detection.detections(inputs, reading.min_confidence or detection.CONFIDENCE)
+        tables = detection.detections(inputs, reading.min_confidence or None)
     blocks: Iterable[pd.DataFrame] = (
         block
         for table in tables
@@ -78,16 +78,15 @@ def describe(
 def detect(
     photographs: Photographs, output: CocoFile = None, min_confidence: Confidence = None
 ) -> None:
-    """Find the objects in photographs, and save their boxes as a COCO file."""
-    from locative.detection import CONFIDENCE, detections
+    """Save the boxes of photographs' objects as a COCO file."""
+    from locative.detection import detections
     from locative.io.coco import write_coco
     from locative.io.output import check_output
 
     if output and output.suffix.lower() not in ("", ".json"):
         raise InputError(f"Cannot write {output.suffix}. A COCO file is named .json.")
     check_output(output)
-    cut = CONFIDENCE if min_confidence is None else min_confidence
-    write_coco(detections(photographs, cut), output)
+    write_coco(detections(photographs, min_confidence), output)
 
 
 def _paragraphs(blocks: Iterable["pd.DataFrame"]) -> Iterator[str]:

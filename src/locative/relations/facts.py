@@ -13,6 +13,7 @@ from locative.relations.mention import topic
 from locative.relations.scenes import areas, confidences
 
 CONTACT = {"on", "in", "against"}
+DIRECTIONS = {"above", "under", "behind", "front"}
 #: The meaning that says the same from the other side, for one who describes a picture.
 CONVERSE = {"on": "under", "above": "under", "under": "above", "behind": "front"}
 CONVERSE |= {"front": "behind", "left": "right", "right": "left", "near": "near"}
@@ -22,11 +23,15 @@ SURE = 0.7
 #: The larger thing is the subject only if people put it so this many times as often.
 SMALL_FIRST = 8
 #: An object with less than this share of the image counts for less.
-NOTICEABLE = 0.01
+NOTICEABLE = 0.002
 #: A fact joins a sentence if it is worth this share of the sentence's best.
-COMPANY = 0.5
+COMPANY = 0.6
+#: Or this share, if it is one more thing on the table, or one more cup beside it.
+COUNTED = 0.35
+#: What a fact's worth is multiplied by for each way in which it repeats what has been said.
+FADE = 0.7
 #: After the first sentence, nothing is said that is worth less than this.
-WORTH_SAYING = 0.03
+WORTH_SAYING = 0.05
 MOST_KINDS = 4
 
 
@@ -54,15 +59,7 @@ def candidates(
     `stated` is the mention model's answer for each row, and `ends` its two objects. Unless the
     scores are the ready model's `chances` of truth, only a row's first word is considered.
     """
-    words = pd.DataFrame(
-        {"word": predictions["predicted"].to_numpy(), "score": predictions["scores"].to_numpy()}
-    )
-    facts = words.explode(["word", "score"]).dropna().astype({"score": float})
-    facts = facts[facts["word"] != NONE].rename_axis("row").reset_index()
-    facts = facts[facts["score"] >= SURE] if chances else facts.drop_duplicates("row")
-    meanings = {word: ENGLISH.meaning(word) for word in facts["word"].unique()}
-    facts = facts.assign(meaning=facts["word"].map(meanings)).drop_duplicates(["row", "meaning"])
-
+    facts = _sayable(predictions, chances)
     row, meaning = facts["row"].to_numpy(), facts["meaning"].tolist()
     subject, landmark = ends[:, row]
     forwards = stated[row, [topic(m) for m in meaning]]
@@ -73,22 +70,51 @@ def candidates(
 
     frame = objects["image_width"].to_numpy(float) * objects["image_height"].to_numpy(float)
     size = areas(objects[list(EDGES)].to_numpy(float)) / frame
-    weight = confidences(objects) * np.minimum(size / NOTICEABLE, 1) ** 0.25
-    kinds = objects["kind"].to_numpy()
-    # Of two like things, one is always on the left; and people seldom say what is far away.
-    idle = np.isin(meaning, ["left", "right"]) & (kinds[subject] == kinds[landmark])
-    idle |= np.isin(meaning, ["far"])
-    merit = np.where(idle, 0.01, 1) * (facts["score"].to_numpy() ** 2 if chances else 1)
-    natural = (size[subject] <= size[landmark]) | np.isin(meaning, list(CONTACT))
+    weight = confidences(objects) * np.minimum(size / NOTICEABLE, 1) ** 0.5
+    worth = (forwards + backwards) * weight[subject] * weight[landmark]
+    worth *= _interest(facts, objects, ends, back)
+    small_first = (size[subject] <= size[landmark]) | np.isin(meaning, list(CONTACT))
+    usual = forwards * np.where(small_first, SMALL_FIRST, 1 / SMALL_FIRST) >= backwards
     facts = facts.assign(
         subject=subject,
         landmark=landmark,
-        worth=(forwards + backwards) * merit * weight[subject] * weight[landmark],
-        choice=forwards * merit * np.where(natural, SMALL_FIRST, 1),
+        worth=worth,
+        choice=np.where(usual, worth, worth / 2),
         pair=np.minimum(subject, landmark) * len(objects) + np.maximum(subject, landmark),
-    )
+    )[worth > 0]
     best = facts.sort_values("choice", ascending=False, kind="stable").drop_duplicates("pair")
     return best.sort_values("worth", ascending=False, kind="stable")[list(Fact._fields)]
+
+
+def _interest(
+    facts: pd.DataFrame, objects: pd.DataFrame, ends: np.ndarray, back: np.ndarray
+) -> np.ndarray:
+    """From 0 to 1, how much each fact tells a reader who has no picture."""
+    row, means = facts["row"].to_numpy(), facts["meaning"].isin
+    kind = objects.groupby(["image", "kind"]).ngroup().to_numpy()
+    own, other = kind[ends[:, row]]
+    peers, sideways, far = np.bincount(kind)[other], means({"left", "right"}), means({"far"})
+    # Of two like things one is always on the left, and in a crowd someone is behind someone.
+    idle = (own == other) & (sideways | far | (means(DIRECTIONS) & (peers > 3)))
+    # "Above" and "under" would hide that one rests on the other.
+    resting = row[means({"on"})]
+    idle |= means({"above", "under"}) & (np.isin(row, resting) | np.isin(back, resting))
+    # "Far from", and "on the left of the chair on the right", are for want of anything better.
+    return np.select([idle, far, sideways], [0, 0.01, 1 / peers], 1)
+
+
+def _sayable(predictions: pd.DataFrame, chances: bool) -> pd.DataFrame:
+    """A line for each meaning that may be said of a `row`, with its first such word."""
+    words = predictions[["predicted", "scores"]].set_axis(["word", "score"], axis=1)
+    words = words.reset_index(drop=True).explode(["word", "score"]).dropna()
+    words = words[words["word"] != NONE].astype({"score": float}).reset_index(names="row")
+    words["meaning"] = words["word"].map({w: ENGLISH.meaning(w) for w in words["word"].unique()})
+    if not chances:
+        return words.drop_duplicates("row")
+    # What is surely above a thing, and more likely than not on it, is on it.
+    sure = words["score"] >= SURE
+    over = words["row"].isin(words["row"][sure & (words["meaning"] == "above")])
+    return words[sure | (over & (words["meaning"] == "on"))].drop_duplicates(["row", "meaning"])
 
 
 def arrange(facts: list[Fact], kinds: Sequence[str]) -> Iterator[list[Fact]]:
@@ -96,26 +122,33 @@ def arrange(facts: list[Fact], kinds: Sequence[str]) -> Iterator[list[Fact]]:
 
     A fact is worth less once its subject has been placed, or its classes have been spoken of.
     """
-    placed, spoken = Counter[int](), set[str]()
-    related = Counter[frozenset[str]]()
+    placed, related = Counter[int](), Counter[frozenset[str]]()
+    met, patterns, settled = set[int](), set[tuple[str, str, str]](), set[tuple[int, str]]()
 
     def worth(fact: Fact) -> float:
         classes = frozenset((kinds[fact.subject], kinds[fact.landmark]))
-        return fact.worth * 0.5 ** (placed[fact.subject] + related[classes] + (classes <= spoken))
+        stale = {fact.subject, fact.landmark} <= met
+        return fact.worth * FADE ** (placed[fact.subject] + related[classes] + stale)
 
-    while facts:
+    def is_new(fact: Fact) -> bool:
+        own, other = kinds[fact.subject], kinds[fact.landmark]
+        slight = own == other or fact.meaning in ("left", "right", "far")
+        if slight and {fact.subject, fact.landmark} <= met:
+            return False
+        return (own, fact.meaning, other) not in patterns and (fact.subject, other) not in settled
+
+    while facts := list(filter(is_new, facts)):
         best = max(facts, key=worth)
         if placed and worth(best) < WORTH_SAYING:
             return
         sentence = _gather(best, [f for f in facts if f.meaning == best.meaning], kinds)
         yield sentence
-        patterns = {(kinds[f.subject], f.meaning, kinds[f.landmark]) for f in sentence}
-        facts = [
-            f for f in facts if (kinds[f.subject], f.meaning, kinds[f.landmark]) not in patterns
-        ]
         placed.update({f.subject for f in sentence})
-        related.update(frozenset((subject, landmark)) for subject, _, landmark in patterns)
-        spoken.update(kinds[end] for f in sentence for end in (f.subject, f.landmark))
+        related.update({frozenset((kinds[f.subject], kinds[f.landmark])) for f in sentence})
+        for fact in sentence:
+            met.update((fact.subject, fact.landmark))
+            patterns.add((kinds[fact.subject], fact.meaning, kinds[fact.landmark]))
+            settled.add((fact.subject, kinds[fact.landmark]))
 
 
 def _gather(best: Fact, alike: list[Fact], kinds: Sequence[str]) -> list[Fact]:
@@ -126,20 +159,22 @@ def _gather(best: Fact, alike: list[Fact], kinds: Sequence[str]) -> list[Fact]:
     if own == other:
         return _cluster(best, like) if best.meaning == "near" else [best]
 
-    # Each like thing is placed by its own best landmark. "Three cups" must count the least cup too.
+    # Each like thing is placed by its own best landmark.
     group = {best.subject: best}
     for fact in like:
-        if fact.landmark == best.landmark or fact.worth >= COMPANY * best.worth:
+        if fact.worth >= best.worth * (COUNTED if fact.landmark == best.landmark else COMPANY):
             group.setdefault(fact.subject, fact)
     if any(fact.landmark != best.landmark for fact in group.values()):
         return list(group.values())
-    strong = [f for f in alike if f.worth >= COMPANY * best.worth and kinds[f.subject] != other]
+    least = best.worth * (COUNTED if best.meaning in CONTACT else COMPANY)
+    strong = [f for f in alike if f.worth >= least and kinds[f.subject] != other]
     more = [f for f in strong if f.subject == best.subject]
-    if more and len(group) == 1 and best.meaning in CONVERSE.keys() - CONTACT:
+    if more and len(group) == 1 and best.meaning in {"near", *DIRECTIONS}:
         return [best, *more]
     beside = [kinds[f.subject] for f in [best, *strong] if f.landmark == best.landmark]
-    listed = list(dict.fromkeys(beside))[:MOST_KINDS]
-    return [best, *(f for f in alike if f.landmark == best.landmark and kinds[f.subject] in listed)]
+    listed = list(dict.fromkeys(beside))[: MOST_KINDS if best.meaning in CONTACT else 2]
+    counted = (f for f in alike if f.landmark == best.landmark and f.worth >= COUNTED * best.worth)
+    return [best, *(f for f in counted if kinds[f.subject] in listed)]
 
 
 def _cluster(best: Fact, like: list[Fact]) -> list[Fact]:

@@ -53,9 +53,11 @@ def draw(
     canvas = Image.new("RGB", (width, height + step * len(lines) + unit), "white")
     canvas.paste(photograph.convert("RGB").resize((width, height)))
     pen = ImageDraw.Draw(canvas)
-    _draw_objects(pen, _objects(rows, width, height), (width, height), unit)
+    objects = _objects(rows, width, height)
+    _draw_objects(pen, objects, (width, height), unit if len(objects) <= 6 else unit * 3 // 4)
     for number, line in enumerate(lines):
-        pen.text((unit, height + unit * 0.6 + step * number), line, "#222222", _font(line, unit))
+        start = unit, height + step * (number + 1)
+        pen.text(start, line, "#222222", _font(line, unit), anchor="ls")
     return canvas
 
 

@@ -108,7 +108,7 @@ def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str | None]:
             patterns[largest] = "{} in the foreground"
             return patterns
     elif count == 2 and ratio >= LARGER:
-        return ["larger {}", "smaller {}"][:: -1 if largest else 1]
+        return ["larger {}" if n == largest else "smaller {}" for n in range(2)]
     elif ratio >= DOMINANT:
         patterns[largest] = "largest {}"
         return patterns

@@ -90,7 +90,9 @@ class Narrator:
         subjects = list(dict.fromkeys(fact.subject for fact in facts))
         landmarks = list(dict.fromkeys(fact.landmark for fact in facts))
         own, other = (self.nouns[self.kinds[ends[0]]] for ends in (subjects, landmarks))
-        relation, landmark = _relation((facts[0].word,)), self._phrase(landmarks, known=True)
+        relation = _relation((facts[0].word,))
+        # People say "on the table" at first mention, but "on skis".
+        landmark = self._phrase(landmarks, known=not other.plural or self.met.issuperset(landmarks))
         if own is other and facts[0].meaning == "near":
             subjects, landmark = list({*subjects, *landmarks}), "each other"
             relation = relation if relation in ("near", "beside") else "next to"
