@@ -163,3 +163,11 @@ def test_unlabelled_rows(run, predict):
     assert "Left out 30 " in run("unlabelled-rows", "fit pairs.csv -o m.locative").err
     pairs, _ = predict("unlabelled-rows", "pairs.csv -m m.locative")
     assert set(pairs["predicted"]) == {"on"}
+
+
+def test_one_preposition_a_row(run):
+    long, wide = (
+        json.loads(run("one-preposition-a-row", f"evaluate {name}.csv --json").out)
+        for name in ("long", "wide")
+    )
+    assert long["pairs"] == 1 and long["accuracy"] == wide["accuracy"]
