@@ -3,9 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from studies.relations.published import SCALE, TABLE_1, TABLE_3, TABLE_4, TABLE_5, TABLE_5_MEANS
+from studies.relations.published import (
+    BOTH,
+    FOREST_ACCURACY,
+    FULL_SET,
+    SCALE,
+    TABLE_1,
+    TABLE_3,
+    TABLE_4,
+    TABLE_5,
+    TABLE_5_MEANS,
+)
 
-FULL, BOTH = "GloVe+GF+DF", "GloVe+GF"
 TEST_PAIRS = SCALE["Pairs"] / 5
 
 
@@ -27,17 +36,19 @@ def audit() -> pd.DataFrame:
         check(statement, printed, (TABLE_5[ours] > TABLE_5[theirs]).sum())
 
     check("Pairs (Table 1)", 5240, TABLE_1.sum())
-    check("Labels a pair (Table 1)", 2.16, np.average(TABLE_1.index, weights=TABLE_1), 0.005)
+    check(
+        "Prepositions per pair (Table 1)", 2.16, np.average(TABLE_1.index, weights=TABLE_1), 0.005
+    )
     for table, name, metric, printed, new, old in (
         (TABLE_3, "Table 3", "precision", 3.1, BOTH, "GloVe"),
         (TABLE_3, "Table 3", "recall", -8.3, BOTH, "GloVe"),
         (TABLE_3, "Table 3", "accuracy", -1.1, BOTH, "GloVe"),
-        (TABLE_3, "Table 3", "accuracy", 3.7, FULL, BOTH),
+        (TABLE_3, "Table 3", "accuracy", 3.7, FULL_SET, BOTH),
         (TABLE_4, "Table 4", "precision", 3.8, BOTH, "GloVe"),
         (TABLE_4, "Table 4", "accuracy", -4.1, BOTH, "GloVe"),
-        (TABLE_4, "Table 4", "accuracy", 9.6, FULL, BOTH),
+        (TABLE_4, "Table 4", "accuracy", 9.6, FULL_SET, BOTH),
     ):
-        added = "depth" if new == FULL else "geometry"
+        added = "depth" if new == FULL_SET else "geometry"
         gain(
             f"Change in {metric} from adding {added} ({name})", printed, *table[metric][[new, old]]
         )
@@ -51,21 +62,36 @@ def audit() -> pd.DataFrame:
         ("behind", 46.1),
         ("beyond", 45),
     ):
-        new, old = TABLE_5.loc[name, [FULL, BOTH]]
+        new, old = TABLE_5.loc[name, [FULL_SET, BOTH]]
         gain(f"Change in recall of “{name}” from adding depth", printed, new, old, unit=0.01)
     for top, printed in ((1, 14), (2, 11), (4, 10)):
         wins(
-            f"Prepositions on which it beats the forest’s top {top}", printed, FULL, f"Forest@{top}"
+            f"Prepositions on which it beats the forest’s top {top}",
+            printed,
+            FULL_SET,
+            f"Forest@{top}",
         )
-    for column in (FULL, "Forest@1", "Forest@4"):
+    for column in (FULL_SET, "Forest@1", "Forest@4"):
         check(f"Mean recall of {column}", TABLE_5_MEANS[column], TABLE_5[column].mean(), 0.01)
-    return pd.DataFrame(rows, columns=["Statement", "Prose", "Tables", "Agree"])
+    guessed = np.average(TABLE_5["Forest@1"], weights=TABLE_5["test"])
+    check("The forest’s accuracy, as a share of the labels", FOREST_ACCURACY, guessed, 0.01)
+    return pd.DataFrame(rows, columns=["statement", "prose", "tables", "agree"])
+
+
+def shown(checks: pd.DataFrame) -> pd.DataFrame:
+    """The audit as a table to read."""
+    table = {
+        "Prose": checks["prose"].map("{:g}".format),
+        "Tables": checks["tables"].map("{:.4g}".format),
+        "Agree": checks["agree"].map({True: "yes", False: "NO"}),
+    }
+    return pd.DataFrame(table).set_index(checks["statement"].rename("Statement"))
 
 
 def implied() -> dict[str, float]:
     """Figures that follow from the tables, though the paper does not give them."""
     labels, accuracy = TABLE_5["test"], TABLE_4["accuracy"]
-    ours, theirs = TABLE_5[FULL], TABLE_5["Forest@4"]
+    ours, theirs = TABLE_5[FULL_SET], TABLE_5["Forest@4"]
     return {
         "micro": np.average(ours, weights=labels),
         "forest micro": np.average(theirs, weights=labels),
@@ -74,8 +100,9 @@ def implied() -> dict[str, float]:
         "losses": (ours < theirs).sum(),
         "constant precision": labels[["near", "next to"]].mean() / TEST_PAIRS,
         "training share": TABLE_5["train"].sum() / (TABLE_1 @ TABLE_1.index),
-        "depth over GloVe": 100 * (TABLE_3["accuracy"][FULL] / TABLE_3["accuracy"]["GloVe"] - 1),
-        "gap": accuracy[FULL] - accuracy["GloVe"],
+        "depth over GloVe": 100
+        * (TABLE_3["accuracy"][FULL_SET] / TABLE_3["accuracy"]["GloVe"] - 1),
+        "gap": accuracy[FULL_SET] - accuracy["GloVe"],
         # A mean of values from 0 to 1 can have no larger standard error than this.
-        "largest error": np.sqrt(accuracy[FULL] * (1 - accuracy[FULL]) / TEST_PAIRS),
+        "largest error": np.sqrt(accuracy[FULL_SET] * (1 - accuracy[FULL_SET]) / TEST_PAIRS),
     }

@@ -11,11 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from locative.relations.boxes import box
-from locative.relations.corpus import Corpus
 from locative.relations.features import GeometricFeatures
-from locative.report.style import BLUE, GREEN, GREY, ORANGE, PALETTE, subplots
+from locative.report.style import BLUE, GREEN, GREY, ORANGE, PALETTE, WIDTH, styled, subplots
 from studies.relations import published
-from studies.relations.protocol import PAPER_K
 
 READING_TITLES = {"within_cluster": "as printed", "balanced": "balanced"}
 COLOURS = {"subject": ORANGE, "object": BLUE}
@@ -28,6 +26,7 @@ def _draw_boxes(ax: Any, pair: pd.DataFrame, fill: float = 0.0, width: float = 1
         ax.add_patch(Rectangle((left, top), *size, ec=colour, fc=(colour, fill), lw=width))
 
 
+@styled()
 def figure_1(photograph: np.ndarray, pair: pd.DataFrame) -> Figure:
     """One pair's boxes and prepositions on its photograph."""
     figure, ax = subplots(height=3.9)
@@ -43,6 +42,7 @@ def figure_1(photograph: np.ndarray, pair: pd.DataFrame) -> Figure:
     return figure
 
 
+@styled()
 def figure_2(pair: pd.DataFrame) -> Figure:
     """The geometric features, each drawn on one worked pair with its value."""
     F = dict(enumerate(GeometricFeatures().transform(pair)[0], start=2))
@@ -103,9 +103,10 @@ def figure_2(pair: pd.DataFrame) -> Figure:
     return figure
 
 
-def frequencies(corpus: Corpus, most: int = 40) -> Figure:
+@styled()
+def frequencies(counts: pd.Series, most: int = 40) -> Figure:
     """How many pairs have each preposition, for the `most` commonest."""
-    counts = pd.Series(corpus.Y.sum(axis=0), corpus.labels).sort_values(kind="stable")[-most:]
+    counts = counts.sort_values(kind="stable")[-most:]
     figure, ax = subplots(height=0.8 + 0.17 * len(counts))
     ax.bar_label(ax.barh(counts.index, counts), fmt="{:,.0f}", padding=3)
     ax.set(xlabel="Pairs", ylim=(-0.7, len(counts) - 0.3))
@@ -113,6 +114,7 @@ def frequencies(corpus: Corpus, most: int = 40) -> Figure:
     return figure
 
 
+@styled()
 def toy_clusters(X: np.ndarray, clusters: np.ndarray, sets: Sequence[Sequence[str]]) -> Figure:
     """Labelled points in two dimensions, coloured by cluster, with each cluster's mean."""
     figure, ax = subplots(height=2.8)
@@ -144,39 +146,63 @@ def _grid_panels(grid: pd.DataFrame, metric: str, label: str) -> tuple[Figure, p
     return figure, panels
 
 
+@styled()
 def figure_3(grid: pd.DataFrame) -> Figure:
     """Validation accuracy over the grid."""
     return _grid_panels(grid, "accuracy", "Accuracy")[0]
 
 
+@styled()
 def figure_4(grid: pd.DataFrame, set_size: float, selected: pd.DataFrame) -> Figure:
     """Predicted set size over the grid, with the target, the paper's k and our choice."""
     figure, panels = _grid_panels(grid, "set_size", "Set size")
     for row in selected.merge(grid).itertuples():
         ax = panels[row.likelihood, row.features]
         ax.axhline(set_size, color="black", linestyle="--", linewidth=0.8)
-        ax.axvline(PAPER_K, color="black", linestyle="--", linewidth=0.8)
+        ax.axvline(published.K, color="black", linestyle="--", linewidth=0.8)
         ax.plot(row.k, row.set_size, "o", color=ORANGE, markeredgecolor="white")
         ax.set_yscale("log", base=2)
         ax.yaxis.set_major_formatter("{x:g}")
     return figure
 
 
+@styled()
 def figure_5(matrix: pd.DataFrame) -> Figure:
-    """The similarity of every two prepositions, in hundredths."""
+    """The similarity of every two prepositions, in hundredths.
+
+    Past 24 of them a cell has no room for its number, so a colour bar gives the scale. The figure
+    grows so that each name keeps a line of its own.
+    """
+    numbered = len(matrix) <= 24
     figure, ax = subplots(height=6.6)
-    numbers = {"annot": len(matrix) <= 30, "fmt": ".0f", "annot_kws": {"size": 7.5}}
-    names = {"xticklabels": True, "yticklabels": True}
-    sns.heatmap(100 * matrix, vmin=0, vmax=100, cmap="Blues", cbar=False, ax=ax, **numbers, **names)
-    ax.tick_params(length=0)
+    needed = 0.16 * len(matrix) + 0.075 * matrix.index.str.len().max() + 0.3
+    if not numbered:
+        figure.set_size_inches(max(needed + 0.9, WIDTH), max(needed, 6.6))
+    sns.heatmap(
+        100 * matrix,
+        vmin=0,
+        vmax=100,
+        cmap="Blues",
+        annot=numbered,
+        fmt=".0f",
+        annot_kws={"size": 8},
+        cbar=not numbered,
+        cbar_kws={"label": "Similarity, in hundredths", "shrink": 0.5, "fraction": 0.04},
+        xticklabels=True,
+        yticklabels=True,
+        rasterized=not numbered,
+        ax=ax,
+    )
+    ax.tick_params(length=0, labelsize=9)
+    ax.tick_params(axis="x", labelrotation=90)
     return figure
 
 
-def recall_by_frequency(recalls: pd.DataFrame, features: str, title: str) -> Figure:
+@styled()
+def recall_by_frequency(recalls: pd.DataFrame, title: str) -> Figure:
     """Each preposition's recall against its share of the test labels: the paper's, then ours."""
-    rows = recalls[recalls["features"] == features].dropna()
-    ours = rows.groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
-    paper = published.TABLE_5[["test", features]].set_axis(["support", "recall"], axis=1)
+    ours = recalls.dropna().groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
+    paper = published.TABLE_5[["test", published.FULL_SET]].set_axis(["support", "recall"], axis=1)
     panels = {f"The paper’s Table 5\n{published.CORPUS}": (paper, GREY)}
     for (reading, name), colour in zip(READING_TITLES.items(), (BLUE, ORANGE), strict=True):
         panels[f"Equation 2 {name}\n{title}"] = ours.loc[reading], colour

@@ -1,31 +1,31 @@
 """The first paper's tables: its printed figures beside ours."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 
 from locative.metrics import label_cardinality
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.features import FEATURE_SETS
+from locative.relations.measures import HEADINGS, PEOPLE, Measure, people
+from locative.relations.votes import votes_for
 from studies.relations import published
 from studies.relations.experiments import SETTING
-from studies.relations.search import Fit
 
 PAPER = "paper"
 SOURCES = {"within_cluster": "ours, as printed", "balanced": "ours, balanced"}
 PRINTED, BALANCED = SOURCES.values()
-HEADINGS = {
-    "set_size": "Set size",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F",
-    "macro_recall": "Macro recall",
-}
+RESTART_COLUMNS = ["Inertia, %", "Accuracy, as printed", "Accuracy, balanced"]
+
+
+def with_depth(corpus: Corpus) -> str:
+    """The corpus of a table whose models use depth if they can."""
+    return f"{corpus.title} with {corpus.depth}" if corpus.has_boxes else corpus.title
 
 
 def beside_paper(corpus: Corpus, *, depth: bool = False) -> str:
     """The corpora of a table that has the paper's figures and ours."""
-    ours = f"{corpus.title} with {corpus.depth}" if depth else corpus.title
+    ours = with_depth(corpus) if depth else corpus.title
     return f"{published.CORPUS} for the paper’s printed figures; {ours} for ours"
 
 
@@ -55,9 +55,9 @@ def scale(corpus: Corpus) -> pd.DataFrame:
     )
 
 
-def table_1(corpus: Corpus) -> pd.DataFrame:
+def table_1(sizes: np.ndarray) -> pd.DataFrame:
     """How many pairs have each number of prepositions."""
-    ours = pd.Series(corpus.Y.sum(axis=1)).value_counts()
+    ours = pd.Series(sizes).value_counts()
     counts = pd.DataFrame({"Paper": published.TABLE_1, "Ours": ours}).fillna(0).astype(int)
     table = counts.add_suffix(": pairs").join((100 * counts / counts.sum()).add_suffix(": %"))
     return table.iloc[:, [0, 2, 1, 3]].sort_index().rename_axis("Set size")
@@ -70,20 +70,66 @@ def table_2(grid: pd.DataFrame) -> pd.DataFrame:
     return _interleave(published.TABLE_2, ours, "features", "Features").rename(columns=str.title)
 
 
-def _scores(paper: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+def _people(corpus: Corpus, rows: np.ndarray) -> dict[str, dict[str, Measure]]:
+    """How well annotators agree on these rows, if the corpus names them."""
+    if corpus.votes is None:
+        return {}
+    votes = votes_for(corpus.pairs[rows], corpus.votes, corpus.groups)
+    return people(votes, corpus.labels, corpus.groups)
+
+
+def _scores(
+    paper: pd.DataFrame, ours: pd.DataFrame, agreement: dict[str, dict[str, Measure]]
+) -> pd.DataFrame:
+    """Where fewer than k clusters have members, k is given as `38 of 150`."""
     table = _interleave(paper, ours, "features", "Features")
-    table.insert(0, "k, t", table.pop("k").astype(str) + ", " + table.pop("t").astype(str))
+    ks = (
+        f"{int(filled)} of {k}" if filled < k else k
+        for k, filled in zip(table.pop("k"), table.pop("clusters"), strict=True)
+    )
+    table.insert(0, "k, t", [f"{k}, {t}" for k, t in zip(ks, table.pop("t"), strict=True)])
+    for who, scored in agreement.items():
+        row = {metric: scored[metric].by_seed().item() for metric in published.METRICS}
+        index = pd.MultiIndex.from_tuples(
+            [("none: people’s agreement", who)], names=table.index.names
+        )
+        table = pd.concat([table, pd.DataFrame(row, index)])
     return table.rename(columns=HEADINGS | {f"{a} sd": f"{b} sd" for a, b in HEADINGS.items()})
 
 
-def table_3(scores: pd.DataFrame) -> pd.DataFrame:
+def table_3(scores: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """Validation scores at given settings."""
-    return _scores(published.TABLE_3, scores[[*SETTING, *published.METRICS]])
+    ours = scores[[*SETTING, "clusters", *published.METRICS]]
+    return _scores(published.TABLE_3, ours, _people(corpus, corpus.validation))
 
 
-def table_4(scores: pd.DataFrame) -> pd.DataFrame:
+def table_4(scores: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """Test scores at given settings: the mean and standard deviation over refits."""
-    return _scores(published.TABLE_4, _mean_and_spread(scores, SETTING, published.METRICS))
+    ours = _mean_and_spread(scores, SETTING, ["clusters", *published.METRICS])
+    return _scores(
+        published.TABLE_4, ours.drop(columns="clusters sd"), _people(corpus, corpus.test)
+    )
+
+
+def depth_and_threshold(scores: pd.DataFrame) -> pd.DataFrame:
+    """Table 4's last gain, in per cent, beside that of its lower t alone.
+
+    `scores` are the test scores at `Study.depth_settings`.
+    """
+    accuracy = scores.groupby(["likelihood", "features", "t"], sort=False)["accuracy"].mean()
+    printed = published.TABLE_4["accuracy"]
+    steps = {PAPER: (printed[published.BOTH], np.nan, printed[published.FULL_SET])}
+    steps |= {source: tuple(accuracy[reading]) for reading, source in SOURCES.items()}
+    gains = {s: 100 * (np.array(after) / before - 1) for s, (before, *after) in steps.items()}
+    columns = ["Lower t alone, %", "Lower t and depth, %"]
+    return pd.DataFrame.from_dict(gains, "index", columns=columns).rename_axis("Source")
+
+
+def weights(scores: pd.DataFrame) -> pd.DataFrame:
+    """Validation accuracy by the weight of the word vectors."""
+    names = scores["features"] + scores["likelihood"].map(SOURCES).str.removeprefix("ours")
+    table = scores.assign(name=names).pivot_table("accuracy", "weight", "name", sort=False)
+    return table.rename(index=lambda w: str(Fraction(w))).rename_axis(index="Weight", columns=None)
 
 
 def _recall_columns(recalls: pd.DataFrame, forest: pd.DataFrame) -> pd.DataFrame:
@@ -91,25 +137,33 @@ def _recall_columns(recalls: pd.DataFrame, forest: pd.DataFrame) -> pd.DataFrame
     keys = ["preposition", "support", "seed"]
     ours = recalls.pivot(index=["likelihood", *keys], columns="features", values="recall")
     theirs = forest.pivot(index=keys, columns="top", values="recall").add_prefix("Forest@")
-    both = ours[list(FEATURE_SETS)].reset_index().merge(theirs.reset_index(), on=keys)
+    both = ours[recalls["features"].unique()].reset_index().merge(theirs.reset_index(), on=keys)
     return both.sort_values(["support", "likelihood"], ascending=False, kind="stable")
 
 
-def table_5(recalls: pd.DataFrame, forest: pd.DataFrame) -> pd.DataFrame:
-    """Each preposition's test recall, commonest first."""
-    rows, columns = _recall_columns(recalls, forest), [*FEATURE_SETS, *published.FOREST]
+def table_5(recalls: pd.DataFrame, forest: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    """Each preposition's test recall, commonest first, under the corpus's own word for it."""
+    rows = _recall_columns(recalls, forest)
+    columns = [*recalls["features"].unique(), *published.FOREST]
     ours = _mean_and_spread(rows, ["preposition", "likelihood", "support"], columns)
+    fitted = pd.Series(corpus.Y[corpus.development].sum(axis=0), corpus.labels)
+    ours["train"] = ours["preposition"].map(fitted)
+    if agreement := _people(corpus, corpus.test):
+        found = agreement[PEOPLE]["macro_recall"].by_column()[0]
+        ours["People"] = ours["preposition"].map(dict(zip(corpus.labels, found, strict=False)))
     renamed = {theirs: name for name, theirs in published.SYNONYMS.items()}
-    paper = published.TABLE_5.rename(columns={"test": "support"}).drop(columns="train")
+    paper = published.TABLE_5.rename(columns={"test": "support"})
     if set(renamed.values()) <= set(ours["preposition"]):
         paper = paper.rename(index=renamed)
     table = _interleave(paper, ours, "preposition", "Preposition")
-    return table.rename(columns={"support": "Test labels"})
+    originals = {name: f"{own} ({name})" for name, own in corpus.originals.items() if own != name}
+    table = table.rename(index=originals, level=0)
+    return table.rename(columns={"train": "Training labels", "support": "Test labels"})
 
 
 def mean_recalls(recalls: pd.DataFrame, forest: pd.DataFrame, common: int = 10) -> pd.DataFrame:
     """Table 5's last row, and two other ways to average its columns."""
-    columns = [*FEATURE_SETS, *published.FOREST]
+    columns = [*recalls["features"].unique(), *published.FOREST]
     weights = {
         "Macro": lambda support: support > 0,
         f"Macro, {common}+ labels": lambda support: support >= common,
@@ -118,7 +172,7 @@ def mean_recalls(recalls: pd.DataFrame, forest: pd.DataFrame, common: int = 10) 
 
     def averages(rows: pd.DataFrame, support: str) -> pd.DataFrame:
         shares = (weigh(rows[support]).astype(float) for weigh in weights.values())
-        means = [rows[columns].mul(w / w.sum(), axis=0).sum(min_count=1) for w in shares]
+        means = [rows.filter(columns).mul(w / w.sum(), axis=0).sum(min_count=1) for w in shares]
         return pd.DataFrame(means, index=pd.Index(weights, name="average"))
 
     groups = _recall_columns(recalls, forest).groupby(["likelihood", "seed"], sort=False)
@@ -137,9 +191,8 @@ def restarts(scores: pd.DataFrame) -> pd.DataFrame:
     wide = wide.rename(columns={r: s.replace("ours", "Accuracy") for r, s in SOURCES.items()})
     single = wide[wide["restarts"] == 1].groupby("features")["inertia"].mean()
     wide["Inertia, %"] = (100 * wide["inertia"] / wide["features"].map(single)).fillna(100)
-    columns = ["Inertia, %", "Accuracy, as printed", "Accuracy, balanced"]
-    table = _mean_and_spread(wide, ["features", "restarts"], columns)
-    table = table.set_index(["features", "restarts"]).loc[list(FEATURE_SETS)]
+    table = _mean_and_spread(wide, ["features", "restarts"], RESTART_COLUMNS)
+    table = table.set_index(["features", "restarts"]).loc[scores["features"].unique()]
     return table.rename_axis(["Features", "Restarts"])
 
 
@@ -152,21 +205,22 @@ def splits(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def clusters(fit: Fit, corpus: Corpus, n: int = 8) -> pd.DataFrame:
-    """What `n` clusters of a final fit hold, from the largest to the median in size."""
-    pairs, sizes = corpus.pairs[corpus.development], np.bincount(fit.fitted)
+def clusters(pairs: pd.DataFrame, cluster: np.ndarray, n: int = 8) -> pd.DataFrame:
+    """What `n` of the clusters hold, from the largest to the median in size."""
+    sizes = np.bincount(cluster)
 
-    def commonest(counts: pd.Series, total: int, top: int) -> str:
-        leaders = counts[counts > 0].sort_index().sort_values(ascending=False, kind="stable")[:top]
+    def commonest(column: str, c: int, top: int) -> str:
+        counts, total = pairs[column][cluster == c].explode().value_counts(), sizes[c]
+        leaders = counts.sort_index().sort_values(ascending=False, kind="stable")[:top]
         return ", ".join(f"{name} {count / total:.0%}" for name, count in leaders.items())
 
     ranks = np.unique(np.linspace(0, len(sizes) // 2, n).astype(int))
     return pd.DataFrame(
         {
             "Pairs": sizes[c],
-            "Subjects": commonest(pairs["subject"][fit.fitted == c].value_counts(), sizes[c], 2),
-            "Objects": commonest(pairs["object"][fit.fitted == c].value_counts(), sizes[c], 2),
-            "Prepositions": commonest(pd.Series(fit.counts[c], corpus.labels), sizes[c], 3),
+            "Subjects": commonest("subject", c, 2),
+            "Objects": commonest("object", c, 2),
+            "Prepositions": commonest("prepositions", c, 3),
         }
         for c in np.argsort(-sizes, kind="stable")[ranks]
     )
@@ -180,22 +234,22 @@ def quoted_similarities(matrix: pd.DataFrame) -> pd.DataFrame:
     rows = [
         (*pair, value, ours.get(pair, np.nan)) for pair, value in published.SIMILARITIES.items()
     ]
-    return pd.DataFrame(rows, columns=["Preposition", "With", "Paper", "Ours"])
+    table = pd.DataFrame(rows, columns=["Preposition", "With", "Paper", "Ours"])
+    return table.set_index(["Preposition", "With"]).sort_index(level=0, sort_remaining=False)
 
 
-def reading_signatures(recalls: pd.DataFrame, features: str) -> pd.DataFrame:
-    """Three marks that a reading of equation 2 leaves on per-preposition recall."""
-    rows = recalls[recalls["features"] == features].dropna()
-    ours = rows.groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
-    paper = published.TABLE_5[["test", features]].set_axis(["support", "recall"], axis=1)
+def reading_signatures(recalls: pd.DataFrame) -> pd.DataFrame:
+    """Three marks that a reading of equation 2 leaves on the full feature set's recalls."""
+    ours = recalls.dropna().groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
+    paper = published.TABLE_5[["test", published.FULL_SET]].set_axis(["support", "recall"], axis=1)
 
     def marks(table: pd.DataFrame) -> dict[str, float]:
         support, recall = table["support"], table["recall"]
         varied = support.nunique() > 1 and recall.nunique() > 1
         return {
             "Frequency–recall correlation": support.corr(recall, "spearman") if varied else np.nan,
-            "Commonest less mean": recall[support.idxmax()] - recall.mean(),
-            "Micro less macro": np.average(recall, weights=support) - recall.mean(),
+            "Commonest minus mean": recall[support.idxmax()] - recall.mean(),
+            "Micro minus macro": np.average(recall, weights=support) - recall.mean(),
         }
 
     tables = {PAPER: paper} | {source: ours.loc[reading] for reading, source in SOURCES.items()}
@@ -203,16 +257,16 @@ def reading_signatures(recalls: pd.DataFrame, features: str) -> pd.DataFrame:
 
 
 def likelier_reading(marks: pd.DataFrame, title: str) -> str:
-    """A sentence on which reading's `reading_signatures` lie nearer to the paper's."""
+    """Two sentences on which reading's `reading_signatures` lie nearer to the paper's."""
     gaps = (marks - marks.loc[PAPER]).abs().dropna(axis=1)
     lead = gaps.loc[PRINTED] - gaps.loc[BALANCED]
     n_balanced, n = (lead > 1e-9).sum(), len(lead)
-    conclusion = "This corpus cannot tell which equation 2 the authors ran."
+    conclusion = "This corpus cannot tell which formula the first paper's authors ran."
     if 0 < n == n_balanced:
-        conclusion = "The paper's results very likely do not come from equation 2 as printed."
+        conclusion = "The first paper's results very likely do not come from its printed formula."
     elif 0 < n == (lead < -1e-9).sum():
-        conclusion = "The paper's results look like equation 2 as printed."
+        conclusion = "The first paper's results look like those of its printed formula."
     return (
-        f"**{conclusion}** On {title}, a balanced reading, which favours rare prepositions, is "
-        f"the nearer to the paper's Table 5 on {n_balanced} of {n} marks."
+        f"**{conclusion}** On {title}, a version that favours rare words is the nearer to its "
+        f"Table 5 on {n_balanced} of {n} measures."
     )

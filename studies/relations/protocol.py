@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from locative.errors import InputError
 from locative.relations.corpus import Corpus
-
-PAPER_K = 150
-PAPER_T = {"GloVe": 0.6, "GF": 0.6, "GloVe+GF": 0.6, "GloVe+GF+DF": 0.5}
+from studies.relations import published
 
 
 @dataclass(frozen=True)
@@ -16,8 +14,13 @@ class Protocol:
 
     #: k-means restarts in each fit.
     n_init: int = 3
-    #: Fits of each final model, with seeds 0, 1, …
+    #: Fits of each final model, with seeds that count up from `first_seed`.
     refits: int = 50
+    first_seed: int = 0
+    #: How many of those fits a verdict rests on.
+    verdict_seeds: int = 10
+    #: The clusters of a model "at the paper's settings". A small corpus needs fewer.
+    k: int = published.K
     #: The corpus is sampled down to this many pairs, if given.
     n_pairs: int | None = None
     #: The paper does not list its 342 grid points; these give as many.
@@ -27,11 +30,16 @@ class Protocol:
     @classmethod
     def named(cls, name: str | None = None) -> "Protocol":
         """`standard` or `paper`. With no name, `LOCATIVE_PROFILE` chooses, as `PROFILE=` does."""
-        profiles = {"standard": cls(), "paper": cls(n_init=1000, n_pairs=5240)}
+        profiles = {"standard": cls(), "paper": cls(n_init=1000, verdict_seeds=6, n_pairs=5240)}
         name = name or os.environ.get("LOCATIVE_PROFILE") or "standard"
         if name not in profiles:
             raise InputError(f"The profile must be standard or paper, not {name!r}.")
         return profiles[name]
+
+    @property
+    def seeds(self) -> range:
+        """The seeds of the refits."""
+        return range(self.first_seed, self.first_seed + self.refits)
 
     def narrow(self, corpus: Corpus) -> Corpus:
         """The part of the corpus that this protocol runs on."""

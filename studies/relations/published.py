@@ -2,12 +2,21 @@
 
 import pandas as pd
 
-from locative.relations.features import FEATURE_SETS, LANGUAGE_SETS
+from locative.relations.corpus import FEATURE_SETS, LANGUAGE_SETS
 
 CORPUS = "SpatialVOC2K"
+BOTH, FULL_SET = FEATURE_SETS[2:]
+K, T, T_WITH_DEPTH = 150, 0.6, 0.5
+FOREST_ACCURACY = 0.34
 METRICS = ["set_size", "accuracy", "precision", "recall", "f1"]
 FOREST = [f"Forest@{top}" for top in (1, 2, 3, 4)]
-SCALE = {"Images": 1554, "Pairs": 5240, "Classes": 20, "Prepositions": 17, "Labels a pair": 2.16}
+SCALE = {
+    "Images": 1554,
+    "Pairs": 5240,
+    "Classes": 20,
+    "Prepositions": 17,
+    "Prepositions per pair": 2.16,
+}
 # VRD's name for a preposition of the paper's.
 SYNONYMS = {"in the front of": "in front of"}
 
@@ -72,6 +81,14 @@ TABLE_5 = pd.DataFrame.from_dict(
 TABLE_5_MEANS = pd.Series(
     [0.48, 0.41, 0.46, 0.52, 0.18, 0.34, 0.44, 0.51], [*FEATURE_SETS, *FOREST]
 )
+
+# The prepositions that section 5 says are best served by each kind of feature, or by the forest.
+PREPOSITIONS = {
+    "language": ["along", "around", "on", "outside of", "under"],
+    "geometry": ["beyond", "far from", "in", "in front of", "none", "opposite"],
+    "depth": ["in front of", "far from", "behind", "beyond"],
+    "forest": ["in front of", "behind", "near"],
+}
 
 # The values of Figure 5 that the text quotes.
 SIMILARITIES = {

@@ -1,16 +1,17 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from sklearn.pipeline import make_pipeline
 
-from locative import ClusterLabeller
+from locative import ClusterLabeller, load_corpus
 from locative.errors import InputError, NotSupported
-from locative.relations.corpus import DEPTH_COLUMNS
+from locative.relations.measures import PEOPLE
 from locative.relations.paper import make_features
-from studies.relations import audit, paper_tables
-from studies.relations.claims import findings, judge
+from studies.relations import audit, figures, paper_tables
 from studies.relations.experiments import Study
 from studies.relations.forest import forest_scores
 from studies.relations.protocol import Protocol
@@ -112,7 +113,7 @@ def test_too_few_rows_are_not_available(small_study):
 
 def test_tables_set_the_paper_beside_our_mean_and_spread(small_study):
     scores = small_study.test_scores(small_study.paper_settings())
-    table = paper_tables.table_4(scores)
+    table = paper_tables.table_4(scores, small_study.corpus)
     ours = scores.query("features == 'GF' and likelihood == 'balanced'")["accuracy"]
     assert table.loc[("GF", paper_tables.PAPER), "Accuracy"] == 0.229
     found = table.loc[("GF", paper_tables.BALANCED), ["Accuracy", "Accuracy sd"]].tolist()
@@ -130,22 +131,67 @@ def test_near_synonyms_by_hand():
     assert near_synonyms(frame, 0.5)["Group"].tolist() == ["a, b, c"]
 
 
-def test_verdicts_follow_the_corpus(small_study):
-    """Labels that depend on the classes alone, then on the boxes alone, flip the verdict."""
+def test_a_table_says_how_many_clusters_have_members(small_study):
     c = small_study.corpus
-    pairs = c.pairs.drop(columns=DEPTH_COLUMNS)
-    for cue, outcome in (
-        (pairs["subject"] < "dog", "holds"),
-        (pairs["subject_xmin"] < pairs["object_xmin"], "does not hold"),
-    ):
-        labelled = pairs.assign(prepositions=[("a",) if yes else ("b",) for yes in cue])
-        verdicts = judge(Study(replace(c, pairs=labelled), small_study.protocol))
-        assert {v.outcome for v in verdicts if v.claim == "Language beats geometry"} == {outcome}
-        groups = findings(verdicts).split("- **")
-        assert next(g for g in groups if "Language beats" in g).startswith(outcome.capitalize())
-        depth = [v.outcome for v in verdicts if v.claim == "Depth helps"]
-        assert depth == ["not testable on this corpus"]
+    few = c.pairs.assign(subject=np.resize(["cat", "dog", "cow"], len(c.pairs)), object="sofa")
+    study = Study(replace(c, pairs=few), small_study.protocol)
+    settings = study.paper_settings().query("features in ('GloVe', 'GF')")
+    tables = (
+        paper_tables.table_3(study.validation_scores(settings), c),
+        paper_tables.table_4(study.test_scores(settings), c),
+    )
+    for table in tables:
+        assert table.loc["GloVe", "k, t"].tolist() == ["150, 0.6", *["3 of 150, 0.6"] * 2]
+        assert set(table.loc["GF", "k, t"]) == {"150, 0.6"}
+
+
+def test_table_5_keeps_the_training_counts_and_the_corpuss_own_words(small_study):
+    c = replace(small_study.corpus, originals={"near": "près de"})
+    recalls = small_study.test_recalls(small_study.paper_settings())
+    table = paper_tables.table_5(recalls, small_study.forest_recalls(), c)
+    fitted = sum("near" in words for words in c.pairs["prepositions"][c.development])
+    assert table.loc["près de (near)", "Training labels"].tolist() == [1820, fitted, fitted]
+
+
+def test_the_tables_gain_rows_for_people(small_study):
+    """Two people judge each pair, and the second always adds one word."""
+    pairs = small_study.corpus.pairs.assign(prepositions=[("near",)] * 1200)
+    second = pairs.assign(annotator="b", prepositions=[("near", "on")] * 1200)
+    corpus = load_corpus(pd.concat([pairs.assign(annotator="a"), second], ignore_index=True))
+    study = Study(corpus, small_study.protocol)
+    table = paper_tables.table_4(study.test_scores(study.paper_settings()[:2]), corpus)
+    assert table.xs(PEOPLE, level=1)[["Accuracy", "Recall"]].to_numpy().tolist() == [[0.5, 0.75]]
+
+
+def test_the_step_to_depth_by_hand():
+    steps = [("GloVe+GF", 0.6, 0.2), ("GloVe+GF", 0.5, 0.21), ("GloVe+GF+DF", 0.5, 0.25)]
+    rows = [(reading, *step) for step in steps for reading in paper_tables.SOURCES]
+    scores = pd.DataFrame(rows, columns=["likelihood", "features", "t", "accuracy"])
+    table = paper_tables.depth_and_threshold(scores)
+    assert table.loc[paper_tables.BALANCED].tolist() == pytest.approx([5, 25])
+    assert table.loc[paper_tables.PAPER].iloc[1] == pytest.approx(9.6, abs=0.05)
+
+
+def test_a_weight_scales_only_the_word_vectors(small_study):
+    def spreads(X, Y, X_held_out):
+        return X.std(axis=0)
+
+    (found,) = small_study.run(spreads, "GloVe+GF", [{}], final=True, weight=0.25)
+    assert found == pytest.approx([0.25] * 100 + [1] * 13)
+
+
+@pytest.mark.parametrize("n", [22, 50])
+def test_figure_5_can_be_read_with_many_prepositions(n):
+    names = [f"on the far side of {i}" for i in range(n)]
+    figure = figures.figure_5(pd.DataFrame(np.eye(n), names, names))
+    FigureCanvasAgg(figure).draw()
+    cells, *bar = figure.axes
+    assert (len(cells.texts), len(bar)) == ((n * n, 0) if n == 22 else (0, 1))
+    for labels in (cells.get_xticklabels(), cells.get_yticklabels()):
+        boxes = [label.get_window_extent() for label in labels]
+        assert len(boxes) == n
+        assert not any(a.overlaps(b) for a, b in pairwise(boxes))
 
 
 def test_the_audit_finds_the_three_slips():
-    assert audit.audit().query("not Agree")["Prose"].tolist() == [3.7, 0.335, 10]
+    assert audit.audit().query("not agree")["prose"].tolist() == [3.7, 0.335, 10]
