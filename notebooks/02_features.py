@@ -10,13 +10,15 @@
 
 # %%
 import pandas as pd
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler
 
 import locative
 from locative.datasets.vrd import read_depth_orders
-from locative.relations.features import depth_agreement
 from locative.relations.paper import make_features
-from studies.notebook import say, show_figure, show_table
+from studies.notebook import plain, say, show_figure, show_table
 from studies.relations import figures
+from studies.relations.depth_check import depth_agreement
 
 pair = pd.DataFrame({"subject": ["person"], "object": ["bicycle"]})
 pair[["image_width", "image_height"]] = 400, 300
@@ -35,7 +37,7 @@ pair[["object_xmin", "object_ymin", "object_xmax", "object_ymax"]] = 180, 130, 3
 #   vector learnt from text, so that what is known about cars can carry over to vans. A name of
 #   several words gets the mean of their GloVe vectors.
 #
-# The subject's columns come first, then the object's.
+# `locative.glove` looks the names up. The subject's 50 columns come first, then the object's.
 
 # %%
 words = locative.WordVectors(locative.glove(["person", "bicycle"]))
@@ -65,7 +67,7 @@ words.fit_transform(pair).shape
 
 # %%
 geometry = locative.GeometricFeatures()
-geometry.transform(pair).round(3)
+pd.Series(geometry.transform(pair)[0], index=geometry.get_feature_names_out()).round(3)
 
 # %% tags=["remove-input"]
 show_figure(
@@ -89,7 +91,7 @@ show_figure(
 
 # %%
 depth = locative.DepthFeatures().fit(pair)
-depth.get_feature_names_out(), depth.transform(pair).round(3)
+pd.Series(depth.transform(pair)[0], index=depth.get_feature_names_out()).round(3)
 
 # %% [markdown]
 # How good is that estimate? In Google Research's
@@ -113,17 +115,37 @@ say(f"""
 # %% [markdown]
 # ## Putting them together
 #
-# A *feature set* such as GloVe+GF sets its parts side by side, and scales every column to zero
-# mean and unit variance. The scaling is learnt from the training rows alone.
+# A *feature set* such as GloVe+GF+DF sets its parts side by side, and scales every column to zero
+# mean and unit variance. In scikit-learn's terms that is a union and a scaler.
 
 # %%
 corpus = locative.load_corpus()
-X = make_features("GloVe+GF+DF", corpus).fit_transform(corpus.pairs[corpus.train])
+union = make_union(
+    locative.WordVectors(corpus.glove), locative.GeometricFeatures(), locative.DepthFeatures()
+)
+features = make_pipeline(union, StandardScaler())
+
+# %% [markdown]
+# `make_features` builds the same pipeline from the set's name. The scaling is learnt from the
+# training rows alone, so that held-out rows leak nothing.
+
+# %%
+features = make_features("GloVe+GF+DF", corpus)
+X = features.fit_transform(corpus.pairs[corpus.train])
+X_validation = features.transform(corpus.pairs[corpus.validation])
+X.shape, X_validation.shape
 
 # %% tags=["remove-input"]
 language = words.transform(pair).shape[1]
 say(f"""
-    Every column now weighs the same in a distance, and {language} of these {X.shape[1]} are
-    language. So a difference of class counts for far more with k-means than a difference of
-    geometry. The next chapter looks inside the clusters.
+    Those are the pairs of {plain(corpus.title)}. Every column now weighs the same in a distance,
+    and {language} of these {X.shape[1]} are language. So a difference of class counts for far more
+    with k-means than a difference of geometry. [Results](05_results.ipynb) measures what that
+    costs.
 """)
+
+# %% [markdown]
+# ## Try it
+#
+# Move the bicycle to the left of the person, by setting `object_xmin` and `object_xmax` to 0 and
+# 90. Work out F6, F8 and F9 with a pencil, then run the cells again to check.

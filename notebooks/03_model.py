@@ -10,8 +10,8 @@
 import numpy as np
 import pandas as pd
 
-from locative import ClusterLabeller, label_matrix, load_corpus
-from studies.notebook import available, say, show_figure, show_table
+from locative import ClusterLabeller, FastKMeans, label_matrix, load_corpus, paper_pipeline
+from studies.notebook import say, show_figure, show_table
 from studies.relations import figures, paper_tables
 from studies.relations.experiments import Study
 
@@ -36,24 +36,31 @@ Y = label_matrix(sets, names)
 # {cite:p}`arthur2007`, and the best of `n_init` restarts is kept.
 
 # %%
-model = ClusterLabeller(n_clusters=2, threshold=0.5, random_state=0).fit(X, Y)
+kmeans = FastKMeans(n_clusters=2, n_init=10, random_state=0).fit(X)
+kmeans.labels_
 
 # %% tags=["remove-input"]
 toy = "none; invented points"
-show_figure(figures.toy_clusters(X, model.apply(X), sets), "toy", "Two clusters; × is a mean.", toy)
+show_figure(figures.toy_clusters(X, kmeans.labels_, sets), "toy", "Two clusters; × is a mean.", toy)
 
 # %% [markdown]
-# Only now do the labels come in. The model counts each preposition $p$ in each cluster, $n_{c,p}$.
+# Only now do the labels come in. We count each preposition $p$ in each cluster $c$, which gives
+# $n_{c,p}$.
 
 # %%
-counts = pd.DataFrame(model.counts_.astype(int), columns=names).rename_axis("Cluster")
+counts = pd.DataFrame(Y, columns=names).groupby(kmeans.labels_).sum().rename_axis("Cluster")
 show_table(counts, "toy-counts", "Prepositions in each cluster.", toy)
 
 # %% [markdown]
 # The counts become likelihoods, scaled so that each cluster's leading preposition scores 1:
 #
 # $$ s_{c,p} = \frac{P(p \mid c)}{\max_q P(q \mid c)} = \frac{n_{c,p}}{\max_q n_{c,q}} \tag{2} $$
-#
+
+# %%
+scores = counts.div(counts.max(axis=1), axis=0)
+show_table(scores, "toy-scores", "Equation 2 in each cluster.", toy, digits=2)
+
+# %% [markdown]
 # A new pair $x$ goes to the nearest centre, and gets every preposition that scores at least a
 # threshold $t$:
 #
@@ -61,10 +68,19 @@ show_table(counts, "toy-counts", "Prepositions in each cluster.", toy)
 #
 # $$ h(x) = \{\, p : s_{c(x),p} \ge t \,\} \tag{4} $$
 #
-# Take a new point in the left-hand cluster. `decision_function` gives equation 2, and `predict`
-# gives equation 4, each in the order *against, near, on*.
+# Take a new point in the left-hand cluster, with $t = 0.5$.
 
 # %%
+nearest = np.linalg.norm(kmeans.cluster_centers_ - [1, 1], axis=1).argmin()
+[name for name in names if scores.loc[nearest, name] >= 0.5]
+
+# %% [markdown]
+# That is the whole model. `ClusterLabeller` does the same as a scikit-learn estimator. Its
+# `decision_function` gives equation 2 and its `predict` gives equation 4, each in the order
+# *against, near, on*.
+
+# %%
+model = ClusterLabeller(n_clusters=2, threshold=0.5, random_state=0).fit(X, Y)
 model.decision_function([[1, 1]]), model.predict([[1, 1]])
 
 # %% [markdown]
@@ -88,23 +104,62 @@ model.decision_function([[1, 1]]), model.predict([[1, 1]])
 # The replication's tables show both, and [a later chapter](10_reading.ipynb) weighs which one the
 # authors ran. The default is the one that they printed, `likelihood="within_cluster"`.
 #
-# ## What real clusters hold
+# ## On a real table
 #
-# The attraction of this model is that it can be read. Here are some clusters of one fit on
-# GloVe+GF with the paper's $k = 150$, from the largest to one of median size. Each percentage is
-# a share of the cluster's pairs.
+# `paper_pipeline` puts [the features](02_features.ipynb) and the scaler in front of a
+# `ClusterLabeller`. We give it language and geometry, and the paper's $k = 150$ and $t = 0.6$. To
+# run it on your own table, give `load_corpus` the name of your file.
 
 # %%
-study = Study(load_corpus())
+corpus = Study(load_corpus()).corpus
+features = "GloVe+GF" if corpus.has_boxes else corpus.full_set
+settings = {"n_clusters": 150, "threshold": 0.6, "n_init": 3, "random_state": 0}
+model = paper_pipeline(features, corpus.glove, groups=corpus.groups, **settings)
+
+development = corpus.pairs[corpus.development]
+model.fit(development, corpus.Y[corpus.development])
+list(model.named_steps)
+
+# %% [markdown]
+# `corpus.groups` names any numeric columns of your own that are to be features; VRD has none. Now
+# we ask about some pairs that the model has not seen, and turn its 0s and 1s back into words.
+
+# %%
+unseen = corpus.pairs[corpus.test].sample(frac=1, random_state=0).head(8)
+answers = unseen[["subject", "object"]].reset_index(drop=True)
+answers["people"] = [", ".join(words) for words in unseen["prepositions"]]
+answers["model"] = [", ".join(np.compress(row, corpus.labels)) for row in model.predict(unseen)]
+show_table(answers, "answers", "The model's answers for some test pairs.", corpus.title)
+
+# %% [markdown]
+# `score` compares the answers with people's over all the test pairs. It gives the accuracy that
+# [the next chapter](04_optimisation.ipynb#the-metrics) defines.
+
+# %%
+round(model.score(corpus.pairs[corpus.test], corpus.Y[corpus.test]), 3)
+
+# %% [markdown]
+# ## What real clusters hold
+#
+# The attraction of this model is that it can be read. Here are some clusters of that fit, from the
+# largest to one of median size. Each percentage is a share of the cluster's pairs.
+
+# %%
+cluster = model[-1].apply(model[:-1].transform(development))
+held = paper_tables.clusters(development, cluster)
+show_table(held, "clusters", "What some clusters hold.", corpus.title)
 
 # %% tags=["remove-input"]
-with available():
-    fit = study.refits("GloVe+GF", n=1)[0]
-    held = paper_tables.clusters(fit, study.corpus)
-    show_table(held, "clusters", "What some clusters hold.", study.corpus.title)
-    small = np.bincount(fit.fitted) < 10
-    say(f"""
-        Read across a row to see why the model says what it does. Of the {len(small)} clusters,
-        {small.sum()} hold fewer than ten pairs. k-means spends such clusters on unusual boxes
-        and rare classes, and their counts rest on very little.
-    """)
+small = np.bincount(cluster) < 10
+say(f"""
+    Read across a row to see why the model says what it does. Of the {len(small)} clusters that
+    have members, {small.sum()} hold fewer than ten pairs. k-means spends such clusters on unusual
+    boxes and rare classes, and their counts rest on very little.
+""")
+
+# %% [markdown]
+# ## Try it
+#
+# Run `model[-1].set_params(threshold=0.3)`, and then the cell of answers again. Nothing needs to
+# be refitted. Are the extra words wrong, or only not the ones that people chose? Then try
+# `likelihood="balanced"`.

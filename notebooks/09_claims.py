@@ -6,72 +6,159 @@
 # quantity an interval. The [page of verdicts](../book/verdicts.md) shows the whole table.
 
 # %%
-from locative import load_corpus
-from studies.notebook import available, plain, say, show_verdicts
-from studies.relations.claims import OURS, findings, judge
-from studies.relations.evidence import REFITS, Evidence
+import numpy as np
+from sklearn.pipeline import make_pipeline
+
+from locative import ClusterLabeller, load_corpus
+from locative.metrics import example_scores
+from locative.relations.paper import make_features
+from locative.verdicts import Estimate, Verdict, bootstrap
+from studies.notebook import plain, say, show_verdicts, stored
+from studies.relations import summaries
+from studies.relations.claims import OURS, judge
 from studies.relations.experiments import Study
+from studies.relations.reruns import confirmed
+from studies.relations.search import at_set_size
 
 study = Study(load_corpus())
+corpus = study.corpus
 
 # %% [markdown]
 # ## One claim, step by step
 #
-# Take “language beats geometry”. The quantity is GloVe's accuracy less GF's, and the bar is 0.
+# Take “language beats geometry”. The quantity is GloVe's accuracy minus GF's, and the bar is 0.
 #
-# Two things could make that comparison unfair. First, a model that gives larger sets gains recall
-# and loses precision, whatever its features. So we do not fix $t$. We lower it until each model
-# gives exactly as many prepositions a pair as the development rows have.
-#
-# Second, pairs from one photograph are not independent. So the interval comes from a *paired
-# bootstrap over images*: we draw the test images with replacement 1,000 times, score both models
-# on each draw, and keep the middle 95% of the differences.
+# A model that gives larger sets gains recall and loses precision, whatever its features. So we do
+# not fix $t$. `at_set_size` lowers it until a model gives exactly as many prepositions per pair as
+# the development rows have. We keep the accuracy of each test pair under each seed.
+
 
 # %%
-with available():
-    print(Evidence(study).accuracy_lead("GloVe", ["GF"], reading="within_cluster"))
+def accuracies(features: str, seed: int) -> np.ndarray:
+    labeller = ClusterLabeller(n_clusters=150, n_init=1, random_state=seed)
+    model = make_pipeline(make_features(features, corpus), labeller)
+    model.fit(corpus.pairs[corpus.development], corpus.Y[corpus.development])
+    answers = at_set_size(model.decision_function(corpus.pairs[corpus.test]), study.set_size)
+    return example_scores(corpus.Y[corpus.test], answers)["accuracy"]
+
+
+language = np.array([accuracies("GloVe", seed) for seed in range(5)])
+geometry = np.array([accuracies("GF", seed) for seed in range(5)])
 
 # %% [markdown]
-# The first number is the lead, and the brackets hold its interval. The claim **holds** if the
+# Two kinds of luck could explain a lead: which images are in the test set, and which seeds we ran.
+# `bootstrap` draws the test images with replacement 1,000 times, and tells our function how often
+# each pair was drawn. It draws whole images, since pairs from one photograph are not independent.
+# Our function returns a lead for each seed, so the interval is also widened by their spread.
+
+
+# %%
+def lead(ours: np.ndarray, theirs: np.ndarray) -> Estimate:
+    images = corpus.pairs["image"][corpus.test]
+    return bootstrap(lambda drawn: (ours - theirs) @ drawn / drawn.sum(), images)
+
+
+# %%
+claim = Verdict("Language beats geometry", "", corpus.title, "lead", lead(language, geometry))
+print(claim.estimate, claim.outcome)
+
+# %% [markdown]
+# The first number is the lead, and the brackets hold its 95% interval. The claim **holds** if the
 # whole interval is above the bar, **does not hold** if none of it is, and is otherwise
 # **inconclusive**.
 #
-# ## The other measures
+# ## When there is nothing to find
 #
-# - **Against several rivals**, the lead is over whichever is best in each draw. The encodings are
-#   compared like this too, on the test rows at $k = 150$, where the paper averages over its grid.
-#   No lead that involves GloVe is given if over a fifth of the pairs have a class that it lacks.
-# - **The stable region.** We compare the validation set size for $k$ from 130 to 170 with that for
-#   all larger $k$, on the full feature set at the paper's $t$. They should agree to 90%.
-# - **The forest.** The paper sets the model's answer, of about two prepositions, against the
-#   forest's four. We repeat that, and also let each give four. The *tuned* forest has 30 trees of
-#   any depth. Its leaf size (5 or 25) and class weights (none or balanced) are chosen on the
-#   validation rows for the recall in question, and it is fitted once.
-# - **Near-synonyms** should be more alike than 90% of all other pairs of prepositions. Here we
-#   resample the development images within three seeds' clusters.
-# - **Independence of the seed** is the mean rank correlation between those three seeds'
-#   similarities. Like every interval here, its own covers the choice of images and not of seeds.
-# - **Depth and the three near-synonyms** need real depth and exhaustive label sets. A corpus
-#   without them gets no verdict, and the [appendix](30_simulated.ipynb) tests them on simulated
-#   scenes.
+# A test should stay silent when there is no effect. So we set the language model against itself,
+# with five other seeds.
 #
-# The bars of 0.9 are our own reading of “stable” and “similar”. The intervals are printed, so you
-# can apply another. They are not corrected for the number of claims.
+# An inconclusive lead does not show that two models are equal. That claim needs a *margin*: it
+# holds only if the whole interval lies within the margin of 0.
 
 # %%
-verdicts = judge(study)
+nothing = lead(language, np.array([accuracies("GloVe", seed) for seed in range(5, 10)]))
+better = Verdict("One is better", "", corpus.title, "lead", nothing)
+equal = Verdict("They are equal", "", corpus.title, "lead", nothing, margin=0.01)
+print(f"{nothing}\n{better.claim}: {better.outcome}\n{equal.claim}: {equal.outcome}")
 
-# %% tags=["remove-input"]
-say(f"""
-    ## What we found
+# %% [markdown]
+# The project's tests do the like for every claim below. Each must hold when its effect is planted,
+# and must not when there is none.
+#
+# ## The other measures
+#
+# Each figure is the mean of ten seeds at the paper's $k$, or of six under the full protocol.
+#
+# - **Against several rivals, or for several prepositions**, we give the least of the leads. So the
+#   claim holds only if it holds for each. A preposition is judged by itself only if it has 20
+#   labels or more.
+# - **The encodings** are compared on the test rows, where the paper averages over its grid. No
+#   lead that involves GloVe is given if over a fifth of the pairs have a class that it lacks.
+# - **Depth** must be measured, not estimated. Beside GloVe's 100 columns its three barely move the
+#   clusters, so that a test can miss it even where it decides every label. We therefore
+#   [turn language down](05_results.ipynb#how-much-should-language-weigh), by the weight that the
+#   validation rows prefer without depth. With the paper's scaling we ask only whether depth
+#   changes accuracy by less than 0.01.
+# - **The stable region.** Doubling $k$ should change the set size by less than a tenth, on the full
+#   feature set at the paper's $t$.
+# - **The forest.** The paper sets the model's answer, of about two prepositions, against the
+#   forest's four. We repeat that, and also let each give four. The *tuned* forest has 30 trees of
+#   any depth, and three seeds. Its leaf size (5 or 25) and class weights (none or balanced) are
+#   chosen on the validation rows for the recall in question.
+# - **The forest's accuracy** should be within 0.05 of the paper's. One guess can find only one of a
+#   pair's labels, so we test that only where the sets are about as large as the paper's.
+# - **Near-synonyms** should be more alike than nine in ten other couples of prepositions, and than
+#   each couple of [opposites](06_similarity.ipynb#a-control-opposites). Against opposites, we draw
+#   equally many labels of each word. Here we resample the development images within each seed's
+#   clusters.
+# - **Independence of the seed** is a rank correlation above 0.9 between two seeds' similarities.
+#
+# The bars and margins are our own reading of “stable”, “similar” and “about”. The intervals are
+# printed, so you can apply others.
+#
+# ## Two more guards
+#
+# **Other seeds.** A verdict near its bar could still change with the seeds. So every test has been
+# run under three other sets of seeds, with the weight and the tuned forest chosen afresh.
+# `confirmed` turns a verdict to inconclusive unless they all agree with it.
 
-    Each lead is the mean over {min(REFITS, study.protocol.refits)} seeds at $k = 150$.
-""")
-claimed = [v for v in verdicts if not v.paper.startswith(OURS)]
-heading = f"\nOn {plain(study.corpus.title)}, the paper's own claims fare as follows.\n"
-say(heading + findings(claimed), name="findings-claims")
-say("The rest are questions of ours, which the paper does not put.")
-say(findings([v for v in verdicts if v not in claimed]))
+# %%
+verdicts = confirmed(judge(study))
+say(summaries.seeds(stored("verdict-seeds"), verdicts))
 
-# %% tags=["remove-input", "hide-output"]
+# %% [markdown]
+# **Many comparisons.** Among dozens of 95% intervals, one or two may mislead by chance. Holm's
+# correction raises the standard of proof so that the chance of *any* false verdict in a table is
+# about 5%. A verdict that does not survive it is marked “not after correction”.
+
+# %%
+say(summaries.correction(verdicts))
+
+# %% [markdown]
+# ## What we found
+#
+# The paper's own claims come first.
+
+# %%
+say(summaries.front(verdicts, corpus.title), name="front-claims")
+
+# %%
+claimed = [verdict for verdict in verdicts if not verdict.name.startswith(OURS)]
+heading = f"On {plain(corpus.title)}, the paper's own claims fare as follows.\n"
+say(heading + summaries.findings(claimed), name="findings-claims")
+
+# %% [markdown]
+# The rest are questions of ours, which the paper does not put.
+
+# %%
+say(summaries.findings([verdict for verdict in verdicts if verdict.name.startswith(OURS)]))
+
+# %% tags=["hide-output"]
 show_verdicts(verdicts, "verdicts-relations")
+
+# %% [markdown]
+# ## Try it
+#
+# Test a claim of your own with `accuracies` and `lead`: does `"IV"` beat `"LE"`? Then pass `lead`
+# one seed of each model, as in `language[:1]`. How much narrower is the interval, and does it stay
+# put when you take another seed?

@@ -10,10 +10,17 @@
 # the paper prints that in its Table 5.
 
 # %%
-from locative import load_corpus
-from studies.notebook import available, plain, say, show_figure, show_table
+import pandas as pd
+
+from locative import load_corpus, paper_pipeline
+from locative.metrics import label_recall
+from studies.notebook import plain, say, show_figure, show_table
 from studies.relations import audit, figures, paper_tables, published
-from studies.relations.experiments import FULL_SET, Study
+from studies.relations.experiments import Study
+from studies.relations.published import FULL_SET
+
+study = Study(load_corpus())
+corpus = study.corpus
 
 # %% [markdown]
 # ## What the printed table says
@@ -45,32 +52,46 @@ say(f"""
 # %% [markdown]
 # ## What each reading does
 #
-# Now we run both readings at the paper's settings, and plot each preposition's recall against how
-# common it is. The slope is the thing to compare.
+# One fit serves both readings. We fit the full feature set at the paper's settings, switch the
+# reading, and look at the recall of our own commonest and rarest prepositions.
 
 # %%
-study, marks = Study(load_corpus()), None
-with available():
-    recalls = study.test_recalls(study.paper_settings().query("features == @FULL_SET"))
-    marks = paper_tables.reading_signatures(recalls, FULL_SET)
+settings = {"n_clusters": 150, "threshold": 0.5, "n_init": 3, "random_state": 0}
+model = paper_pipeline(corpus.full_set, corpus.glove, groups=corpus.groups, **settings)
+model.fit(corpus.pairs[corpus.development], corpus.Y[corpus.development])
 
-# %% tags=["remove-input"]
-both = paper_tables.beside_paper(study.corpus, depth=True)
-if marks is not None:
-    figure = figures.recall_by_frequency(recalls, FULL_SET, study.corpus.title)
-    show_figure(figure, "recall-by-frequency", "Recall against frequency.", both)
+test, Y = corpus.pairs[corpus.test], corpus.Y[corpus.test]
+table = pd.DataFrame({"Test labels": Y.sum(axis=0)}, pd.Index(corpus.labels, name="Preposition"))
+for heading, reading in (("As printed", "within_cluster"), ("Balanced", "balanced")):
+    model[-1].set_params(likelihood=reading)
+    table[heading] = label_recall(Y, model.predict(test))
+
+table = table.dropna().sort_values("Test labels", ascending=False, kind="stable")
+ends = table.drop(table.index[3:-3])
+show_table(ends, "our-extremes", "Recall in one fit.", paper_tables.with_depth(corpus), digits=2)
+
+# %% [markdown]
+# Now every preposition, over all the refits. We plot its recall against how common it is. The
+# slope is the thing to compare.
+
+# %%
+recalls = study.test_recalls(study.paper_settings().query("features == @study.full"))
+both = paper_tables.beside_paper(corpus, depth=True)
+figure = figures.recall_by_frequency(recalls, corpus.title)
+show_figure(figure, "recall-by-frequency", "Recall against frequency.", both)
 
 # %% [markdown]
 # Three numbers sum up each panel: the rank correlation of frequency with recall, how far the
 # commonest preposition's recall is above the mean, and how far micro recall is above macro recall.
 # All three are positive for a model that favours common prepositions.
 
+# %%
+marks = paper_tables.reading_signatures(recalls)
+show_table(marks, "reading-marks", "Three marks of a reading.", both, digits=2)
+
 # %% tags=["remove-input"]
-if marks is not None:
-    show_table(marks, "reading-marks", "Three marks of a reading.", both, digits=2)
-    say(paper_tables.likelier_reading(marks, plain(study.corpus.title)), name="findings-reading")
-else:
-    say("This corpus is too small to compare the readings of equation 2.", name="findings-reading")
+link = "[Which formula?](../notebooks/10_reading.ipynb)"
+say(f"- {paper_tables.likelier_reading(marks, plain(corpus.title))} {link}", name="front-reading")
 
 # %% [markdown]
 # ## How sure can we be?
@@ -83,3 +104,8 @@ else:
 # The direct test is `make book CORPUS=spatialvoc2k`. There, one of our two rows in Table 5 should
 # resemble the printed row. It cannot match exactly: the paper used an unnamed part of that corpus,
 # and its own split.
+#
+# ## Try it
+#
+# Could a lower threshold explain the paper's table instead? Set `threshold` to 0.1 in the fit
+# above. As printed, do the rarest prepositions ever overtake the commonest?

@@ -9,18 +9,26 @@
 from studies.notebook import say, show_table
 from studies.relations import audit, published
 
+# %% [markdown]
+# Take one. The text says that the model beats the forest's top 4 on 10 prepositions.
+# `published.TABLE_5` holds the paper's Table 5, so we can count.
+
+# %%
+table_5 = published.TABLE_5
+int((table_5["GloVe+GF+DF"] > table_5["Forest@4"]).sum())
+
+# %% [markdown]
+# `audit` does the same for all of them.
+
+# %%
 checks, implied = audit.audit(), audit.implied()
+printed = f"{published.CORPUS}, as printed in the paper"
+show_table(audit.shown(checks), "audit", "The paper's figures.", printed)
 
 # %% tags=["remove-input"]
-shown = checks.assign(
-    Prose=checks["Prose"].map("{:g}".format),
-    Tables=checks["Tables"].map("{:.4g}".format),
-    Agree=checks["Agree"].map({True: "yes", False: "NO"}),
-)
-show_table(shown, "audit", "The paper's figures.", f"{published.CORPUS}, as printed in the paper")
 table_4 = published.TABLE_4
 say(f"""
-    {checks["Agree"].sum()} of the {len(checks)} agree, and the rest are small slips:
+    {checks["agree"].sum()} of the {len(checks)} agree, and the rest are small slips:
 
     - **The gain from depth on the validation set** is measured from GloVe alone, which gives
       {implied["depth over GloVe"]:.1f}%. The gain on the test set is measured from GloVe+GF, so
@@ -39,8 +47,8 @@ say(f"""
 
     **The gain from depth comes with a lower threshold.** Between the last two rows of Table 4, $t$
     falls from {table_4["t"].iloc[2]} to {table_4["t"].iloc[3]} and the set size rises from
-    {table_4["set_size"].iloc[2]:.2f} to {table_4["set_size"].iloc[3]:.2f}. Some of the gain may
-    be the threshold's.
+    {table_4["set_size"].iloc[2]:.2f} to {table_4["set_size"].iloc[3]:.2f}. [Some of the gain may
+    be the threshold's](05_results.ipynb#depth-or-the-threshold).
 
     **The best model's lead may be noise.** It beats GloVe alone by {implied["gap"]:.3f} in
     accuracy. On about {audit.TEST_PAIRS:,.0f} test pairs, the standard error of one accuracy could
@@ -56,3 +64,8 @@ say(f"""
 # %% [markdown]
 # Table 5 lists *au dessus de* twice; the second, glossed “at the level of”, is *au niveau de*. And
 # the preposition dropped for occurring once is *près*, since *près de* is the commonest of all.
+#
+# ## Try it
+#
+# Keep the prepositions that have 20 or more test labels, with `table_5.query("test >= 20")`, and
+# take the mean of each column. Is the model still ahead of the forest's top 4?
