@@ -17,7 +17,10 @@ from studies.explorer import write_model
 
 BOOK = Path(__file__).parents[2] / "book"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH"),
+    pytest.mark.filterwarnings("ignore:No word vector for"),
+]
 playwright = pytest.importorskip("playwright.sync_api")
 HEAD = """<!doctype html><meta charset="utf-8">
 <link rel="stylesheet" href="../_static/explorer.css"><script src="../_static/explorer.js"></script>
