@@ -14,13 +14,13 @@ PHONE_WIDTH = 4.2  # inches. On a screen of 390 px, text of 9 points is then 10.
 def make_narrow(figure: Figure) -> bool:
     """Change a figure to a phone's width, and say whether it can still be read."""
     before = _clashes(figure)
-    width, height = figure.get_size_inches()
+    height = figure.get_figheight()
     panels = [axes for axes in figure.axes if axes.get_subplotspec()]
     grid = panels[0].get_gridspec() if panels else None
     if grid and len(panels) == grid.nrows * grid.ncols and len(set(grid.get_width_ratios())) == 1:
         height *= _stack(figure, panels, grid.nrows, grid.ncols)
     if len(panels) == 1 and panels[0].get_aspect() != "auto":
-        height *= PHONE_WIDTH / width
+        height = min(height, PHONE_WIDTH * panels[0].get_data_ratio() + 0.3)  # with a title
     for legend in list(figure.legends):
         height += _move_below(figure, legend)
     figure.set_size_inches(PHONE_WIDTH, height)

@@ -10,8 +10,7 @@ import base64
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from html import escape
 from inspect import cleandoc
 from itertools import groupby
@@ -24,7 +23,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
 
-from locative.errors import DataUnavailable, NotSupported
+from locative.errors import DataUnavailable
 from locative.io.files import spreadsheet_safe
 from locative.report.cells import flatten
 from locative.verdicts import FAILS, HOLDS, Verdict, records, survivors
@@ -162,15 +161,6 @@ def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
         },
         name=name,
     )
-
-
-@contextmanager
-def available() -> Iterator[None]:
-    """Show "not available" and the reason, if the corpus cannot support what the block does."""
-    try:
-        yield
-    except NotSupported as reason:
-        say(f"**Not available on this corpus:** {plain(str(reason).rstrip('.'))}.")
 
 
 def stored(name: str, *, notice: bool = True) -> pd.DataFrame:

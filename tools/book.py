@@ -87,6 +87,7 @@ def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
     """Put the full protocol's tables in results/, and run the chapter that shows them again."""
     from locative import load_corpus
     from studies.relations.protocol import Protocol
+    from studies.relations.reruns import store_protocol
 
     outputs = (output for notebook in done.values() for output in notebooks.named_outputs(notebook))
     tables = {name: output.data["text/csv"] for name, output in outputs if name in PAPER_TABLES}
@@ -98,6 +99,7 @@ def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
         table = table.assign(corpus=corpus, first_seed=0, command="make refresh PROFILE=paper")
         with atomic_path(ROOT / "results" / "paper" / f"{name}.csv") as scratch:
             table.to_csv(scratch, index=False)
+    store_protocol()
     source = ROOT / "notebooks" / "08_protocol.py"
     done[source.stem] = notebooks.execute(source)
     notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
