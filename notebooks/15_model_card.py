@@ -28,14 +28,14 @@ locative.predict(test[:3])[["subject", "predicted", "object"]]
 # What is natural
 # : The teacher is the network of [Better models](12_better_models.ipynb). It learnt which words the
 #   annotators of VRD's 4,000 training images chose {cite:p}`lu2016`. They never say “far from”, so we
-#   give that up to half of the choice where it is true.
+#   give that up to 40% of the choice where it is true.
 #
 # What is true
 # : The teacher learnt from three sources. One is VSR's true and false statements
 #   {cite:p}`liu2023`, less every photograph of its test split. Another is VRD's training labels,
 #   with what they imply: if the cup is on the table, the table is not on the cup. The third is a
 #   hand-written rule, with a small weight, on pairs that nobody labelled. Its chances are calibrated
-#   on held-out VSR images.
+#   on held-out VSR images. Where it doubts a label that a person gave, the label wins.
 #
 # Only meanings have true and false judgements. A narrower word has its meaning's chance, lowered by
 # a rule of ours: “over” needs the boxes in line, “adjacent to” needs them side by side, and “inside”
@@ -58,8 +58,8 @@ show_table(card.facts(model), "ready-facts", "The ready model.", "VRD and VSR")
 #   have one chance.
 # - **No two answers clash.** The chances of opposed words sum to at most 1, so only one can pass the
 #   default threshold.
-# - **Contact needs contact.** On, in and against fade to nothing as the gap between the boxes
-#   reaches 2% of the image's diagonal.
+# - **Contact needs contact.** On, in and against fade as the boxes part, and are never given by
+#   default across a gap of 2% of the image's diagonal.
 #
 # ## Against VRD's labels
 #

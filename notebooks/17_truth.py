@@ -69,7 +69,9 @@ pd.Series(measures.judged(test["true"], says)).round(3)
 # training pairs, with GloVe and geometry, $k = 150$ and five seeds. Each is shown at the paper's
 # setting, and then at the one that does best on VSR's development rows. The hand-written rule, in
 # `studies/truth/rule.py`, sees only the boxes and is fitted to nothing. The ready model learnt from
-# those development rows, as its [card](15_model_card.ipynb) describes.
+# those development rows, as its [card](15_model_card.ipynb) describes. Its settings were chosen
+# without the test rows, but it is the third version that we scored on them, so its figures may be a
+# little kind.
 
 # %%
 vrd = locative.load_corpus("vrd")
@@ -83,7 +85,7 @@ ready, paper = (scores.loc[said[key].title] for key in ("ready", "within_cluster
 say(f"""
     With equation 2 as printed, the paper's model makes {paper["Recall"]:.0%} of the true
     statements. That is partly its training data: VRD rarely lists two words for a pair, and never
-    says “far from”. The [Leeds study](18_own_study.ipynb) has complete lists, but few pairs.
+    says “far from”. The [Leeds study](18_your_own_study.ipynb) has complete lists, but few pairs.
 """)
 
 # %% [markdown]

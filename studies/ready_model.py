@@ -12,14 +12,15 @@ import pandas as pd
 from locative.datasets.ready import READY_MODEL
 from locative.datasets.vectors import CLASS_VECTORS, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
-from locative.datasets.vsr import read_vsr
+from locative.datasets.vsr import coco_objects, read_vsr
 from locative.io.models import write_predictor
+from locative.io.objects import make_pairs
 from locative.relations.baselines import ClassPairs
 from locative.relations.boxes import OFFSETS, Boxes, reversed_pairs
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
 from locative.relations.encoding import PairEncoder
 from locative.relations.inference import NetworkScorer, sigmoid, softmax
-from locative.relations.meanings import ENGLISH, LEFT, RIGHT
+from locative.relations.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
 from locative.relations.network import Lesson, NetworkLabeller, judgements, train
 from locative.relations.predictor import by_chunks
@@ -34,11 +35,11 @@ from studies.truth.rule import cues, over
 
 LABELS = sorted(word for words in ENGLISH.meanings.values() for word in words)
 STUDENT = {"n_networks": 1, "dropout": 0.0, "input_dropout": 0.0, "weight_decay": 0.03}
-NATURAL, TRUTH = {"hidden": (192, 192), "epochs": 45}, {"hidden": (128, 128), "epochs": 30}
+NATURAL, TRUTH = {"hidden": (192, 192), "epochs": 45}, {"hidden": (160, 160), "epochs": 60}
 PASS = 100_000
 #: The offsets at which a word's chance has faded to nothing, whatever its network says.
 LIMITS = {
-    **dict.fromkeys(["on", "on the top of", "in", "inside", "against"], {"gap": 0.02}),
+    **dict.fromkeys(["on", "on the top of", "in", "inside", "against"], {"gap": 0.026}),
     **dict.fromkeys(["above", "over"], {"down": 0.3}),
     **dict.fromkeys(["below", "under", "beneath"], {"up": 0.3}),
     **dict.fromkeys(ENGLISH.meanings["near"], {"gap": 0.6}),
@@ -85,17 +86,23 @@ def true_words(
     stacked = 1 - over(c["right"].abs(), 1.0, 0.1)
     joined = np.max([side[m] for side in (meant, back) for m in ("on", "in")], axis=0)
     abreast = (1 - over(c["up"].abs(), 1.2, 0.15)) * (1 - over(joined, 0.7, 0.06))
-    meant["on"] *= 1 - over(c["hangs below"], 0.3, 0.06) * over(-c["up"], 0.3, 0.08)
+    meant["on"] *= 1 - over(c["hangs below"], 0.42, 0.06) * over(-c["up"], 0.3, 0.08)
     # Higher in the picture may mean further back. The words that people would choose tell which.
     either = shares + turned
     upright = np.log(either[UPRIGHT].sum(axis=1) / either[LEVEL].sum(axis=1))
     for meaning in ("above", "under"):
         meant[meaning] *= 1 - DEPTH_DOUBT * over(-upright, 1.5, 0.4)
+    # Boxes show depth poorly, so there the annotators' likely choice counts as evidence too.
+    for meaning, word in (("behind", "behind"), ("front", FRONT)):
+        chosen = np.maximum(shares[word], turned[ENGLISH.converse(word)])
+        meant[meaning] += (1 - meant[meaning]) * 0.2 * over(chosen, 0.3, 0.05)
     holder = pairs["object"].map(class_key).isin(map(class_key, HOLDERS)).to_numpy()
     narrower = {
         "on the top of": over(c["up"], 0.15, 0.07) * (1 - over(c["starts lower"], 0.3, 0.1)),
         "inside": holder * over(c["covered"], 0.6, 0.08),
-        **dict.fromkeys(["over", "under", "beneath"], stacked * over(upright, -0.2, 0.3)),
+        **dict.fromkeys(
+            ["over", "under", "beneath"], stacked * (1 - 0.25 * over(-upright, 0.5, 0.3))
+        ),
         **dict.fromkeys(
             ["next to", "beside", "by"], abreast * (1 - over(c["gap in sides"], 1.2, 0.2))
         ),
@@ -110,16 +117,33 @@ def true_words(
 
 
 def scenes(vrd: pd.DataFrame, vsr: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The pairs that the teachers are asked about: real ones, moved ones, and renamed ones."""
-    rng = np.random.default_rng(0)
-    vrd, vsr = vrd[PAIR_COLUMNS], vsr[PAIR_COLUMNS]
-    real = pd.concat([vrd, vrd, vsr, vsr, reversed_pairs(vsr)], ignore_index=True)
+    """The pairs that the teachers are asked about: real ones, moved ones, and renamed ones.
+
+    Those that have barely moved keep their `prepositions`.
+    """
+    rng, vrd, vsr = (
+        np.random.default_rng(0),
+        vrd[[*PAIR_COLUMNS, "prepositions"]],
+        vsr[PAIR_COLUMNS],
+    )
+    converses = [tuple(filter(None, map(ENGLISH.converse, words))) for words in vrd["prepositions"]]
+    back = reversed_pairs(vrd).assign(prepositions=converses)
+    labelled = [moved(vrd, rng, reach) for reach in np.linspace(0, 0.1, 10)]
+    labelled += [moved(back, rng, reach) for reach in np.linspace(0, 0.1, 4)]
+    real = pd.concat([vrd, vsr, vsr, reversed_pairs(vsr)], ignore_index=True)[PAIR_COLUMNS]
     every = every_pair(read_vrd(spatial=False).query("split == 'train'"))[PAIR_COLUMNS]
     renamed = [real.assign(**{role: rng.choice(names, len(real))}) for role in ROLES]
-    shifted = [moved(real, rng, reach) for reach in (0.05, 0.1, 0.15, 0.25, 0.5, 1, 2)]
-    parts = [real, real, reversed_pairs(real), every.sample(100_000, random_state=0)]
-    parts += [*shifted, *(moved(table, rng, 0.3) for table in renamed)]
-    return pd.concat(parts, ignore_index=True)
+    others = [moved(real, rng, reach) for reach in (0.15, 0.2, 0.3, 0.5, 0.7, 1, 2)]
+    others += [moved(vsr, rng, reach) for reach in np.linspace(0, 0.1, 12)]
+    coco = coco_objects()
+    others += [
+        make_pairs(coco[coco["image"].isin(vsr["image"])])[PAIR_COLUMNS].sample(
+            120_000, random_state=0
+        )
+    ]
+    others += [moved(reversed_pairs(vsr), rng, reach) for reach in np.linspace(0.05, 0.4, 8)]
+    others += [every.sample(100_000, random_state=0), *(moved(t, rng, 0.3) for t in renamed)]
+    return pd.concat([*labelled, *others], ignore_index=True)
 
 
 def distil(
@@ -159,8 +183,13 @@ def taught(
     blocks = (slice(start, start + PASS) for start in range(0, len(pairs), PASS))
     parts = ([t[rows].reset_index(drop=True) for t in (pairs, shares, turned)] for rows in blocks)
     chances = np.concatenate([true_words(judge, *part) for part in parts])
-    # VRD's annotators never say "far from". Where it is true, it takes up to half of the choice.
-    far = chances[:, LABELS.index("far from")] ** 2 / 2
+    # What a person said of a pair is true, whatever the judge thinks, and so is its plain word.
+    plain = np.array([ENGLISH.meanings[ENGLISH.meaning(word)][0] for word in LABELS])
+    implies = np.eye(len(LABELS)) + (plain[:, None] == LABELS)
+    said = label_matrix(pairs["prepositions"], LABELS) @ implies > 0
+    chances[said] = chances[said].clip(min=0.9)
+    # VRD's annotators never say "far from". Where it is true, it takes up to 40% of the choice.
+    far = chances[:, LABELS.index("far from")] ** 3 * 0.4
     shares = shares.div(shares.sum(axis=1), axis=0).mul(1 - far, axis=0).assign(**{"far from": far})
 
     encoder = PairEncoder.fit(pairs.sample(PASS, random_state=0), vectors, mirrorless=True)
@@ -185,11 +214,12 @@ def held_out_points(vrd: pd.DataFrame, vectors: Vectors) -> dict[str, dict[str, 
     Y = label_matrix(vrd["prepositions"], LABELS)
     held = held_out_images(vrd, Y, 0)
     trial = speakers(vrd[~held], vectors, 1)
-    return choose_points(operating_points(trial.scores(vrd[held]), Y[held], trial.prior))
+    points = operating_points(trial.scores(vrd[held]), Y[held], trial.prior)
+    return choose_points(points.query("threshold < 1"))  # At 1, a close second is never given.
 
 
 def training_data() -> tuple[pd.DataFrame, pd.DataFrame, Vectors]:
-    """VRD's training pairs that have one of our words, VSR less its test images, and the vectors."""
+    """VRD's training pairs with one of our words, VSR less its test images, and the vectors."""
     vrd = read_vrd().query("split == 'train'").reset_index(drop=True)
     vrd = vrd[label_matrix(vrd["prepositions"], LABELS).any(axis=1)]
     vectors = keyed_vectors(read_glove([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES]), [])
@@ -199,7 +229,7 @@ def training_data() -> tuple[pd.DataFrame, pd.DataFrame, Vectors]:
 def main() -> None:
     vrd, vsr, vectors = training_data()
     np.savez_compressed(CLASS_VECTORS, names=list(vectors), vectors=list(vectors.values()))
-    model = taught(vrd, vsr, vectors, speakers(vrd, vectors, 6), Judge.fit(vsr))
+    model = taught(vrd, vsr, vectors, speakers(vrd, vectors, 6), Judge.fit(vsr, folds=10))
     write_predictor(replace(model, points=held_out_points(vrd, vectors)), READY_MODEL)
     print(f"Wrote {READY_MODEL.name}: {READY_MODEL.stat().st_size / 1e6:.2f} MB.")
 

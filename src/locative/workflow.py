@@ -51,7 +51,7 @@ def predict(
     `predicted` has every preposition that fits, the most natural first, and may be empty. `scores`
     has the chance that each is true. `natural` keeps only the word or two that a person would
     choose, `balanced` puts rare words earlier, and `threshold` is the chance that a word must pass,
-    by default 0.55. `all_scores` adds a column, such as `score_on`, for every preposition.
+    by default a half. `all_scores` adds a column, such as `score_on`, for every preposition.
 
     With no `model`, the ready one predicts. The paper's model, and a network from release 0.1,
     score a word against its pair's best. Nothing is downloaded.

@@ -42,7 +42,8 @@ def every_pair(pairs: pd.DataFrame) -> pd.DataFrame:
 def statements(vsr: pd.DataFrame) -> pd.DataFrame:
     """VSR's statements that have one of our meanings, with that `meaning` and whether `true`."""
     rows = vsr.assign(meaning=vsr["relation"].map(MEANING_OF), true=vsr["prepositions"].map(bool))
-    return rows.dropna(subset="meaning").reset_index(drop=True)
+    # VSR uses "at" too seldom to tell what it means there.
+    return rows[rows["relation"] != "at"].dropna(subset="meaning").reset_index(drop=True)
 
 
 def stated(answers: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:

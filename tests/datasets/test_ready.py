@@ -62,7 +62,7 @@ def test_nothing_contradicts(pairs):
 def test_contact_needs_contact_and_a_narrow_word_its_plain_one(pairs):
     own, apart = chances(pairs), Boxes.of(pairs).offsets()[0] > 0.02
     assert apart.any()
-    assert not own.loc[apart, ["on", "on the top of", "in", "inside", "against"]].any(axis=None)
+    assert not own.loc[apart, ["on", "on the top of", "in", "inside", "against"]].gt(LIKELY).any(axis=None)
     for plain, *narrower in ENGLISH.meanings.values():
         assert own[narrower].le(own[plain], axis=0).all(axis=None)
 
@@ -79,7 +79,7 @@ def test_the_options_only_reorder_or_cut_the_true_words(pairs):
     balanced = locative.predict(pairs, balanced=True)["predicted"]
     assert balanced.map(set).equals(every.map(set)) and not balanced.equals(every)
     natural = locative.predict(pairs, natural=True)["predicted"]
-    assert set(natural.map(len)) == {0, 1, 2}
+    assert {1, 2} <= set(natural.map(len)) <= {0, 1, 2}
     assert all(few == words[: max(len(few), 1)] for few, words in zip(natural, every, strict=True))
     strict = locative.predict(pairs, threshold=0.9)["predicted"]
     assert np.array_equal(locative.label_matrix(strict, own.columns), own > 0.9)

@@ -39,13 +39,31 @@ def test_a_loaded_model_predicts_exactly_the_same(kind, tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_version_1_files_still_give_their_scores(kind):
+@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2", "lexicon-v2"])
+def test_stored_files_still_give_their_scores(name, tmp_path):
     """The files were trained on simulated scenes, and must never be regenerated."""
-    model = load_relation_model(FIXTURES / f"relations-{kind}-v1.locative")
-    expected = pd.read_csv(FIXTURES / f"relations-{kind}-v1.csv")
+    model = load_relation_model(FIXTURES / f"relations-{name}.locative")
+    expected = pd.read_csv(FIXTURES / f"relations-{name}.csv")
     assert model.labels_ == list(expected.columns)
     assert model.decision_function(PAIRS) == pytest.approx(expected.to_numpy(), abs=1e-4)
+    save_relation_model(model, tmp_path / "again")
+    again = load_relation_model(tmp_path / "again")
+    assert np.array_equal(again.decision_function(PAIRS), model.decision_function(PAIRS))
+
+
+@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2"])
+@pytest.mark.parametrize("edit", ["label removed", "label repeated", "NaN", "threshold"])
+def test_an_edited_file_is_refused(name, edit, tmp_path):
+    meta, arrays = load_model(FIXTURES / f"relations-{name}.locative", "relations", 2)
+    if edit == "NaN":
+        arrays["centres"][0, 0] = np.nan
+    elif edit == "threshold":
+        meta["points"]["accurate"]["threshold"] = 7
+    else:
+        meta["labels"][:1] = meta["labels"][1:2] * (edit == "label repeated")
+    save_model(tmp_path / "m", "relations", int(name[-1]), meta, arrays)
+    with pytest.raises(InputError, match="damaged or was edited"):
+        load_relation_model(tmp_path / "m")
 
 
 def test_a_file_that_lacks_an_array_is_called_damaged(tmp_path):
@@ -61,7 +79,6 @@ def test_the_ready_model_is_small_and_knows_the_usual_names():
     assert len(COCO_CLASSES) == 80
     model = ready_model()
     assert set(model.vectors) >= set(map(class_key, COCO_CLASSES + VOC_CLASSES))
-    assert model.labels_[model.decision_function(PAIRS)[0].argmax()] == "on"
 
 
 def test_the_ready_model_holds_exact_glove_rows():

@@ -68,7 +68,7 @@ def test_limits_fade_a_chance_by_hand():
     assert_allclose(limits, [[0.02, 0.3, 0.3, np.inf, 0.3]], rtol=1e-6)
     gaps = np.array([0, 0.01, 0.015, 0.02]) * np.hypot(100, 100)
     boxes = Boxes.of(table([(45, 40 - gap) for gap in gaps]))
-    chances = Truth([], np.array([0.8]), limits).bounded(np.zeros((1, 4)), boxes)
+    chances = Truth([], np.array([0.8]), limits).bounded(np.zeros((1, 4)), boxes, ["on"])
     assert_allclose(chances, [[0.625, 0.625, 0.3125, 0]], atol=1e-6)
 
 
@@ -78,7 +78,7 @@ def test_clashing_chances_share_one_by_hand():
     for word, both in given.items():
         chances[:, WORDS.index(word), 0] = both
     own = dict(zip(WORDS, ENGLISH.reconciled(chances, WORDS)[0, :, 0], strict=True))
-    assert [own[word] for word in given] == pytest.approx([0.6, 0.6, 0.4, 0.3])
+    assert [own[word] for word in given] == pytest.approx([0.6, 0.6, 0.4, 0.3], abs=1e-4)
 
 
 def test_converses_pool_their_odds_by_hand():

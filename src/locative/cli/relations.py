@@ -21,7 +21,7 @@ Format = StrEnum("Format", ["csv", "tsv", "jsonl", "sentences"])
 Model = Annotated[Path | None, Option("--model", "-m", help="A model that `fit` saved. By default, the ready one.")]
 Natural = Annotated[bool, Option("--natural", help="Give only the word or two that a person would choose.")]
 Balanced = Annotated[bool, Option("--balanced", help="Favour rare prepositions, among those that are true.")]
-Threshold = Annotated[float | None, Option(min=0, max=1, help="The chance of being true that a preposition must pass; by default, 0.55. For the paper's model, its t.")]
+Threshold = Annotated[float | None, Option(min=0, max=1, help="The chance of being true that a preposition must pass; by default, 0.5. For the paper's model, its t.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="A .csv, .tsv, .jsonl or .txt file. By default, standard output.")]
 Form = Annotated[Format | None, Option("--format", "-f", case_sensitive=False, help="By default, as the output is named, or else csv.")]
 AllScores = Annotated[bool, Option("--all-scores", help="Add a column for every preposition's score.")]

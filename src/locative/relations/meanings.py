@@ -52,7 +52,8 @@ class Lexicon:
         """Lower `pooled` chances, in place, until no two that clash sum to more than 1."""
         of = {word: chances[:, row] for row, word in enumerate(labels)}
         for word in self.one_way:
-            of[word] /= np.maximum(of[word].sum(axis=0), 1)
+            # The hair's breadth keeps rounding from lifting both sides of a tie over a half.
+            of[word] /= np.maximum(1.00001 * of[word].sum(axis=0), 1)
         for word, rivals in self.ruled_out.items():
             np.minimum(of[word], 1 - np.max([of[r] for r in rivals], axis=(0, 1)), out=of[word])
         for plain, *narrower in self.meanings.values():

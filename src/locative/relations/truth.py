@@ -12,8 +12,8 @@ from locative.relations.meanings import Lexicon
 from locative.relations.names import Vectors
 from locative.relations.predictor import Answers, Predictor, by_chunks
 
-#: The chance that a preposition must pass. On held-out VSR statements, precision meets recall here.
-LIKELY = 0.55
+#: A preposition is given when it is likelier to be true than false.
+LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +28,14 @@ class Truth:
     #: With a lexicon, mirrors and converses agree, and no two answers contradict each other.
     lexicon: Lexicon | None = None
 
-    def bounded(self, odds: np.ndarray, boxes: Boxes) -> np.ndarray:
+    def bounded(self, odds: np.ndarray, boxes: Boxes, labels: list[str]) -> np.ndarray:
         """Log-odds as chances, a row a word. Each falls to 0 over the outer half of its limits."""
         chances = np.minimum(sigmoid(odds) / self.label_rate[:, None], 1)
         offsets = boxes.offsets().astype(np.float32)
         for word, axis in np.argwhere(np.isfinite(self.limits)):
             chances[word] *= (2 - 2 * offsets[axis] / self.limits[word, axis]).clip(0, 1)
+        if self.lexicon:  # A subject that is level with its landmark is on neither side.
+            chances[[labels.index(word) for word in self.lexicon.sides]] *= offsets[1:3].any(axis=0)
         return chances
 
 
@@ -55,7 +57,7 @@ class TruthPredictor(Predictor):
         shares = mean_shares(logits(self.scorer.networks, classes, geometry), self.scorer.prior).T
         odds = np.mean(logits(truth.networks, classes, geometry), axis=0).T
         if not (lexicon := truth.lexicon):
-            return np.stack([truth.bounded(odds, boxes), shares]).transpose(2, 0, 1)
+            return np.stack([truth.bounded(odds, boxes, labels), shares]).transpose(2, 0, 1)
         # The networks see a pair and its mirror image alike, and are asked from both sides.
         back = boxes.reversed()
         other = np.mean(logits(truth.networks, classes[::-1], encoder.geometry(back)), axis=0).T
@@ -64,7 +66,7 @@ class TruthPredictor(Predictor):
         for values, seen in ((both[0], boxes), (both[1], back), (shares, boxes)):
             lexicon.reflected(values, labels, seen.faces_left())
         own, other = lexicon.pooled(both, labels)
-        both[0], both[1] = truth.bounded(own, boxes), truth.bounded(other, back)
+        both[0], both[1] = truth.bounded(own, boxes, labels), truth.bounded(other, back, labels)
         return np.stack([lexicon.reconciled(both, labels)[0], shares]).transpose(2, 0, 1)
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
