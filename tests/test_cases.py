@@ -10,6 +10,8 @@ import pytest
 from PIL import Image
 
 from locative.cli import main
+from locative.concepts.selection import Lexicon, image_weights
+from locative.datasets.concept_files import read_image_table, read_ontology
 from locative.io.pairs import SIZE, SUBJECT_BOX, read_pairs
 
 CASES = Path(__file__).with_name("cases")
@@ -171,3 +173,11 @@ def test_one_preposition_a_row(run):
         for name in ("long", "wide")
     )
     assert long["pairs"] == 1 and long["accuracy"] == wide["accuracy"]
+
+
+def test_hindi_vowel_signs():
+    folder = CASES / "hindi-vowel-signs"
+    table = read_image_table(folder / "photos.csv")
+    for name in ("ontology", "two"):
+        lexicon = Lexicon(read_ontology(folder / f"{name}.json").concepts)
+        assert image_weights(table, lexicon)[:, 0].nonzero()[0].tolist() == [0, 1, 2, 3]

@@ -1,47 +1,58 @@
 """The calls that `locative concepts` makes: read, run an estimator, write."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 from warnings import warn
 
 import numpy as np
 import pandas as pd
 
+from locative.concepts import baselines
 from locative.concepts.annotator import ConceptAnnotator, Settings
-from locative.concepts.baselines import constant, from_text, score
 from locative.concepts.kernels import combine
 from locative.concepts.ontology import Ontology
+from locative.concepts.review import among, review
+from locative.concepts.selection import SOURCES, telling_urls
 from locative.concepts.senses import build_ontology
+from locative.concepts.tagger import ConceptTagger
 from locative.datasets import concept_files as files
-from locative.datasets import knowledge
-from locative.datasets.concept_files import (
-    MAX_IMAGES,
-    human_labels,
-    load_annotator,
-    read_concepts,
-    read_image_table,
-    read_ontology,
-    with_file_names,
-    write_ontology,
-)
+from locative.datasets import images, knowledge
 from locative.datasets.imageclef import read_run, run_lines
-from locative.datasets.images import describe_images, require
 from locative.errors import DataUnavailable, InputError
-from locative.io.files import cache_dir
+from locative.io.cells import printable
+from locative.io.files import cache_dir, listed
 from locative.io.output import check_output, table_format, write_lines, write_table
-from locative.io.pictures import SUFFIXES
+from locative.io.pictures import list_photographs
 
 FEWEST_LABELS = 30
 TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet"}
 
 
-def make_ontology(concepts: Path, output: Path, leads: Path | None, wikipedia: bool) -> Ontology:
+class Fitted(NamedTuple):
+    """The `review` of a model, and how many distinct images trained it and tuned it."""
+
+    review: pd.DataFrame
+    images: int
+    labelled: int
+
+
+class Evaluation(NamedTuple):
+    """The measures of each answer, the model's by concept, and the images scored and left out."""
+
+    scores: pd.DataFrame
+    by_concept: pd.DataFrame
+    images: int
+    trained_on: int
+
+
+def make_ontology(
+    concepts: Path, output: Path, leads: Path | None, wikipedia: bool, encoding: str | None
+) -> Ontology:
     """Build and write the ontology of a list of concepts."""
     check_output(output, concepts, leads)
-    built = _ontology(concepts, leads, wikipedia)
-    write_ontology(built, output)
+    built = _ontology(concepts, leads, wikipedia, encoding)
+    files.write_ontology(built, output)
     return built
 
 
@@ -49,97 +60,103 @@ def fit(
     table: Path,
     concepts: Path,
     output: Path,
-    descriptor: str,
-    settings: Settings,
-    leads: Path | None,
-    wikipedia: bool,
-) -> list[str]:
-    """Train and save a model, and return what there is to say about it."""
-    check_output(output, table, concepts, leads)
-    notes = []
-    require(descriptor)
-    rows = files.read_image_table(table)
-    if not {"text", "tags"} & set(rows):
-        notes.append(f"{table} has no text or tags column, so only URLs and file names are read.")
-    annotator = ConceptAnnotator(
-        _ontology(concepts, leads, wikipedia), settings, cache_dir() / "sweeps"
+    *,
+    descriptor: str = "encoder",
+    svms: Settings | None = None,
+    leads: Path | None = None,
+    wikipedia: bool = True,
+    encoding: str | None = None,
+) -> Fitted:
+    """Train and save a tagger, or the paper's SVMs if they have settings or another descriptor."""
+    rows = files.with_file_names(files.read_image_table(table, encoding=encoding))
+    check_output(output, table, concepts, leads, *rows["path"])
+    images.require(descriptor)
+    _refuse_if_most(
+        rows, {i: "there is no such file" for i, p in enumerate(rows["path"]) if not p.is_file()}
     )
-    rows, X = files.merge_copies(*_described(rows, descriptor)[:2])
-    labels = files.human_labels(rows["concepts"], annotator.ontology) if "concepts" in rows else []
-    annotator.fit(X, rows)
-    if untrained := annotator.untrained:
-        warn(f"No SVM for {', '.join(untrained)}: no text mentions it, or all do.", stacklevel=1)
-    if len(labels) >= FEWEST_LABELS:
-        annotator.tune_held_out(X, rows, labels)
-        notes.append(f"Thresholds are tuned on {len(labels):,} labelled images.")
-    else:
-        notes.append(f"Thresholds are the defaults: tuning needs {FEWEST_LABELS} labelled images.")
-    files.save_annotator(annotator, descriptor, output)
-    learnt = len(annotator.ontology.names) - len(untrained)
-    notes.append(
-        f"Learnt {learnt} concepts from {len(rows):,} distinct images, and wrote {output}."
-    )
-    return notes
+    if not (rows["text"] + rows["tags"]).any():
+        names = ", ".join(SOURCES["text"] + SOURCES["tags"])
+        warn(f"{table} has no text ({names}), so only URLs and file names are read.", stacklevel=1)
+    ontology = _ontology(concepts, leads, wikipedia, encoding)
+    model: files.Model = ConceptAnnotator(ontology, svms, cache_dir() / "sweeps")
+    if descriptor == "encoder" and svms is None:
+        model = ConceptTagger(ontology, images.encode_names(ontology.names))
+    rows, X = files.merge_copies(*_described(rows, model, descriptor, most=True)[:2])
+    labels = files.human_labels(rows.get("concepts", pd.Series()), ontology)
+    model.fit(X, rows)
+    if tuned := len(labels) >= FEWEST_LABELS:
+        model.tune_held_out(X, rows, labels)
+    elif len(labels):
+        warn(
+            f"The labels are not used: tuning needs {FEWEST_LABELS} labelled images.", stacklevel=1
+        )
+    files.save_annotator(model, descriptor, output)
+    found = review(rows, ontology, model.held_out_)
+    for reason, doubtful in found[found["warning"] != ""].groupby("warning"):
+        warn(f"Not learnt from the text: {listed(doubtful.index, 20)} ({reason}).", stacklevel=1)
+    return Fitted(found, len(rows), len(labels) * tuned)
 
 
-def annotate(images: Sequence[Path], model: Path, output: Path | None) -> None:
-    """Write each image's concepts and scores."""
+def annotate(
+    given: Sequence[Path], model: Path, output: Path | None, encoding: str | None = None
+) -> None:
+    """Write the concepts and scores of some images, folders of them, or tables of them."""
     as_run = output is not None and output.suffix.lower() == ".res"
     table_format(None if as_run else output)
-    rows = pd.concat([_listed(path) for path in images], ignore_index=True)
-    check_output(output, model, *images, *rows["path"])
-    if len(rows) > MAX_IMAGES:
-        raise InputError(f"That is {len(rows):,} images. The limit is {MAX_IMAGES:,} a run.")
-    annotator, descriptor = load_annotator(model)
-    read, X, problems = _described(rows, descriptor)
-    chosen, scores = annotator.annotate(annotator.respond(X, list(read["url"])))
+    rows = pd.concat([_listed(path, encoding) for path in given], ignore_index=True)
+    check_output(output, model, *given, *rows["path"])
+    if len(rows) > files.MAX_IMAGES:
+        raise InputError(f"That is {len(rows):,} images. The limit is {files.MAX_IMAGES:,} a run.")
+    ids = _ids(rows) if as_run else []
+    loaded, descriptor = files.load_annotator(model)
+    read, X, problems = _described(rows, loaded, descriptor)
+    chosen, scores = (a.set_axis(read.index).reindex(rows.index) for a in _answer(loaded, X, read))
     if as_run:
-        ids = _ids(read)
         return write_lines(run_lines(chosen.set_axis(ids), scores.set_axis(ids)), output)
-    ranked = scores.where(chosen).set_axis(read.index).iterrows()
-    best = {i: tuple(row.dropna().sort_values(ascending=False).index) for i, row in ranked}
-    result = rows[["image"]].assign(predicted=[best.get(i, ()) for i in rows.index])
-    result = result.join(scores.round(4).add_prefix("score_").set_axis(read.index))
+    ranked = (row.dropna() for _, row in scores.where(chosen == 1).iterrows())
+    best = [tuple(row.sort_values(ascending=False, kind="stable").index) for row in ranked]
+    result = rows[["image"]].assign(predicted=best).join(scores.round(4).add_prefix("score_"))
     write_table(result.assign(problem=[problems.get(i, "") for i in rows.index]), output)
 
 
-def evaluate(table: Path, model: Path, run: Path | None) -> tuple[dict[str, Any], dict[str, int]]:
-    """The scores of a model and its baselines, and how many images and concepts they cover."""
-    annotator, descriptor = load_annotator(model)
-    every = read_image_table(table, required=("concepts",))
-    truth = human_labels(every["concepts"], annotator.ontology)
+def evaluate(
+    table: Path, model: Path, run: Path | None = None, encoding: str | None = None
+) -> Evaluation:
+    """Score a model, its baselines and any ImageCLEF run, on images that are new to the model."""
+    loaded, descriptor = files.load_annotator(model)
+    every = files.read_image_table(table, ("concepts",), encoding)
+    truth = files.human_labels(every["concepts"], loaded.ontology)
     if truth.empty:
         raise InputError(f"{table} has no labels in its concepts column.")
     if blank := len(every) - len(truth):
         warn(f"Rows with no labels are left out: {blank}. Write none to keep one.", stacklevel=1)
-    rows, X, _ = _described(every.loc[truth.index], descriptor)
-    truth = truth.loc[rows.index]
-    truth = truth.loc[:, truth.any()]
+    rows, X, _ = _described(every.loc[truth.index], loaded, descriptor, most=True)
+    if (seen := among(X, loaded.arrays_["seen"])).all():
+        raise InputError(f"The model was trained on every image in {table}. Give it new ones.")
+    rows, X = rows[~seen], X[~seen]
+    truth = truth.loc[rows.index, truth.loc[rows.index].any()]
     if truth.empty:
         raise InputError(f"No image in {table} is labelled with one of the model's concepts.")
-    answers = {
-        "model": annotator.annotate(annotator.respond(X, list(rows["url"]))),
-        "constant": constant(truth, len(truth)),
-        "text only": from_text(rows, annotator.ontology),
-    }
+    answers = {"model": _answer(loaded, X, rows)}
+    if rows[list(SOURCES)].any(axis=None):
+        answers["pixels only"] = _answer(loaded, X, rows.assign(text="", tags="", url=""))
+    answers["constant"] = baselines.constant(truth, len(truth))
+    answers["text only"] = baselines.from_text(files.with_file_names(rows), loaded.ontology)
     if run:
-        chosen, scores = read_run(run, annotator.ontology.names)
+        chosen, scores = read_run(run, loaded.ontology.names)
         ids, lines = _ids(rows), chosen.index.value_counts()
         if odd := [id_ for id_ in ids if lines.get(id_) != 1]:
             raise InputError(f"{run} needs exactly one line for the image {odd[0]}.")
         answers["run"] = chosen.loc[ids], scores.loc[ids]
-    results = {name: score(truth, *answer) for name, answer in answers.items()}
-    return results, {"images": len(truth), "concepts": truth.shape[1]}
+    measures = pd.DataFrame({name: baselines.score(truth, *a) for name, a in answers.items()}).T
+    by_concept = baselines.by_concept(truth, answers["model"][0])
+    return Evaluation(measures, by_concept, len(truth), int(seen.sum()))
 
 
-def _ontology(path: Path, leads: Path | None, wikipedia: bool) -> Ontology:
+def _ontology(path: Path, leads: Path | None, wikipedia: bool, encoding: str | None) -> Ontology:
     if path.suffix.lower() == ".json":
-        return read_ontology(path)
-    names, senses = read_concepts(path)
-    if not find_spec("nltk"):
-        raise DataUnavailable(
-            'WordNet needs an extra. In the project\'s folder, run: pip install ".[concepts]"'
-        )
+        return files.read_ontology(path)
+    names, senses = files.read_concepts(path, encoding)
     wordnet, found = knowledge.wordnet(), knowledge.read_leads(leads, names) if leads else {}
     if wikipedia and not leads:
         try:
@@ -152,34 +169,55 @@ def _ontology(path: Path, leads: Path | None, wikipedia: bool) -> Ontology:
     return built
 
 
-def _listed(path: Path) -> pd.DataFrame:
+def _listed(path: Path, encoding: str | None) -> pd.DataFrame:
     if path.suffix.lower() in TABLES:
-        return read_image_table(path)
-    paths = [path]
-    if path.is_dir():
-        paths = sorted(p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES)
-    if not paths:
-        raise InputError(f"{path} holds no images ({', '.join(sorted(SUFFIXES))}).")
-    return with_file_names(pd.DataFrame({"image": map(str, paths), "path": paths}))
+        return files.read_image_table(path, encoding=encoding)
+    paths = list_photographs(path)
+    return pd.DataFrame(
+        {"image": map(printable, paths), "path": paths} | dict.fromkeys(SOURCES, "")
+    )
 
 
 def _ids(rows: pd.DataFrame) -> list[str]:
     """An image's id in a run file is its file's name, without the suffix."""
-    ids = rows["path"].map(lambda path: path.stem)
+    ids = rows["path"].map(lambda path: printable(path.stem))
     if len(repeated := ids[ids.duplicated()]):
         raise InputError(f"Two images would have the id {repeated.iloc[0]} in a run. Rename one.")
     return list(ids)
 
 
+def _refuse_if_most(rows: pd.DataFrame, problems: dict[int, str]) -> None:
+    if len(problems) > len(rows) / 2:
+        position, problem = min(problems.items())
+        every = len(problems) == len(rows)
+        count = "No image can" if every else f"{len(problems):,} of {len(rows):,} images cannot"
+        first = printable(rows["path"].iloc[position])
+        raise InputError(f"{count} be read. The first is {first}: {problem}.")
+
+
 def _described(
-    rows: pd.DataFrame, descriptor: str
+    rows: pd.DataFrame, model: files.Model, descriptor: str, most: bool = False
 ) -> tuple[pd.DataFrame, np.ndarray, dict[int, str]]:
-    """The rows whose images can be read, their features, and the others' problems by position."""
-    histograms, problems = describe_images(list(rows["path"]), descriptor)
-    if not histograms:
-        raise InputError(
-            f"No image can be read. The first is {rows['path'].iloc[0]}: {problems[0]}."
-        )
+    """The rows whose images can be read, their features, and the others' problems by position.
+
+    At least one must be readable, or with `most`, half of them.
+    """
+    if isinstance(model, ConceptTagger):
+        X, problems = images.encode_images(list(rows["path"]), model.names)
+    else:
+        histograms, problems = images.describe_images(list(rows["path"]), descriptor)
+        X = combine(histograms) if histograms else np.empty(0)
+    if most or not len(X):
+        _refuse_if_most(rows, problems)
     for position, problem in problems.items():
         warn(f"Passed over {rows['image'].iloc[position]}: {problem}.", stacklevel=1)
-    return rows.drop(rows.index[list(problems)]), combine(histograms), problems
+    return rows.drop(rows.index[list(problems)]), X, problems
+
+
+def _answer(model: files.Model, X: np.ndarray, rows: pd.DataFrame) -> baselines.Answer:
+    """A new image's file name is no mention: only CDK, whose context it is, reads it."""
+    if isinstance(model, ConceptTagger):
+        return model.annotate(X, rows)
+    named = files.with_file_names(rows)
+    urls = telling_urls(named) if model.settings.text else list(named["url"])
+    return model.annotate(model.respond(X, urls, table=rows))

@@ -8,7 +8,9 @@ from sklearn.base import clone
 
 from locative.concepts import annotator as module
 from locative.concepts import svm
-from locative.concepts.annotator import ConceptAnnotator, Settings
+from locative.concepts.annotator import PAPER, ConceptAnnotator, Settings
+from locative.concepts.kernels import combine
+from locative.concepts.ontology import Concept, Ontology
 from locative.errors import InputError
 from locative.metrics import mf_concepts
 
@@ -80,14 +82,41 @@ def test_the_ontology_chooses_examples(
     assert (task["positives"].tolist(), task["negatives"].tolist()) == (positives, negatives)
 
 
-def test_no_training_image_is_used_to_calibrate(monkeypatch):
+@pytest.mark.parametrize("positives", [2, 3, 30])
+@pytest.mark.parametrize("fold", range(5))
+def test_no_training_image_is_used_to_calibrate(monkeypatch, positives, fold):
     # Under an identity kernel, an SVM gives every image that it has not seen the same margin.
-    margins = []
-    monkeypatch.setattr(svm, "platt", lambda m, positive: margins.extend(m) or (1, 0))
-    options = {"data": np.eye(60), "precomputed": True, "context": None, "draws": 30, "C": 1}
-    svm.fit_machine(np.arange(30), np.arange(30, 60), (0,), **options)
-    assert len(margins) > 10
+    given = []
+    monkeypatch.setattr(svm, "platt", lambda *arguments: given.extend(arguments) or (1, 0))
+    options = {"data": np.eye(60), "precomputed": True, "context": None, "draws": 2000, "C": 1}
+    svm.fit_machine(np.arange(positives), np.arange(positives, 60), (0, fold), **options)
+    margins, positive = given
+    assert positive.any() and not positive.all()
     assert np.ptp(margins) == 0
+
+
+def test_scores_on_a_small_collection_average_to_the_rate_of_mentions():
+    noise = combine({"noise": np.random.default_rng(0).random((260, 200))})
+    text = pd.DataFrame({"text": ["dog"] * 36 + ["nothing"] * 24})
+    annotator = ConceptAnnotator(Ontology([Concept("dog")])).fit(noise[:60], text)
+    assert annotator.respond(noise[60:]).probability.mean() == pytest.approx(0.6, abs=0.1)
+    assert annotator.held_out_[0] < 0.7
+
+
+def test_the_papers_svms_vote_when_they_respond_positively_and_read_no_text(corpus):
+    annotator = ConceptAnnotator(corpus.ontology, replace(PAPER, n=1))
+    annotator.fit(corpus.features, corpus.table)
+    blends = np.linspace(corpus.features[0], corpus.features[2], 200)
+    probability, votes = annotator.respond(blends, table=pd.DataFrame({"text": ["unicorn"] * 200}))
+    assert ((probability > 0.4) & (probability < 0.5)).any()
+    assert_array_equal(votes, probability > 0.5)
+    assert not probability[:, -1].any()
+
+
+def test_a_new_images_own_text_counts(corpus):
+    text = pd.DataFrame({"caption": ["and a cat", ""]})
+    chosen = fitted(corpus).predict(corpus.features[[2, 2]], table=text)
+    assert chosen[["beach", "cat", "animal"]].to_numpy().tolist() == [[1, 1, 1], [1, 0, 0]]
 
 
 def test_platt_by_hand():

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from locative.concepts.ontology import Concept, tokens
+from locative.concepts.ontology import Concept, Ontology, tokens
 from locative.concepts.selection import (
     Lexicon,
     bm25,
     evidence,
     image_weights,
+    sources,
+    telling_urls,
     top_m,
     with_predecessors,
 )
@@ -31,6 +33,44 @@ LEXICON = Lexicon([Concept("dog", kinds=["poodle"], unless=["hot dog"]), *map(Co
 )
 def test_mentions(text, expected):
     assert [NAMES[index] for *_, index in LEXICON.find(tokens(text))] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("केला", "किला"), ("பல்", "பால்"), ("ข้าว", "ข่าว"), ("বল", "বিল")],
+    ids=["Hindi", "Tamil", "Thai", "Bengali"],
+)
+def test_words_that_differ_only_in_their_marks_are_kept_apart(name, other):
+    lexicon = Lexicon(Ontology([Concept(name), Concept(other)]).concepts)
+    assert list(lexicon.find(tokens(f"1 {other}, ❤️{name}"))) == [(1, 2, 1), (2, 3, 0)]
+
+
+def test_text_is_gathered_from_every_column_that_holds_some():
+    columns = {"Title": ["Rex", None], "caption": pd.Categorical(["a dog", "sky"]), "size": [1, 2]}
+    table = pd.DataFrame(
+        columns | {"Alt text": [np.nan, "blue"], "KEYWORDS": [["a", "b"], []]}, [7, 3]
+    )
+    assert sources(table).to_dict("index") == {
+        7: {"text": "Rex | a dog", "tags": "a | b", "url": ""},
+        3: {"text": "sky | blue", "tags": "", "url": ""},
+    }
+
+
+@pytest.mark.parametrize(
+    ("urls", "texts", "kept"),
+    [
+        (["train_1"] * 10, ["a train"] * 5 + ["a bus"] * 5, 0),  # every file
+        (["train/1"] * 4 + ["val/1"] * 6, [""] * 10, 0),  # one of the splits
+        (["train_1"] * 7 + ["IMG_1"] * 3, ["a train"] + ["a bus"] * 9, 0),  # the text disagrees
+        (["train_1"] * 7 + ["bus_1"] * 3, ["a train"] * 3 + ["nice"] * 7, 7),
+        (["train_1"] * 7 + ["bus_1"] * 3, [""] * 10, 7),
+        (["train_1"], [""], 1),
+    ],
+)
+def test_a_word_that_says_how_files_are_kept_is_no_mention(urls, texts, kept):
+    table = pd.DataFrame({"url": urls, "text": texts})
+    assert sum("train" in url for url in telling_urls(table)) == kept
+    assert np.count_nonzero(evidence(table, Lexicon([Concept("train")]))["URL"]) == kept
 
 
 def test_a_url_names_concepts_in_its_path_but_not_its_host():

@@ -76,3 +76,11 @@ def test_one_concepts_name_is_no_mention_of_an_unrelated_one(wordnet):
     person, animal, _ = build_ontology(["person", "animal", "whales"], wordnet).concepts
     assert "whale" not in person.kinds
     assert "skier" in person.kinds and "orca" in animal.kinds
+
+
+def test_a_remote_sense_is_no_mention(wordnet):
+    lexicon = Lexicon(build_ontology(["person", "animal"], wordnet).concepts)
+    for text in ("Bravo!", "a taco", "a dive", "it has been", "what it does", "a large white bus"):
+        assert not list(lexicon.find(tokens(text))), text
+    for text in ("a diver", "two men", "the goalkeeper", "a woolly mammoth", "geese"):
+        assert list(lexicon.find(tokens(text))), text

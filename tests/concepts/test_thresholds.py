@@ -30,8 +30,17 @@ def test_a_predecessor_takes_the_weight_of_the_concept_that_brought_it():
 
 
 def test_only_thresholds_of_their_own_suit_concepts_on_different_scales():
-    Y = np.tile(np.eye(2, dtype=bool), (10, 1))
+    Y = np.tile(np.eye(2, dtype=bool), (200, 1))
     responses = Responses(np.where(Y, [0.9, 0.3], [0.6, 0.05]), np.ones(Y.shape))
     shared, own = (tune(responses, NONE[:2, :2], Y, [0, 1], each) for each in (False, True))
     assert not np.array_equal(select(responses, shared, NONE[:2, :2]), Y)
     assert_array_equal(select(responses, own, NONE[:2, :2]), Y)
+
+
+def test_few_examples_move_a_threshold_only_a_little():
+    def apart(copies):
+        Y = np.tile(np.eye(2, dtype=bool), (copies, 1))
+        responses = Responses(np.where(Y, [0.9, 0.3], [0.6, 0.05]), np.ones(Y.shape))
+        return np.ptp(tune(responses, NONE[:2, :2], Y, [0, 1], per_concept=True).probability)
+
+    assert apart(4) == 0 < apart(6) < apart(200) / 3

@@ -5,9 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from locative.datasets import images
-from locative.datasets.images import describe_images, read_image
+from locative.datasets import images, pretrained
+from locative.datasets.images import describe_images
 from locative.errors import DataUnavailable
+from locative.io import pictures
 
 GREYS = np.repeat(np.arange(0, 256, 8, dtype=np.uint8)[None], 16, axis=0)
 RAMP = Image.fromarray(GREYS)
@@ -25,23 +26,25 @@ RAMP = Image.fromarray(GREYS)
 )
 def test_every_mode_gives_the_same_picture(tmp_path, image, suffix):
     image.save(path := tmp_path / f"image.{suffix}")
-    assert_allclose(np.asarray(read_image(path), int), np.asarray(RAMP.convert("RGB")), atol=4)
+    assert_allclose(
+        np.asarray(pictures.open_image(path), int), np.asarray(RAMP.convert("RGB")), atol=4
+    )
 
 
 def test_transparency_is_shown_on_white(tmp_path):
     Image.new("RGBA", (4, 4), (200, 0, 0, 0)).save(path := tmp_path / "clear.png")
-    assert read_image(path).getpixel((0, 0)) == (255, 255, 255)
+    assert pictures.open_image(path).getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_a_photograph_taken_sideways_is_turned_upright(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     RAMP.rotate(90, expand=True).save(path := tmp_path / "sideways.jpg", exif=exif)
-    assert_allclose(np.asarray(read_image(path), int)[..., 0], GREYS, atol=4)
+    assert_allclose(np.asarray(pictures.open_image(path), int)[..., 0], GREYS, atol=4)
 
 
 def test_bad_images_are_named_and_the_rest_described(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(pictures, "MAX_PIXELS", 1000)
     paths = [tmp_path / f"{name}.png" for name in ("absent", "text", "good", "cut", "huge")]
     paths[1].write_text("not an image")
     RAMP.save(paths[2])
@@ -61,7 +64,7 @@ def test_the_cache_follows_content_and_not_names(tmp_path, monkeypatch):
     copy = shutil.copy(path, tmp_path / "b.png")
     Image.new("RGB", (9, 9), "red").save(path)
     assert not np.array_equal(describe_images([path])[0]["colour"], first)
-    monkeypatch.setattr(images, "read_image", None)
+    monkeypatch.setattr(pictures, "_opened", None)
     assert_array_equal(describe_images([copy])[0]["colour"], first)
 
 
@@ -73,7 +76,31 @@ def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
     assert_array_equal(describe_images([path])[0]["colour"], first)
 
 
+def test_another_opener_or_other_weights_start_another_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
+    RAMP.save(path := tmp_path / "a.png")
+
+    def red(path, draft):
+        return Image.new("RGB", (9, 9), "red")
+
+    first = describe_images([path])[0]
+    np.save(tmp_path / "words.npy", np.load(images.VISUAL_WORDS)[::-1])
+    monkeypatch.setattr(images, "VISUAL_WORDS", tmp_path / "words.npy")
+    images._cached("classic")
+    assert len(list((tmp_path / "cache" / "descriptors").iterdir())) == 2
+    monkeypatch.undo()
+    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(images, "open_image", red)
+    assert not np.array_equal(describe_images([path])[0]["colour"], first["colour"])
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
+    RAMP.save(path := tmp_path / "a.png")
+    monkeypatch.setenv("LOCATIVE_CACHE", str(path / "under-a-file"))
+    assert len(describe_images([path])[0]["colour"]) == 1
+
+
 def test_the_encoder_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr(images, "find_spec", lambda name: None)
-    with pytest.raises(DataUnavailable, match=r"\.\[encoder\]"):
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
+    with pytest.raises(DataUnavailable, match=r"\.\[concepts\]"):
         describe_images([], "encoder")

@@ -4,10 +4,15 @@ import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
+
+from locative.cli.inputs import Encoding
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,8 +22,9 @@ app = typer.Typer(
 
 
 class Descriptor(StrEnum):
-    classic = "classic"
     encoder = "encoder"
+    classic = "classic"
+    dinov2 = "dinov2"
 
 
 class Kernel(StrEnum):
@@ -26,6 +32,7 @@ class Kernel(StrEnum):
     cdk = "cdk"
 
 
+Model = Annotated[Path, Option("--model", "-m", help="A model that `concepts fit` wrote.")]
 Leads = Annotated[Path | None, Option(help="A JSON file of Wikipedia leads, by title.")]
 Wikipedia = Annotated[bool, Option(help="Use Wikipedia's leads as well as WordNet.")]
 
@@ -36,12 +43,13 @@ def ontology(
     output: Annotated[Path, Option("--output", "-o", help="The JSON file to write.")],
     leads: Leads = None,
     wikipedia: Wikipedia = True,
+    encoding: Encoding = None,
 ) -> None:
     """Build an ontology that you can check and edit before training."""
     from locative.concept_workflow import make_ontology
     from locative.io.output import write_lines
 
-    built = make_ontology(concepts, output, leads, wikipedia)
+    built = make_ontology(concepts, output, leads, wikipedia, encoding)
     write_lines(f"{c.name} = {c.sense}  # {c.gloss}" if c.sense else c.name for c in built.concepts)
     _note(f"Wrote {len(built.concepts)} concepts and {len(built.edges)} edges to {output}.")
 
@@ -52,62 +60,105 @@ def fit(
     concepts: Annotated[Path, Option(help="A file with a concept a line, or an ontology.")],
     output: Annotated[Path, Option("--output", "-o", help="The model to write.")],
     descriptor: Annotated[
-        Descriptor, Option(help="The encoder is far more accurate, and is an extra.")
-    ] = Descriptor.classic,
-    kernel: Annotated[Kernel, Option(help="cdk also reads URLs when annotating.")] = Kernel.cchik,
-    m: Annotated[int, Option("-m", help="The most images on a concept's list.")] = 1000,
-    n: Annotated[int, Option("-n", help="SVMs for each concept.")] = 10,
-    seed: Annotated[int, Option(help="Seeds the draws of images.")] = 0,
+        Descriptor, Option(help="The others train the paper's SVMs, and are less accurate.")
+    ] = Descriptor.encoder,
+    kernel: Annotated[
+        Kernel | None, Option(help="Train the paper's SVMs, with this kernel (cchik).")
+    ] = None,
+    list_size: Annotated[
+        int | None, Option(help="Train the paper's SVMs, on lists of this length (1000).")
+    ] = None,
+    svms: Annotated[
+        int | None, Option(help="Train the paper's SVMs, this many for each concept (10).")
+    ] = None,
+    seed: Annotated[int, Option(help="Seeds the SVMs' draws of images.")] = 0,
     leads: Leads = None,
     wikipedia: Wikipedia = True,
+    encoding: Encoding = None,
+    m: Annotated[int | None, Option("-m", hidden=True)] = None,
+    n: Annotated[int | None, Option("-n", hidden=True)] = None,
 ) -> None:
-    """Train on the text around images. A column of human labels only tunes thresholds."""
+    """Learn concepts from the text around images, and report on each one."""
     from locative import concept_workflow
     from locative.concepts.annotator import Settings
 
-    settings = Settings(m=m, n=n, kernel=kernel.value, seed=seed)
-    for note in concept_workflow.fit(
-        table, concepts, output, descriptor.value, settings, leads, wikipedia
-    ):
-        _note(note)
+    given = [("kernel", kernel and kernel.value), ("m", m), ("n", n), ("m", list_size), ("n", svms)]
+    chosen: dict[str, Any] = {name: value for name, value in given if value is not None}
+    settings = Settings(**chosen, seed=seed) if chosen or descriptor != "encoder" else None
+    fitted = concept_workflow.fit(
+        table,
+        concepts,
+        output,
+        descriptor=descriptor.value,
+        svms=settings,
+        leads=leads,
+        wikipedia=wikipedia,
+        encoding=encoding,
+    )
+    _show(fitted.review)
+    learnt = (fitted.review["warning"] == "").sum()
+    _note(
+        f"Learnt {learnt} of {len(fitted.review)} concepts from {fitted.images:,} distinct images"
+        + (f", tuned on {fitted.labelled:,} labelled images" if fitted.labelled else "")
+        + f", and wrote {output}."
+    )
 
 
 @app.command()
 def annotate(
     images: Annotated[list[Path], Argument(help="Images, folders of them, or tables of them.")],
-    model: Annotated[Path, Option(help="A model that `concepts fit` wrote.")],
+    model: Model,
     output: Annotated[
         Path | None, Option("--output", "-o", help=".csv, .tsv, .jsonl, or .res for ImageCLEF.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
-    """Write each image's concepts and scores. An unreadable image is named and passed over."""
+    """Write each image's concepts and scores, from its pixels and any text that a table gives."""
     from locative import concept_workflow
 
-    concept_workflow.annotate(images, model, output)
+    concept_workflow.annotate(images, model, output, encoding)
 
 
 @app.command()
 def evaluate(
     table: Annotated[Path, Argument(help="A table with image and concepts (human labels).")],
-    model: Annotated[Path, Option(help="A model that `concepts fit` wrote.")],
+    model: Model,
     run: Annotated[
         Path | None, Option(help="Also score this ImageCLEF run, on the model's concepts.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Write JSON.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Score a model against human labels, beside a constant answer and the text alone."""
-    import pandas as pd
-
     from locative import concept_workflow
     from locative.io.output import write_lines
 
-    results, sizes = concept_workflow.evaluate(table, model, run)
+    scores, by_concept, images, trained_on = concept_workflow.evaluate(table, model, run, encoding)
     if as_json:
-        return write_lines([json.dumps(results.pop("model") | sizes | {"others": results})])
-    report = pd.DataFrame(results).T.to_string(float_format="%.3f")
-    write_lines(
-        [f"{sizes['images']:,} images, {sizes['concepts']} concepts that occur in them", report]
-    )
+        others = scores.to_dict("index")
+        sizes = {"images": images, "concepts": len(by_concept), "trained_on": trained_on}
+        details = {"others": others, "by_concept": by_concept.to_dict("index")}
+        return write_lines([json.dumps(others.pop("model") | sizes | details)])
+    heading = f"{images:,} images, {len(by_concept)} concepts that occur in them"
+    if trained_on:
+        heading += f". Left out: {trained_on:,} that the model was trained on"
+    write_lines([heading, ""])
+    _show(scores)
+    write_lines([""])
+    _show(by_concept)
+
+
+def _show(table: "pd.DataFrame") -> None:
+    """Print a table with its text to the left and its numbers to the right."""
+    from locative.io.output import write_lines
+
+    columns = []
+    for name, column in table.reset_index(names=table.index.name or "").items():
+        form = "{:.3f}" if column.dtype.kind == "f" else "{}"
+        cells = [str(name), *column.map(form.format, na_action="ignore").fillna("-")]
+        justify = str.rjust if column.dtype.kind in "fi" else str.ljust
+        columns.append([justify(cell, max(map(len, cells))) for cell in cells])
+    write_lines("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def _note(message: str) -> None:

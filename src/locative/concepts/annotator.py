@@ -15,7 +15,15 @@ from sklearn.base import BaseEstimator, clone
 from locative.concepts import thresholds as levels
 from locative.concepts.kernels import context_weights, intersection, kernel_times, relatedness
 from locative.concepts.ontology import Ontology
-from locative.concepts.selection import Lexicon, image_weights, top_m, with_predecessors
+from locative.concepts.review import fingerprints
+from locative.concepts.selection import (
+    Lexicon,
+    image_weights,
+    mentions,
+    telling_urls,
+    top_m,
+    with_predecessors,
+)
 from locative.concepts.svm import fit_concept, negative_pool
 from locative.concepts.thresholds import Responses, Thresholds
 from locative.errors import InputError
@@ -24,11 +32,15 @@ from locative.sweep import sweep
 TABLE_ROWS = 6000  # up to this many images, all the SVMs share one kernel matrix (144 MB)
 MAX_M, MAX_N = 3000, 10
 LIKELY = 0.4  # F1 is highest at a threshold of half its own value, so a little below 1/2
+MENTIONED = 0.9  # the least probability of a concept that an image's own text mentions
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What the paper's runs vary, with a switch for each use of the ontology."""
+    """What the paper's runs vary, with a switch for each use of the ontology.
+
+    The defaults include our additions. `PAPER` has none of them.
+    """
 
     m: int = 1000  # images on each concept's list
     n: int = 10  # SVMs a concept
@@ -43,6 +55,7 @@ class Settings:
     priors: bool = True  # ours: scale each concept's odds by how often the text mentions it
     unlisted: bool = True  # ours: images on no list are negatives too
     seed: int = 0
+    text: bool = True  # ours: a new image has the concepts that its own text mentions
 
     def __post_init__(self) -> None:
         rules = {
@@ -58,8 +71,11 @@ class Settings:
             raise InputError(f"{'; '.join(broken)}.")
 
 
+PAPER = Settings(priors=False, unlisted=False, text=False)
+
+
 class ConceptAnnotator(BaseEstimator):
-    """Annotates images with an ontology's concepts.
+    """The paper's system, which annotates images with an ontology's concepts by SVMs.
 
     `X` has a row of `kernels.combine` an image. `fit` learns from text alone; human labels, if
     there are any, go only to `tune`, which sets `thresholds`. If `cache` names a folder, each
@@ -91,8 +107,8 @@ class ConceptAnnotator(BaseEstimator):
 
         `gram` is `intersection(X)`, for a caller that fits several times and has it at hand.
         """
-        urls = list(table["url"].fillna("")) if "url" in table else None
-        return self.fit_weights(X, image_weights(table, self.lexicon), urls=urls, gram=gram)
+        weights = image_weights(table, self.lexicon)
+        return self.fit_weights(X, weights, urls=telling_urls(table), gram=gram)
 
     def fit_weights(
         self,
@@ -137,6 +153,9 @@ class ConceptAnnotator(BaseEstimator):
         self.support_, rows = np.unique(rows, return_inverse=True)
         starts = np.cumsum([0, *(len(machine.support) for machine in machines)])
         values = np.concatenate([machine.weights for machine in machines])
+        prior = logit(mentioned.mean(axis=0)[list(pools)]) * s.priors
+        self.held_out_ = np.full(len(strong), np.nan)
+        self.held_out_[list(pools)] = [np.mean([m.held_out for m in own]) for own in fitted]
         self.arrays_ = {
             "images": X[self.support_],
             "values": values,
@@ -145,7 +164,10 @@ class ConceptAnnotator(BaseEstimator):
             "context": np.array([machine.context for machine in machines]),
             "bias": np.array([machine.bias for machine in machines]),
             "trained": np.array(list(pools)),
-            "prior": logit(mentioned.mean(axis=0)[list(pools)]) * s.priors,
+            "prior": prior,
+            # With priors, an SVM votes for a concept that is likelier than usual, or is `LIKELY`.
+            "lean": np.maximum(prior - logit(LIKELY), 0) * s.priors,
+            "seen": fingerprints(X),
         }
         return self
 
@@ -166,11 +188,17 @@ class ConceptAnnotator(BaseEstimator):
         return with_predecessors(found, self._merged)
 
     def respond(
-        self, X: np.ndarray, urls: Sequence[str] | None = None, gram: np.ndarray | None = None
+        self,
+        X: np.ndarray,
+        urls: Sequence[str] | None = None,
+        gram: np.ndarray | None = None,
+        *,
+        table: pd.DataFrame | None = None,
     ) -> Responses:
         """Ask every SVM about each image. Only CDK reads `urls`.
 
-        `gram` is CCHIK between these images and the training images, if it is at hand.
+        `gram` is CCHIK between these images and the training images, if it is at hand. `table`
+        holds the images' own text, which counts if the settings say so.
         """
         a = self.arrays_
         weights = sparse.csc_array((a["values"], a["rows"], a["starts"]))
@@ -181,12 +209,12 @@ class ConceptAnnotator(BaseEstimator):
         if self.settings.kernel == "cdk":
             odds += self._in_urls(urls, len(X)) @ a["context"].T
         odds = odds.reshape(len(X), len(a["trained"]), self.settings.n)
-        # An SVM votes for a concept that it finds likelier than usual, or else `LIKELY`.
         probability, votes = np.zeros((2, len(X), len(self.classes_)))
         probability[:, a["trained"]] = expit(odds + a["prior"][:, None]).mean(axis=2)
-        votes[:, a["trained"]] = (
-            odds + np.maximum(a["prior"] - logit(LIKELY), 0)[:, None] > 0
-        ).mean(axis=2)
+        votes[:, a["trained"]] = (odds + a["lean"][:, None] > 0).mean(axis=2)
+        if table is not None and self.settings.text:
+            said = mentions(table, self.ontology if self.settings.words else self.ontology.bare())
+            probability[said], votes[said] = MENTIONED + (1 - MENTIONED) * probability[said], 1
         return Responses(probability, votes)
 
     @property
@@ -209,13 +237,13 @@ class ConceptAnnotator(BaseEstimator):
 
     def tune_held_out(self, X: np.ndarray, table: pd.DataFrame, labels: pd.DataFrame) -> Self:
         """Tune on labels for rows of the training table, judged by SVMs that never saw them."""
-        rows = table.index.get_indexer(labels.index)
+        rows, every_url = table.index.get_indexer(labels.index), telling_urls(table)
         parts = int(np.ceil(3 * len(rows) / len(X)))  # each hides at most a third of the images
         answers = np.zeros((2, len(rows), len(self.classes_)))
         for part in range(parts):
             held = rows[part::parts]
             rest, other = np.setdiff1d(range(len(X)), held), clone(self)
-            urls = list(table["url"].iloc[held].fillna("")) if "url" in table else None
+            urls = [every_url[row] for row in held]
             with suppress(InputError):  # if the rest teach nothing, these images get no response
                 answers[:, part::parts] = other.fit(X[rest], table.iloc[rest]).respond(
                     X[held], urls
@@ -228,18 +256,27 @@ class ConceptAnnotator(BaseEstimator):
         chosen, scores = levels.select(*arguments), levels.rank(*arguments)
         return pd.DataFrame(chosen, columns=names), pd.DataFrame(scores, columns=names)
 
-    def predict(self, X: np.ndarray, urls: Sequence[str] | None = None) -> pd.DataFrame:
+    def predict(
+        self, X: np.ndarray, urls: Sequence[str] | None = None, *, table: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
         """Whether each image (row) gets each concept (column)."""
-        return self.annotate(self.respond(X, urls))[0]
+        return self.annotate(self.respond(X, urls, table=table))[0]
 
     def describe(self) -> dict[str, Any]:
         """All that is saved besides `arrays_`, as JSON types."""
         parts = {"settings": asdict(self.settings), "thresholds": asdict(self.thresholds)}
-        return parts | {"ontology": self.ontology.to_dict()}
+        return parts | {"ontology": self.ontology.to_dict(), "size": len(self.classes_)}
 
     @classmethod
     def restore(cls, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
         """The annotator that gave this `describe()` and these `arrays_`."""
         annotator = cls(Ontology.from_dict(meta["ontology"]), Settings(**meta["settings"]))
         annotator.thresholds, annotator.arrays_ = Thresholds(**meta["thresholds"]), arrays
+        if meta["size"] != len(annotator.classes_) or (np.diff(arrays["trained"]) <= 0).any():
+            raise ValueError("The SVMs are not those of these concepts.")
+        sparse.csc_array(
+            (arrays["values"], arrays["rows"], arrays["starts"]),
+            shape=(len(arrays["images"]), len(arrays["bias"])),
+        ).check_format()
+        annotator.predict(arrays["images"][:1])
         return annotator

@@ -5,7 +5,7 @@ import pandas as pd
 
 from locative.concepts.ontology import Ontology
 from locative.concepts.selection import Lexicon, image_weights, with_predecessors
-from locative.metrics import map_samples, mf_concepts, mf_samples
+from locative.metrics import map_samples, mf_concepts, mf_samples, ratio
 
 Answer = tuple[pd.DataFrame, pd.DataFrame]  # the decisions and the scores, a column a concept
 
@@ -18,6 +18,15 @@ def score(truth: pd.DataFrame, chosen: pd.DataFrame, scores: pd.DataFrame) -> di
         "mf_concepts": mf_concepts(truth, chosen[names]),
         "map_samples": map_samples(truth, scores[names]),
     }
+
+
+def by_concept(truth: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
+    """For each concept of `truth`: the images that show it, those given it, and how they agree."""
+    Y, given = truth.to_numpy(bool), chosen[list(truth)].to_numpy(bool)
+    true, predicted, hits = Y.sum(axis=0), given.sum(axis=0), (Y & given).sum(axis=0)
+    columns = {"true": true, "predicted": predicted, "precision": ratio(hits, predicted)}
+    columns |= {"recall": ratio(hits, true), "f1": ratio(2 * hits, true + predicted)}
+    return pd.DataFrame(columns, pd.Index(truth.columns, name="concept"))
 
 
 def constant(labels: pd.DataFrame, count: int) -> Answer:

@@ -26,6 +26,11 @@ def histogram(
     return counts / counts.sum() if counts.any() else np.full(len(counts), 1 / len(counts))
 
 
+def signed_bins(values: np.ndarray) -> np.ndarray:
+    """A vector as a histogram: a bin for each number's positive part, and one for its negative."""
+    return np.maximum(np.hstack([values, -values]), 0)
+
+
 def colour(image: Image.Image) -> np.ndarray:
     """8 hues by 3 saturations by 4 values, in the top, middle and bottom thirds."""
     hue, saturation, value = np.asarray(image.convert("HSV"), dtype=np.int16).transpose(2, 0, 1)

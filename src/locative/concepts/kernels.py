@@ -75,6 +75,16 @@ def _less(a: np.int32, b: np.int32) -> np.float32:
     return np.int32(min(a, b)).view(np.float32)
 
 
+@cached_njit()
+def submatrix(K: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`K[rows][:, columns]` as doubles. NumPy's way takes longer than training the SVM does."""
+    out = np.empty((len(rows), len(columns)))
+    for i, row in enumerate(rows):
+        for j, column in enumerate(columns):
+            out[i, j] = K[row, column]
+    return out
+
+
 def kernel_times(A: np.ndarray, B: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`intersection(A, B) @ weights`, without ever holding the whole kernel matrix."""
     blocks = range(0, max(len(A), 1), BLOCK)

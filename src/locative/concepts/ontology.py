@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
@@ -17,14 +18,22 @@ WEAK = ("part-of", "made-of", "mentions")
 MAX_CONCEPTS = 1000
 
 
+@cache
+def _word() -> re.Pattern[str]:
+    """Vowel signs, tones and accents belong to a word, though `re` does not call them letters."""
+    marks = "".join(c for c in map(chr, range(0x300, 0xFE00)) if category(c).startswith("M"))
+    return re.compile(rf"(?:[^\W\d_][{marks}]*)+|\d+")
+
+
 def tokens(text: str) -> list[str]:
     """Runs of letters or of digits, in lower case: `Traffic_Light2` is traffic, light, 2."""
-    return re.findall(r"[^\W\d_]+|\d+", normalize("NFKC", text).casefold())
+    joined = re.sub("[\N{SOFT HYPHEN}\N{ZWNJ}\N{ZWJ}]", "", text)
+    return _word().findall(normalize("NFKC", joined).casefold())
 
 
 def name_key(name: str) -> str:
     """What is left of a concept's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold()
+    return "".join(tokens(name))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Step 2 of the paper: choose each concept's training images from the text around them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from urllib.parse import unquote
@@ -9,10 +9,16 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from locative.concepts.ontology import Concept, tokens
+from locative.concepts.ontology import Concept, Ontology, name_key, tokens
 from locative.metrics import ratio
 
-SOURCES = ("text", "tags", "url")
+# The three sources of words, and the names that a table's columns may have for each.
+SOURCES = {
+    "text": ("text", "title", "caption", "captions", "description", "alt", "alttext"),
+    "tags": ("tags", "tag", "keywords", "keyword"),
+    "url": ("url",),
+}
+HELD_OUT = {"test", "testing", "val", "valid", "validation", "dev"}  # what stands beside "train"
 K1, B = 1.2, 0.75  # BM25's usual constants
 URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
 
@@ -73,8 +79,41 @@ class Lexicon:
 
     def in_urls(self, urls: Sequence[str]) -> np.ndarray:
         """Whether each URL or file name names each concept. Its host is not searched."""
-        paths = (re.sub(r"^\w+://[^/]*", "", unquote(url)) for url in urls)
-        return self.count([tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", p)) for p in paths])[0] > 0
+        return self.count([_url_words(url) for url in urls])[0] > 0
+
+
+def _url_words(url: str) -> list[str]:
+    path = re.sub(r"^\w+://[^/]*", "", unquote(url))
+    return tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path))
+
+
+def sources(table: pd.DataFrame) -> pd.DataFrame:
+    """A table's `text`, `tags` and `url` as plain text, each gathered from all its columns."""
+
+    def gathered(names: tuple[str, ...]) -> list[str]:
+        columns = table.loc[:, [name_key(str(column)) in names for column in table]]
+        rows = columns.astype(object).where(columns.notna(), "").to_numpy()
+        return [" | ".join(str(p) for cell in row for p in np.ravel(cell) if p) for row in rows]
+
+    return pd.DataFrame({name: gathered(names) for name, names in SOURCES.items()}, table.index)
+
+
+def telling_urls(table: pd.DataFrame) -> list[str]:
+    """Each URL without the words that say how the files are kept, as in `train_001.jpg`.
+
+    Those are a word that nearly all have, one that most have while their own text seldom does,
+    and "train" where others say "test" or the like.
+    """
+    texts = sources(table)
+    urls = [_url_words(url) for url in texts["url"]]
+    counts = Counter(word for url in urls for word in set(url))
+    idle = {"train"} if HELD_OUT & counts.keys() else set()
+    for word in (word for word, count in counts.items() if count > max(len(urls) / 2, 3)):
+        beside = (texts["text"] + " " + texts["tags"])[[word in url for url in urls]]
+        said = [word in words for words in map(tokens, beside) if words]
+        if counts[word] > 0.9 * len(urls) or sum(said) < len(said) / 4:
+            idle.add(word)
+    return [" ".join(word for word in url if word not in idle) for url in urls]
 
 
 def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -87,24 +126,27 @@ def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def evidence(table: pd.DataFrame, lexicon: Lexicon) -> dict[str, np.ndarray]:
     """The three parts of an image's weight for each concept. A missing source adds 0."""
-    text, tags, urls = (
-        list(table[s].fillna("")) if s in table else [""] * len(table) for s in SOURCES
-    )
-    captions, tag_words = [tokens(t) for t in text], [tokens(t) for t in tags]
+    texts = sources(table)
+    captions, tag_words = ([tokens(cell) for cell in texts[name]] for name in ("text", "tags"))
     (in_text, text_rank), (in_tags, tag_rank) = lexicon.count(captions), lexicon.count(tag_words)
     n_text, n_tags = (np.array([len(words) for words in x]) for x in (captions, tag_words))
     scores = bm25(in_text + in_tags, n_text + n_tags)
     ranks = np.where(n_tags[:, None] > 0, tag_rank, text_rank)
     return {
-        "BM25": ratio(scores, scores.max(axis=0)),
-        "reciprocal rank": ratio(ranks, ranks.max(axis=0)),
-        "URL": URL_WEIGHT * lexicon.in_urls(urls),
+        "BM25": ratio(scores, scores.max(axis=0, initial=0)),
+        "reciprocal rank": ratio(ranks, ranks.max(axis=0, initial=0)),
+        "URL": URL_WEIGHT * lexicon.in_urls(telling_urls(table)),
     }
 
 
 def image_weights(table: pd.DataFrame, lexicon: Lexicon) -> np.ndarray:
     """Normalised BM25 + normalised reciprocal rank + the URL constant."""
     return np.sum(list(evidence(table, lexicon).values()), axis=0)
+
+
+def mentions(table: pd.DataFrame, ontology: Ontology) -> np.ndarray:
+    """Whether each image's text, tags or URL mentions each concept, or a kind of it."""
+    return with_predecessors(image_weights(table, Lexicon(ontology.concepts)) > 0, ontology.links())
 
 
 def top_m(weights: np.ndarray, m: int) -> np.ndarray:

@@ -21,6 +21,7 @@ VISIBLE = dict.fromkeys(["Tops", "animal", "artifact", "object", "plant"], 1.0)
 VISIBLE |= dict.fromkeys(["food", "phenomenon", "substance"], 0.6)
 VISIBLE |= dict.fromkeys(["act", "body", "event", "group", "location", "person"], 0.4)
 UNSEEN = 0.1
+NICKNAME = 0.02  # almost any word can be slang for a person, as "bravo" is for an assassin
 # The class that a lead puts its subject in: "A bus is a motor vehicle that ..."
 GENUS = re.compile(
     r"\b(?:is|are) an? (?:(?:form|kind|series|type) of )?(.+?)"
@@ -146,15 +147,28 @@ def _joined(edges: list[Edge], one: str, other: str) -> bool:
 def _usage(word: str, wordnet: WordNet) -> dict[Synset, float]:
     """The estimated share of each sense among a word's uses beside a photograph."""
     weights, rank = {}, 0
+    unranked = not _uses(word, wordnet) and len(wordnet.lemmas(word, "n")) > 1
     for lemma in wordnet.lemmas(word):
         sense = lemma.synset()
         if sense.pos() == "n":
             rank += 1
-            weights[sense] = (lemma.count() + 1 / rank) * _visible(sense)
+            remote = unranked and sense.lexname() == "noun.person" and lemma != sense.lemmas()[0]
+            weights[sense] = (lemma.count() + 1 / rank) * (NICKNAME if remote else _visible(sense))
         else:
             weights[sense] = (lemma.count() + 0.1) * (0.2 if sense.pos() == "v" else 1)
     total = sum(weights.values())
     return {sense: weight / total for sense, weight in weights.items()}
+
+
+def _misleads(term: str, wordnet: WordNet) -> bool:
+    """Whether a phrase is likelier to be ordinary words: "has been", "a large white bus"."""
+    words = re.split("[_-]", term)
+    ordinary = (w in ENGLISH_STOP_WORDS or _uses(w, wordnet, "a") >= 10 for w in words)
+    return len(words) > 1 and all(ordinary) and not _uses(term, wordnet)
+
+
+def _uses(word: str, wordnet: WordNet, pos: str | None = None) -> int:
+    return sum(lemma.count() for lemma in wordnet.lemmas(word, pos))
 
 
 @cache
@@ -184,8 +198,10 @@ def _concept(name: str, sense: Synset, wordnet: WordNet) -> Concept:
 
     def words(senses: set[Synset], least: float) -> set[str]:
         found = {w for s in senses for w in s.lemma_names() if re.fullmatch("[a-z_-]{3,}", w)}
-        kept = {w for w in found if share(w) >= least}
-        return kept | {_irregular(wordnet)[w] for w in kept if w in _irregular(wordnet)}
+        kept = {w for w in found if share(w) >= least and not _misleads(w, wordnet)}
+        plurals = {w: _irregular(wordnet)[w] for w in kept if w in _irregular(wordnet)}
+        # "Dive" is the plural of "diva", but it is far commoner as a word of its own.
+        return kept | {p for w, p in plurals.items() if _uses(p, wordnet) <= _uses(w, wordnet)}
 
     def spaced(found: set[str]) -> list[str]:
         return sorted({" ".join(tokens(w)) for w in found} - {" ".join(tokens(name))})
@@ -194,7 +210,7 @@ def _concept(name: str, sense: Synset, wordnet: WordNet) -> Concept:
     singular = {w.lower() for w in sense.lemma_names() if word in (w.lower(), f"{w.lower()}s")}
     synonyms, kinds = (
         words({sense} | groups, 0.3) | singular,
-        words(below, 0.5) - ENGLISH_STOP_WORDS,
+        words(below, 0.5) - ENGLISH_STOP_WORDS - {"doe"},  # whose plural is a verb
     )
     phrases = {p for w in {word} | synonyms | kinds for p in _phrases(wordnet).get(w, [])}
     classes = {s.lexname() for s in covered} | {"noun.group"}

@@ -8,7 +8,10 @@ from scipy.special import expit
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from locative.concepts.kernels import intersection
+from locative.concepts.kernels import intersection, submatrix
+from locative.concepts.review import separation
+
+FOLDS, FOLD_IMAGES = 5, 50
 
 
 class Machine(NamedTuple):
@@ -18,6 +21,7 @@ class Machine(NamedTuple):
     weights: np.ndarray
     context: np.ndarray
     bias: float
+    held_out: float  # its `separation` of the images that it was not trained on
 
 
 def negative_pool(listed: np.ndarray, mentioned: np.ndarray, barred: np.ndarray) -> np.ndarray:
@@ -42,6 +46,14 @@ def platt(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
     return slope, offset
 
 
+def without_fold(pool: np.ndarray, seed: tuple[int, ...]) -> np.ndarray:
+    """A pool without the fold that `seed` ends with. A pool of one image has none to spare."""
+    folds, order = min(FOLDS, len(pool)), np.random.default_rng(seed[:-1]).permutation(pool)
+    return (
+        pool if folds == 1 else np.setdiff1d(pool, order[seed[-1] % folds :: folds][:FOLD_IMAGES])
+    )
+
+
 def fit_machine(
     positives: np.ndarray,
     negatives: np.ndarray,
@@ -55,21 +67,23 @@ def fit_machine(
 ) -> Machine:
     """Draw images with replacement, train on them, and calibrate on those that were not drawn.
 
-    An image drawn twice gets twice the weight, so no copy of a training image reaches the
-    calibration. `data` holds the features, or the whole CCHIK matrix if `precomputed`. For the
-    context-dependent kernel, `context` is (W, the images' concepts, the concepts in their URLs).
+    A fold is set aside first, as a draw from a small pool would leave nothing out. An image drawn
+    twice gets twice the weight. `data` holds the features, or the whole CCHIK matrix if
+    `precomputed`. For the context-dependent kernel, `context` is (W, the images' concepts, the
+    concepts in their URLs).
     """
 
     def kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         if precomputed:
-            return data[rows].take(columns, axis=1)
+            return submatrix(np.asarray(data), rows, columns)
         return intersection(data[rows], None if rows is columns else data[columns])
 
     rng = np.random.default_rng(seed)
     sizes = min(len(positives), draws), draws
-    drawn = [rng.choice(pool, n) for pool, n in zip((positives, negatives), sizes, strict=True)]
+    pools = positives, negatives
+    drawn = [rng.choice(without_fold(p, seed), n) for p, n in zip(pools, sizes, strict=True)]
     rows, copies = np.unique(np.concatenate(drawn), return_counts=True)
-    K = kernel(rows, rows).astype(float)
+    K = kernel(rows, rows).astype(float, copy=False)
     if context:
         W, L, in_url = context
         K += L[rows] @ W @ L[rows].T
@@ -77,16 +91,18 @@ def fit_machine(
         svm = SVC(kernel="precomputed", C=C).fit(K, np.isin(rows, positives), copies)
     support, weights = rows[svm.support_], svm.dual_coef_[0]
 
-    spare = [np.setdiff1d(pool, rows) for pool in (positives, negatives)]
-    spare = [s if len(s) else d for s, d in zip(spare, drawn, strict=True)]
-    held = np.concatenate([rng.permutation(s)[:300] for s in spare])
+    held = np.concatenate([rng.permutation(np.setdiff1d(pool, rows))[:300] for pool in pools])
     margins = kernel(held, support) @ weights + svm.intercept_[0]
     by_concept = np.zeros(0)
     if context:  # held-out images are seen as new ones will be, with their URLs' concepts alone
         by_concept = W @ L[support].T @ weights
         margins += in_url[held] @ by_concept
-    slope, offset = platt(margins, np.isin(held, positives))
-    return Machine(support, slope * weights, slope * by_concept, slope * svm.intercept_[0] + offset)
+    positive = np.isin(held, positives)
+    slope, offset = platt(margins, positive) if 0 < positive.sum() < len(held) else (1, 0)
+    bias = slope * svm.intercept_[0] + offset
+    return Machine(
+        support, slope * weights, slope * by_concept, bias, separation(margins, positive)
+    )
 
 
 def fit_concept(seed: tuple[int, ...], n: int, **arguments: Any) -> list[Machine]:

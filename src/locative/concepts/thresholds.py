@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from locative.concepts.selection import with_predecessors
 from locative.metrics import mf_concepts, mf_samples
@@ -12,6 +13,7 @@ from locative.metrics import mf_concepts, mf_samples
 LEVELS = np.round([0.005, 0.01, 0.02, 0.035, 0.07, *np.arange(0.05, 1, 0.05), 0.98], 3)
 LEVELS.sort()
 FEWEST = 5  # labelled examples that a concept needs for a threshold of its own
+HALF_WAY = 30  # with this many, its threshold lies half way from the shared one to its own best
 
 
 class Responses(NamedTuple):
@@ -58,8 +60,8 @@ def tune(
     """The thresholds that do best against `Y`, which labels the concepts at `columns`.
 
     The paper shares them among concepts and maximises MF-samples. `per_concept` is our addition:
-    it maximises MF-samples + MF-concepts, moving one concept's probability at a time, and may
-    choose `never_empty`.
+    it maximises MF-samples + MF-concepts, moving one concept's probability at a time, the less
+    far the fewer examples it has, and may choose `never_empty`.
     """
 
     def merit(thresholds: Thresholds) -> float:
@@ -72,7 +74,7 @@ def tune(
     best = max((Thresholds(level, *other) for level in levels for other in others), key=merit)
     if not per_concept:
         return best
-    own = np.full(len(links), best.probability)
+    own, shared = np.full(len(links), best.probability), logit(best.probability)
     commonest = [i for i in np.argsort(-Y.sum(axis=0), kind="stable") if Y[:, i].sum() >= FEWEST]
     for _ in range(2):
         for i in commonest:
@@ -82,7 +84,8 @@ def tune(
             # A broad peak is more likely than a lucky spike to hold on new images.
             smooth = np.convolve(np.pad(merits, 1, "edge"), [1, 1, 1], "valid").round(9)
             peak = np.flatnonzero(smooth == smooth.max())
-            own[columns[i]] = LEVELS[peak[len(peak) // 2]]
+            trust = Y[:, i].sum() / (Y[:, i].sum() + HALF_WAY)
+            own[columns[i]] = expit(shared + trust * (logit(LEVELS[peak[len(peak) // 2]]) - shared))
         rest = product((False, True), others)
         best = max((Thresholds(own.tolist(), *other, flag) for flag, other in rest), key=merit)
     return best

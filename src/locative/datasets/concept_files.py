@@ -4,28 +4,35 @@ import json
 import re
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-from locative.concepts.annotator import ConceptAnnotator
+from locative.concepts.annotator import LIKELY, ConceptAnnotator
 from locative.concepts.ontology import Ontology, check_names, name_key
-from locative.concepts.selection import SOURCES, with_predecessors
-from locative.datasets.images import DESCRIPTORS
+from locative.concepts.review import fingerprints
+from locative.concepts.selection import SOURCES, sources, with_predecessors
+from locative.concepts.tagger import ConceptTagger
+from locative.datasets.images import DESCRIPTORS, weights_of
 from locative.errors import InputError
 from locative.io.archive import load_model, save_model
+from locative.io.cells import printable
 from locative.io.files import atomic_path
-from locative.io.tables import parse_json, read_table, read_text
+from locative.io.tables import read_table
+from locative.io.text import parse_json, read_text
 
-KIND, VERSION = "concepts", 1
+KIND, VERSION = "concepts", 2
 MAX_IMAGES = 50_000
+Model = ConceptTagger | ConceptAnnotator
 
 
-def read_concepts(path: Path) -> tuple[list[str], dict[str, str]]:
+def read_concepts(path: Path, encoding: str | None = None) -> tuple[list[str], dict[str, str]]:
     """The names in a file with a concept a line, and the senses pinned as `tiger = tiger.n.02`."""
     names: list[str] = []
     senses: dict[str, str] = {}
-    for number, raw in enumerate(read_text(path).splitlines(), 1):
+    for number, raw in enumerate(read_text(path, encoding).splitlines(), 1):
         line = " ".join(raw.split("#")[0].replace("\t", ",").split()).strip(' ,;"')
         name, _, sense = (part.strip() for part in line.partition("="))
         if re.search("[,;]", line):
@@ -67,9 +74,14 @@ def write_ontology(ontology: Ontology, path: str | Path) -> None:
         )
 
 
-def read_image_table(path: Path, required: tuple[str, ...] = ()) -> pd.DataFrame:
-    """A table of images, with `path` added: beside the table, or else in the working folder."""
-    table = read_table(path, ["image", *required], [*SOURCES, "concepts"])
+def read_image_table(
+    path: Path, required: tuple[str, ...] = (), encoding: str | None = None
+) -> pd.DataFrame:
+    """A table's `image`, `text`, `tags`, `url` and any `concepts`, with each image's `path`.
+
+    That is beside the table, or else in the working folder.
+    """
+    table = read_table(path, ["image", *required], [*SOURCES, "concepts"], encoding=encoding)
     if len(table) > MAX_IMAGES:
         raise InputError(f"{path} has {len(table):,} rows. The limit is {MAX_IMAGES:,}: split it.")
     if (blank := table["image"] == "").any():
@@ -79,13 +91,14 @@ def read_image_table(path: Path, required: tuple[str, ...] = ()) -> pd.DataFrame
         typed = Path(name.replace("\\", "/")).expanduser()
         return next((p for p in (path.parent / typed, typed) if p.exists()), path.parent / typed)
 
-    return with_file_names(table.assign(path=[place(name) for name in table["image"]]))
+    kept = table.filter(["image", "concepts"]).join(sources(table))
+    return kept.assign(path=[place(name) for name in table["image"]])
 
 
 def with_file_names(table: pd.DataFrame) -> pd.DataFrame:
     """Let the file's name, without its folders, stand in wherever there is no URL."""
-    urls = table.get("url", [""] * len(table))
-    return table.assign(url=[url or p.stem for url, p in zip(urls, table["path"], strict=True)])
+    pairs = zip(table["url"], table["path"], strict=True)
+    return table.assign(url=[url or printable(path.stem) for url, path in pairs])
 
 
 def merge_copies(table: pd.DataFrame, X: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
@@ -117,18 +130,40 @@ def human_labels(cells: pd.Series, ontology: Ontology) -> pd.DataFrame:
     return pd.DataFrame(with_predecessors(Y, ontology.links()), cells.index, ontology.names)
 
 
-def save_annotator(annotator: ConceptAnnotator, descriptor: str, path: str | Path) -> None:
-    """Save a fitted annotator, and the name of the descriptor that its images must have."""
-    meta = annotator.describe() | {"descriptor": descriptor}
-    save_model(path, KIND, VERSION, meta, annotator.arrays_)
+def save_annotator(annotator: Model, descriptor: str, path: str | Path) -> None:
+    """Save a fitted model, with the descriptor that its images must have and that one's weights."""
+    meta = {"descriptor": descriptor, "weights": weights_of(descriptor)}
+    meta["method"] = "tagger" if isinstance(annotator, ConceptTagger) else "svms"
+    save_model(path, KIND, VERSION, annotator.describe() | meta, annotator.arrays_)
 
 
-def load_annotator(path: str | Path) -> tuple[ConceptAnnotator, str]:
-    """The annotator and the descriptor that `save_annotator` saved."""
+def load_annotator(path: str | Path) -> tuple[Model, str]:
+    """The model and the descriptor that `save_annotator` saved."""
     meta, arrays = load_model(path, KIND, VERSION)
     try:
-        annotator = ConceptAnnotator.restore(meta, arrays)
-        annotator.predict(arrays["images"][:1])
-        return annotator, DESCRIPTORS[DESCRIPTORS.index(meta["descriptor"])]
+        if "method" not in meta:
+            _upgrade_version_1(meta, arrays)
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise ValueError("A weight is not a number.")
+        kinds: dict[str, type[Model]] = {"tagger": ConceptTagger, "svms": ConceptAnnotator}
+        model = kinds[meta["method"]].restore(meta, arrays)
+        descriptor, weights = DESCRIPTORS[DESCRIPTORS.index(meta["descriptor"])], meta["weights"]
     except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged. Copy it again, or train it again.") from error
+        raise InputError(
+            f"{path} is damaged or edited. Copy it again, or train it again."
+        ) from error
+    if weights != weights_of(descriptor):
+        raise InputError(
+            f"{path} was trained with {weights}, but this release has {weights_of(descriptor)}, "
+            "which would give other answers. Train it again."
+        )
+    return model, descriptor
+
+
+def _upgrade_version_1(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """Version 1 held only SVMs, which read no new image's text, and its encoder was DINOv2."""
+    descriptor = {"classic": "classic", "encoder": "dinov2"}[meta["descriptor"]]
+    meta |= {"method": "svms", "descriptor": descriptor, "weights": weights_of(descriptor)}
+    meta["size"], meta["settings"]["text"] = len(meta["ontology"]["concepts"]), False
+    arrays["lean"] = np.maximum(arrays["prior"] - logit(LIKELY), 0)
+    arrays["seen"] = fingerprints(arrays["images"])

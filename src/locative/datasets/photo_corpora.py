@@ -11,9 +11,10 @@ import pandas as pd
 
 from locative.concepts.corpus import PhotoCorpus
 from locative.concepts.kernels import combine
+from locative.concepts.ontology import Ontology
 from locative.datasets import albums, registry
+from locative.datasets.concept_files import read_ontology
 from locative.datasets.images import describe_images, require
-from locative.datasets.knowledge import ontology_for
 
 # fmt: off
 COCO18 = {
@@ -23,8 +24,8 @@ COCO18 = {
 }
 # fmt: on
 COCO18_PARENTS = {"animal": range(16, 20), "vehicle": range(2, 10)}  # COCO's own groups
-# Where the sense that is chosen automatically has a gloss that is plainly not the one meant.
-NUSWIDE_SENSES = {"castle": "castle.n.02", "fire": "fire.n.03", "harbor": "seaport.n.01"}
+ONTOLOGIES = Path(__file__).with_name("ontologies")
+TITLES = {"classic": "classic descriptors", "encoder": "SigLIP", "dinov2": "DINOv2"}
 
 
 def read_coco18(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -75,6 +76,19 @@ def read_nuswide(folder: Path, files: list[Path]) -> tuple[pd.DataFrame, pd.Data
     return table, pd.DataFrame([truth[name] for name in names], columns=concepts)
 
 
+def read_corpus(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table of images and the table of human labels, of `coco18` or `nuswide1800`."""
+    folder = albums.local(name)
+    if name == "coco18":
+        return read_coco18(folder)
+    return read_nuswide(folder, [registry.local(file) for file in registry.FILES[name]])
+
+
+def corpus_ontology(name: str) -> Ontology:
+    """A corpus's ontology. It is shipped, because the leads that it was built from change."""
+    return read_ontology(ONTOLOGIES / f"{name}.json")
+
+
 @cache
 def load_photographs(name: str, descriptor: str | None = "classic") -> PhotoCorpus:
     """`coco18` or `nuswide1800`, with its ontology and, unless `descriptor` is None, features.
@@ -83,16 +97,11 @@ def load_photographs(name: str, descriptor: str | None = "classic") -> PhotoCorp
     """
     if descriptor:
         require(descriptor)
-    folder = albums.local(name)
-    if name == "coco18":
-        (table, labels), senses, scored = read_coco18(folder), {}, list(COCO18.values())
-    else:
-        table, labels = read_nuswide(folder, [registry.local(f) for f in registry.FILES[name]])
-        senses, scored = NUSWIDE_SENSES, list(labels.columns[labels[table.split == "test"].any()])
-    features = np.empty((len(table), 0), dtype=np.float32)
+    table, labels = read_corpus(name)
+    tested = labels.columns[labels[table["split"] == "test"].any()]
+    scored = [concept for concept in tested if name != "coco18" or concept not in COCO18_PARENTS]
+    title, features = name, np.empty((len(table), 0), dtype=np.float32)
     if descriptor:
+        title = f"{name}, {TITLES[descriptor]}"
         features = combine(describe_images(list(table["image"]), descriptor)[0])
-    title = name + {"classic": ", classic descriptors", "encoder": ", DINOv2"}.get(
-        descriptor or "", ""
-    )
-    return PhotoCorpus(title, table, labels, scored, ontology_for(list(labels), senses), features)
+    return PhotoCorpus(title, table, labels, scored, corpus_ontology(name), features)

@@ -15,7 +15,6 @@ from locative.io.files import find_files, listed
 from locative.io.guard import note_read
 
 MAX_PIXELS = 80_000_000
-SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"}
 # Pillow knows these formats, but they hold no photograph or it cannot decode them by itself.
 NOT_PHOTOGRAPHS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 # What is kept beside photographs, and is no news when it is passed over.
