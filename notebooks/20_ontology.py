@@ -15,7 +15,9 @@
 # %%
 import pandas as pd
 
-from locative.datasets.knowledge import ontology_for
+from locative.concepts.senses import build_ontology
+from locative.datasets import knowledge
+from locative.datasets.photo_corpora import corpus_ontology
 from studies.concepts import figures
 from studies.notebook import quoted, say, show_figure, show_table
 
@@ -33,15 +35,23 @@ show_figure(
 #
 # ## From a name to a sense
 #
-# All that the system is given is a list of names, and a name is ambiguous. WordNet, a dictionary
-# that arranges the senses of English words in a hierarchy, lists a fierce *person* as its first
-# sense of “tiger”. Everything later depends on getting this right, so we choose the sense that a
-# photograph is likeliest to show: we favour animals, plants and objects, then common senses, then
-# those whose definition shares words with the opening paragraph (the *lead*) of Wikipedia's
-# article of that name. Here are some awkward names.
+# All that the system is given is a list of names, and a name is ambiguous. WordNet is a dictionary
+# that arranges the senses of English words in a hierarchy. Let us look up “tiger”.
 
 # %%
-awkward = ontology_for(["tiger", "plane", "bench", "train", "coral", "plants", "stop sign"])
+wordnet = knowledge.wordnet()
+for sense in wordnet.synsets("tiger", "n"):
+    print(sense.name(), "is a", sense.hypernyms()[0].name(), "and means:", sense.definition())
+
+# %% [markdown]
+# Its first sense is a *person*. Everything later depends on getting this right, so we choose the
+# sense that a photograph is likeliest to show. We favour animals, plants and objects, then common
+# senses, then those whose definition shares words with the opening paragraph (the *lead*) of
+# Wikipedia's article of that name, if we have it. Here are some awkward names.
+
+# %%
+names = ["tiger", "plane", "bench", "train", "coral", "plants", "stop sign"]
+awkward = build_ontology(names, wordnet)
 
 # %% tags=["remove-input"]
 senses = pd.DataFrame(awkward.concepts)[["name", "sense", "gloss"]]
@@ -57,18 +67,19 @@ show_table(senses, "kdevir-senses", "The sense chosen for each name.", "none; Wo
 
 # %%
 for pins in ({}, {"fire": "fire.n.03"}):
-    print(ontology_for(["fire"], pins).concepts[0].gloss)
+    print(build_ontology(["fire"], wordnet, senses=pins).concepts[0].gloss)
 
 # %% [markdown]
 # ## From a sense to its words
 #
 # People write “poodle” or “puppy” more readily than “domestic dog”. So each concept collects its
 # synonyms and the names of all its *kinds*, the senses below it in WordNet. A word is kept only if
-# it usually has that meaning, which keeps “pointer” from counting as a dog. The concept also
-# collects phrases that end in one of its words but mean something else.
+# it usually has that meaning, which keeps “pointer” from counting as a dog, and “bravo”
+# from counting as a person. The concept also collects
+# phrases that end in one of its words but mean something else.
 
 # %%
-dog = ontology_for(["dog"]).concepts[0]
+dog = build_ontology(["dog"], wordnet).concepts[0]
 print(len(dog.kinds), "kinds, such as:", dog.kinds[::40])
 print("but not:", dog.unless[2:7])
 
@@ -85,23 +96,27 @@ print("but not:", dog.unless[2:7])
 #   definition or lead *mentions* it. Weak edges do not chain.
 #
 # Let us build an ontology for a few concepts of the road, and draw it with parents above children.
+# So that this page needs no network, we write a lead of our own for “bus”. `ontology_for(names)`,
+# in `locative.datasets.knowledge`, fetches the real ones.
 
 # %%
 rows = [["vehicle", "road"], ["bus", "truck", "car", "highway"], ["taxi"]]
-traffic = ontology_for(sum(rows, []))
+leads = {"bus": "A bus is a long road vehicle that carries more people than a car."}
+traffic = build_ontology(sum(rows, []), wordnet, leads)
+pd.DataFrame(traffic.edges)
 
 # %% tags=["remove-input"]
 show_figure(
     figures.ontology_figure(traffic, rows),
     "kdevir-ontology",
     "An ontology, after the paper's Figure 2. Each arrow points from a child to a parent.",
-    "none; WordNet 3.0 and Wikipedia",
+    "none; WordNet 3.0 and an invented lead",
 )
 from_leads = [e.child for e in traffic.edges if (e.type, e.source) == ("is-a", "wikipedia")]
 if from_leads:
     say(f"""
         The two sources complement each other. WordNet does not file {quoted(from_leads)} where
-        you would expect, and that is-a edge comes from Wikipedia.
+        you would expect, and that is-a edge comes from the lead.
     """)
 
 # %% [markdown]
@@ -110,11 +125,13 @@ if from_leads:
 # To learn “sand”, a classifier needs images *without* sand. The obvious source is the images of
 # every other concept, but a photograph tagged “beach” is full of sand whether or not anyone said
 # so. Offering it as a counter-example would teach the wrong thing. The paper's Figure 3 makes this
-# point with soil and unpaved roads; here it is with concepts from one of our corpora.
+# point with soil and unpaved roads; here it is in the ontology of one of our corpora. We built
+# that from WordNet and Wikipedia's real leads, and ship it, since the leads change.
 
 # %%
+outdoors = corpus_ontology("nuswide1800")
 rows = [["sand", "water", "sky"], ["beach", "lake", "waterfall", "clouds"]]
-outdoors = ontology_for(sum(rows, []))
+barred = [edge.child for edge in outdoors.edges if edge.parent == "water"]
 
 # %% tags=["remove-input"]
 show_figure(
@@ -123,13 +140,17 @@ show_figure(
     "Weak edges, after the paper's Figure 3. No child supplies negative examples for its parent.",
     "none; WordNet 3.0 and Wikipedia",
 )
-barred = [edge.child for edge in outdoors.edges if edge.parent == "water"]
 say(f"So when the system learns “water”, it sets aside the images of {quoted(barred)}.")
 
 # %% [markdown]
 # A definition can mention something for any reason, so weak edges are often far-fetched. That does
 # little harm here, where a wrong edge only withholds some negative examples. It would do more if a
 # weak edge could add a label, and one of our runs measures that.
+#
+# ## Try it
+#
+# Put your own subjects in `names`, and read the definitions. Does “crane” or “mouse” get the sense
+# that you meant? Give it a lead of a sentence or two, and see whether that changes the choice.
 #
 # An ontology is saved as JSON that you can correct by hand: see
 # [Annotating your own photographs](../book/concepts-howto.md).

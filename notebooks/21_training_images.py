@@ -8,10 +8,10 @@
 # %%
 import pandas as pd
 
-from locative.concepts.selection import Lexicon, evidence
-from locative.datasets.knowledge import ontology_for
-from locative.datasets.photo_corpora import load_photographs
+from locative.concepts.selection import Lexicon, evidence, image_weights, top_m, with_predecessors
+from locative.datasets.photo_corpora import corpus_ontology, load_photographs
 from studies.concepts import experiments
+from studies.concepts.figures import worded
 from studies.notebook import say, show_table
 
 # %% [markdown]
@@ -41,24 +41,22 @@ images = pd.DataFrame(
     ],
     columns=["text", "tags", "url"],
 )
-parts = evidence(images, Lexicon(ontology_for(["dog"]).concepts))
+ontology = corpus_ontology("coco18")
+lexicon, dog = Lexicon(ontology.concepts), ontology.names.index("dog")
+parts = pd.DataFrame({name: part[:, dog] for name, part in evidence(images, lexicon).items()})
+weighed = images.join(parts).assign(weight=parts.sum(axis=1))
 
 # %% tags=["remove-input"]
-weighed = pd.DataFrame({name: part[:, 0] for name, part in parts.items()})
-weighed = images.join(weighed.assign(weight=weighed.sum(axis=1)))
 show_table(weighed, "kdevir-weights", "Weights for “dog”.", "none; invented text", digits=2)
 
 # %% [markdown]
 # The image that is plainly *about* a dog comes first, and the passing mention comes well behind.
 # The poodle is found through the ontology, and the hot dog is not mistaken for one.
 #
-# A concept's list is its $m$ heaviest images. Then the lists are *merged* upwards along the strong
-# edges, so that every image on the list for “dog” joins the list for “animal”.
-#
 # ## Two corpora
 #
-# We use two collections of real photographs, each labelled by people. The book shows none of their
-# photographs or text, which are for research only.
+# We use two collections of real photographs, each labelled by people. They are for research
+# only, so the book shows none of their photographs, and only a few of their captions.
 #
 # - **coco18** has 8,000 photographs from COCO, each with one caption, and 18 concepts. We derive
 #   two parents, “animal” and “vehicle”, and report them apart. It has no tags and no URLs.
@@ -72,47 +70,55 @@ show_table(weighed, "kdevir-weights", "Weights for “dog”.", "none; invented 
 
 # %%
 coco, nuswide = (load_photographs(name, descriptor=None) for name in ("coco18", "nuswide1800"))
+captions = coco.table.loc[coco.rows("train"), ["text"]]
+captions.head(3)
 
 # %% tags=["remove-input"]
-sizes = {
-    corpus.title: {
-        "Train": corpus.rows("train").sum(),
-        "Tune": corpus.rows("tune").sum(),
-        "Test": corpus.rows("test").sum(),
-        "Concepts scored": len(corpus.scored),
-        "Labels an image": corpus.truth("test").sum(axis=1).mean(),
-        "Strong edges": sum(edge.type == "is-a" for edge in corpus.ontology.edges),
-        "Weak edges": sum(edge.type != "is-a" for edge in corpus.ontology.edges),
-    }
-    for corpus in (coco, nuswide)
-}
-sizes = pd.DataFrame.from_dict(sizes, "index")
+sizes = pd.DataFrame({corpus.title: experiments.sizes(corpus) for corpus in (coco, nuswide)})
 show_table(sizes, "kdevir-corpora", "Images and concepts.", "coco18 and nuswide1800", digits=1)
+
+# %% [markdown]
+# ## From weights to lists
+#
+# A concept's list is its $m$ heaviest images. Then the lists are *merged* upwards along the strong
+# edges, so that every image on the list for “dog” joins the list for “animal”. Here is all of
+# step 2, and the top of one list.
+
+# %%
+weights = image_weights(captions, lexicon)  # a row an image, and a column a concept
+lists = with_predecessors(top_m(weights, m=1000), ontology.links())
+captions.assign(weight=weights[:, dog]).nlargest(3, "weight")
+
+# %% [markdown]
+# People have labelled these photographs too, so we can check the list against them.
+
+# %%
+listed, shown = lists[:, dog], coco.truth("train")["dog"]
+print(f"{listed.sum()} images are listed, and {shown[listed].mean():.0%} of them show a dog.")
+print(f"{shown.sum()} images show a dog, and {listed[shown].mean():.0%} of them are listed.")
 
 # %% [markdown]
 # ## How good are the lists?
 #
-# *Precision* is the share of a list that really shows its concept, and *recall* is the share of
-# the concept's images that are on the list. Both are means over concepts. The first three rows add
-# the ontology a piece at a time, with $m = 1000$. The others keep only each concept's ten heaviest
-# images, to show how well each kind of evidence ranks them.
+# The first share is the list's *precision*, and the second its *recall*. The tables give their
+# means over all concepts. The first three rows add the ontology a piece at a time, with $m = 1000$.
+# The others keep only each concept's ten heaviest images, to show how well each kind of evidence
+# ranks them.
 
 # %%
 on_coco, on_nuswide = experiments.list_quality(coco), experiments.list_quality(nuswide)
 
 # %% tags=["remove-input"]
-show_table(on_coco, "kdevir-lists-coco", "Lists from captions.", "coco18, training images")
-show_table(
-    on_nuswide,
-    "kdevir-lists-nuswide",
-    "Lists from tags and the URL stand-in.",
-    "nuswide1800, training images",
-)
-for name, table in (("coco18", on_coco), ("nuswide1800", on_nuswide)):
-    before, after = table.loc["names alone"], table.loc["+ merging"]
+words = {"names": "Names alone", "words": "+ synonyms and kinds", "merged": "+ merging"}
+words |= {part: f"Top 10 by {part}" for part in parts} | {"all": "Top 10 by all three"}
+words |= {c: c.capitalize() for c in on_coco} | {"concepts": "Concepts with images"}
+for name, corpus, table in (("coco", coco, on_coco), ("nuswide", nuswide, on_nuswide)):
+    caption = "The lists of training images, judged by people's labels."
+    show_table(worded(table, "Lists", **words), f"kdevir-lists-{name}", caption, corpus.title)
+    before, after = table.loc["names"], table.loc["merged"]
     say(f"""
-        On {name}, the ontology takes recall from {before.Recall:.2f} to {after.Recall:.2f}, and
-        precision from {before.Precision:.2f} to {after.Precision:.2f}.
+        On {corpus.title}, the ontology takes recall from {before.recall:.2f} to
+        {after.recall:.2f}, and precision from {before.precision:.2f} to {after.precision:.2f}.
     """)
 
 # %% [markdown]
@@ -126,3 +132,8 @@ for name, table in (("coco18", on_coco), ("nuswide1800", on_nuswide)):
 #
 # In the last rows, compare “Concepts with images” as well as precision. A source that is accurate
 # but often silent, as the URL is, leaves some concepts with nothing to learn from.
+#
+# ## Try it
+#
+# Check the list for “car” in place of “dog”. Why is its recall so much lower? Then make `lexicon`
+# from `ontology.bare().concepts`, which keeps only the names, and check “person”.

@@ -54,7 +54,8 @@ photographs = {"cat, left": data.chelsea()[:, :225], "cat, right": data.chelsea(
 photographs |= {"coffee": data.coffee(), "rocket": data.rocket()}
 described = [describe(Image.fromarray(pixels), vocabulary) for pixels in photographs.values()]
 X = combine({name: np.array([one[name] for one in described]) for name in histograms})
-K0 = intersection(X)
+K0 = np.minimum(X[:, None], X[None, :]).sum(axis=2)  # `combine` has already divided by |F|
+assert np.allclose(K0, intersection(X))  # the package's, which is faster
 
 # %% tags=["remove-input"]
 names, samples = list(photographs), "none; sample photographs from scikit-image"
@@ -73,24 +74,34 @@ show_table(pd.DataFrame(K0, names, names), "kdevir-cchik", "CCHIK.", samples, di
 #
 # $$K^{(t+1)} = K^{(0)} + \gamma\, P K^{(t)} P^\top$$
 #
-# That looks costly, with a row and a column for every image. But links pass only through concepts,
-# so the result is always $K^{(0)} + L W L^\top$, where $L$ says which images have which concepts
-# and $W$ has just a row and a column for each *concept*. We iterate on $W$ instead.
-#
 # Suppose that the text says “cat” for both halves, “cup” for the coffee, and nothing for the
-# rocket.
+# rocket. $L$ says which images (rows) have which concepts (columns).
 
 # %%
 L = np.array([[1, 0], [1, 0], [0, 1], [0, 0]])
-K = K0 + L @ context_weights(X, L, related=np.eye(2), gamma=0.5) @ L.T
+shared = L @ L.T
+P = shared / np.maximum(shared.sum(axis=0), 1)
+K, gamma = K0, 0.5
+for _ in range(50):
+    K = K0 + gamma * P @ K @ P.T
 
 # %% tags=["remove-input"]
 show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", samples, digits=2)
 
 # %% [markdown]
-# Among different images, the halves of the cat gain the most, and the rocket's row is unchanged. A
-# new image is handled in the same way: its row of $L$ holds the concepts that its URL names, and if
-# there are none, its similarities are CCHIK's.
+# Among different images, the halves of the cat gain the most, and the rocket's row is unchanged.
+#
+# That loop would be costly with a row and a column for thousands of images. But links pass only
+# through concepts, so the result is always $K^{(0)} + L W L^\top$, where $W$ has just a row and a
+# column for each *concept*. The package iterates on $W$ instead.
+
+# %%
+W = context_weights(X, L, related=np.eye(2), gamma=gamma)
+assert np.allclose(K, K0 + L @ W @ L.T)
+
+# %% [markdown]
+# A new image is handled in the same way: its row of $L$ holds the concepts that its URL names, and
+# if there are none, its similarities are CCHIK's.
 #
 # Notice the risk. In training, $L$ holds the very lists that the SVMs are learning to predict, so
 # they lean on it. An image that arrives with no URL takes that support away.
@@ -99,8 +110,9 @@ show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", sa
 #
 # Each concept gets $n$ SVMs, each trained on its own random draw, with replacement, of positive
 # images from the concept's list and negative ones from other lists. No negative may mention the
-# concept or any of its children, strong or weak. The images that a draw left out then *calibrate*
-# its SVM, turning its output into a probability.
+# concept or any of its children, strong or weak. A fold of the images is kept out of each draw.
+# Those, and any others that were not drawn, *calibrate* the SVM, turning its output into a
+# probability. The [next chapter](23_runs.ipynb) trains one by hand.
 #
 # A new image passes through three levels of selection. A concept must win enough of its SVMs'
 # votes; their mean probability must reach a threshold; and it must be among the image's top $k$.
@@ -142,3 +154,9 @@ show_table(
     "(4 concepts, m = 500, n = 1).",
     memory.corpus[0],
 )
+
+# %% [markdown]
+# ## Try it
+#
+# Set `gamma` to 0.9. How much of the halves' similarity is then owed to the text? Then give the
+# rocket the wrong concept, with a last row of `[1, 0]` in `L`, and see what one bad URL does.

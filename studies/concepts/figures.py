@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from locative.concepts.ontology import STRONG, Ontology
-from locative.report.style import BLUE, GREEN, GREY, ORANGE, subplots
+from locative.report.style import BLUE, GREEN, GREY, ORANGE, styled, subplots
 from locative.verdicts import Estimate
+from studies.concepts.measures import MEASURES
 
 Point = tuple[float, float]
 EDGE_STYLES: dict[str, tuple[str, Any]] = {
@@ -20,6 +21,42 @@ EDGE_STYLES: dict[str, tuple[str, Any]] = {
     "made-of": (ORANGE, "--"),
     "mentions": (GREY, ":"),
 }
+LABELS = MEASURES | {
+    "run1": "1 · no ontology",
+    "run2": "2 · no predecessors added",
+    "run3": "3 · the full system",
+    "run4": "4 · weak predecessors too",
+    "run5": "5 · m = 100",
+    "run6": "6 · n = 1",
+    "run7": "7 · CDK, no ontology",
+    "run8": "8 · CDK, the full system",
+    "run9": "9 · CDK, weak predecessors too",
+    "run10": "10 · n = 10",
+    "run3-url": "3, given the URL",
+    "run8-pixels": "8, without the URL",
+    "priors": "+ odds scaled by mentions",
+    "unlisted": "+ unlisted negatives, n = 10",
+    "own": "+ a threshold for each concept",
+    "untuned": "Those additions, with no tuning",
+    "constant": "Baseline: constant",
+    "text": "Baseline: the image's text",
+    "ceiling": "Ceiling: human labels",
+    "seen": "Seen",
+    "unseen": "Unseen",
+    "both": "Both",
+    "best-name": "No training: the best name",
+    "names": "No training: every name that matches",
+    "tagger": "Tagger, pixels alone",
+    "tagger-text": "Tagger, pixels and text",
+    "tagger-600": "Tagger from 600 texts, pixels alone",
+}
+COLOURS = {"constant": GREY, "text": GREY, "ceiling": GREEN}
+COLOURS |= dict.fromkeys(["run7", "run8", "run9", "run8-pixels"], ORANGE)
+
+
+def worded(table: pd.DataFrame, rows: str = "Run", **labels: str) -> pd.DataFrame:
+    """A table with words for the names of its rows and columns, ready to show."""
+    return table.rename(index=LABELS | labels, columns=LABELS | labels).rename_axis(rows)
 
 
 def _diagram(
@@ -42,6 +79,7 @@ def _diagram(
     axes.set_axis_off()
 
 
+@styled()
 def framework_figure() -> Figure:
     """The paper's Figure 1: four steps, and the ontology's part in each."""
     figure, axes = subplots(height=3.4)
@@ -67,6 +105,7 @@ def framework_figure() -> Figure:
     return figure
 
 
+@styled()
 def ontology_figure(ontology: Ontology, rows: Sequence[Sequence[str]]) -> Figure:
     """The concepts in `rows`, from the top down, and every edge between them."""
     figure, axes = subplots(height=0.6 + 0.95 * len(rows))
@@ -84,6 +123,7 @@ def ontology_figure(ontology: Ontology, rows: Sequence[Sequence[str]]) -> Figure
     return figure
 
 
+@styled()
 def descriptor_figure(image: np.ndarray, histograms: Mapping[str, np.ndarray]) -> Figure:
     """A photograph beside its histograms."""
     figure, _ = subplots(height=3)
@@ -98,27 +138,45 @@ def descriptor_figure(image: np.ndarray, histograms: Mapping[str, np.ndarray]) -
     return figure
 
 
-def runs_figure(results: pd.DataFrame, measure: str) -> Figure:
-    """One measure for each run, with its interval. Baselines are grey and the ceiling green."""
-    figure, axes = subplots(height=0.6 + 0.23 * len(results))
-    value, low, high = np.array([(e.value, e.low, e.high) for e in results[measure]]).T
-    kinds = {"baseline": GREY, "ceiling": GREEN, "CDK": ORANGE, "": BLUE}
-    colours = [next(c for word, c in kinds.items() if word in name) for name in results.index]
-    errors = np.maximum([value - low, high - value], 0)
-    axes.barh(results.index, value, xerr=errors, color=colours, error_kw={"linewidth": 1})
-    axes.set(xlabel=measure, xlim=(0, 1), ylim=(len(results) - 0.4, -0.6))
-    axes.grid(False, axis="y")
+@styled()
+def runs_figure(results: pd.DataFrame, axis: str = "") -> Figure:
+    """A panel for each column of estimates, and a bar for each run, with its interval."""
+    height = 0.9 + 0.23 * len(results)
+    figure, panels = subplots(1, results.shape[1], height=height, sharey=True, squeeze=False)
+    names, colours = worded(results).index, [COLOURS.get(run, BLUE) for run in results.index]
+    for axes, (title, column) in zip(panels[0], worded(results).items(), strict=True):
+        value, low, high = np.array([(e.value, e.low, e.high) for e in column]).T
+        errors = np.maximum([value - low, high - value], 0)
+        axes.barh(names, value, xerr=errors, color=colours, error_kw={"linewidth": 1})
+        axes.set(title=title, xlabel=axis, xlim=(0, None), ylim=(len(results) - 0.4, -0.6))
+        axes.grid(False, axis="y")
     return figure
 
 
-def values(results: pd.DataFrame) -> pd.DataFrame:
-    """A table of estimates, without their intervals."""
-    return results.map(lambda estimate: estimate.value)
+@styled()
+def reliability_figure(bins: pd.DataFrame) -> Figure:
+    """The share that is true against the score: a panel a corpus, and a line a training size."""
+    corpora = bins.groupby("corpus", sort=False)
+    figure, panels = subplots(1, len(corpora), height=3.7, sharey=True, squeeze=False)
+    for axes, (corpus, own) in zip(panels[0], corpora, strict=True):
+        axes.plot([0, 1], [0, 1], ":", color=GREY)
+        for images, line in own.groupby("images"):
+            axes.plot(line["score"], line["true"], "o-", markersize=4, label=f"{images:,} images")
+        axes.set(title=corpus, xlabel="Score", xlim=(0, 1), ylim=(0, 1.02))
+        axes.legend(title="Trained on", loc="upper left")
+    panels[0, 0].set_ylabel("Share that show the concept")
+    return figure
 
 
-def with_intervals(results: pd.DataFrame) -> pd.DataFrame:
-    """A table of estimates as text, in which a line never breaks inside an interval."""
-    return results.map(lambda estimate: str(estimate).replace(", ", ",\N{NO-BREAK SPACE}"))
+@styled()
+def tagged_figure(photographs: Sequence[np.ndarray], scores: pd.DataFrame) -> Figure:
+    """Photographs, each over its two highest scores."""
+    figure, panels = subplots(2, len(photographs) // 2, height=4.4)
+    for axes, pixels, (_, row) in zip(panels.flat, photographs, scores.iterrows(), strict=True):
+        axes.imshow(pixels[::2, ::2])
+        best = "\n".join(f"{name} {score:.2f}" for name, score in row.nlargest(2).items())
+        axes.set(xticks=[], yticks=[], xlabel=best, frame_on=False)
+    return figure
 
 
 def compared(difference: Estimate) -> str:

@@ -6,8 +6,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from locative.concepts import baselines
-from studies.concepts import experiments
-from studies.concepts.experiments import FULL, OURS, answer, estimate
+from studies.concepts import claims, experiments
+from studies.concepts.experiments import ADDITIONS, FULL, RUNS, answer
+from studies.concepts.measures import MEASURES, estimate
 
 
 def shuffled(corpus, split):
@@ -16,7 +17,7 @@ def shuffled(corpus, split):
     return replace(corpus, labels=labels)
 
 
-@pytest.mark.parametrize("run", [OURS, FULL.using(kernel="cdk")])
+@pytest.mark.parametrize("run", [ADDITIONS["own"], FULL.using(kernel="cdk")])
 @pytest.mark.parametrize("split", ["train", "test"])
 def test_shuffling_human_labels_changes_nothing(corpus, run, split):
     run = run.using(n=2)
@@ -26,10 +27,27 @@ def test_shuffling_human_labels_changes_nothing(corpus, run, split):
         assert_frame_equal(before, after, check_exact=True)
 
 
+def test_what_is_called_the_papers_has_none_of_our_additions():
+    compared = [run for test in claims.COMPARISONS.values() for run in (test.run, test.over)]
+    for run in [*RUNS.values(), *compared]:
+        assert not (run.settings.priors or run.settings.unlisted or run.settings.text)
+        assert run.tuning == "shared" and not run.human
+
+
+def test_a_lead_over_two_seeds_by_hand():
+    truth = pd.DataFrame({"a": [True, True], "b": [False, True]})
+    right, only_a = (truth, truth), (truth.assign(b=False), truth)
+    # "Only a" scores (1 + 2/3) / 2 by image and 1/2 by concept. One seed of two leads it.
+    for measure, lead in (("mf_samples", 1 / 6), ("mf_concepts", 1 / 2)):
+        assert estimate(truth, measure, [right, only_a], [only_a] * 2).value == pytest.approx(
+            lead / 2
+        )
+
+
 def test_the_same_shuffle_ruins_the_ceiling(corpus):
     ceiling, truth = replace(FULL.using(n=1), human=True), corpus.truth("test")
     clean, ruined = (answer(c, ceiling) for c in (corpus, shuffled(corpus, "train")))
-    assert estimate(truth, "MAP-samples", clean, ruined).low > 0.1
+    assert estimate(truth, "map_samples", [clean], [ruined]).low > 0.1
 
 
 def test_cchik_annotates_from_pixels_alone(corpus):
@@ -42,7 +60,7 @@ def test_cchik_annotates_from_pixels_alone(corpus):
 def test_estimates_agree_with_the_measures(corpus):
     truth, text = corpus.truth("test"), corpus.table[corpus.rows("test")][["text"]]
     given = baselines.from_text(text, corpus.ontology)
-    found = [estimate(truth, measure, given) for measure in experiments.MEASURES]
+    found = [estimate(truth, measure, [given]) for measure in MEASURES]
     assert [e.value for e in found] == pytest.approx(list(baselines.score(truth, *given).values()))
     assert all(e.low < e.value < e.high for e in found)
 
@@ -55,6 +73,6 @@ def test_the_constant_baseline_by_hand():
 
 def test_the_ontology_lengthens_the_lists(corpus):
     recall = experiments.list_quality(replace(corpus, table=corpus.table.drop(columns="url")))[
-        "Recall"
+        "recall"
     ]
-    assert recall["names alone"] < recall["+ synonyms and kinds"] < recall["+ merging"]
+    assert recall["names"] < recall["words"] < recall["merged"]
