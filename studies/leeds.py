@@ -11,9 +11,9 @@ from locative.metrics import top_k
 from locative.relations.corpus import Corpus
 from locative.verdicts import Verdict
 from studies.relations import published
+from studies.relations.claims import READING_NAMES
 from studies.relations.forest import forest_scores
 
-READINGS = {"within_cluster": "As printed", "balanced": "Balanced"}
 BOTH, FOREST = "GloVe+geometry", "forest"
 
 
@@ -35,7 +35,7 @@ def judge(corpus: Corpus, folds: int, **settings: float) -> list[Verdict]:
     """Verdicts from folds by scene. The corpus's group `geometry` stands for the paper's GF."""
     model = partial(paper_pipeline, glove=corpus.glove, groups=corpus.groups, **settings)
     sets = ("GloVe", "IV", "LE", "geometry", BOTH, corpus.full_set)
-    models = {(name, r): model(name, likelihood=r) for name in sets for r in READINGS}
+    models = {(name, r): model(name, likelihood=r) for name in sets for r in READING_NAMES}
     result = compare(corpus, models | {FOREST: PaperForest()}, folds=folds)
 
     def leads(
@@ -50,7 +50,7 @@ def judge(corpus: Corpus, folds: int, **settings: float) -> list[Verdict]:
                 result.lead((ahead, r), other if other == FOREST else (other, r), measure),
                 name=f"{name}/{other}/{r}",
             )
-            for r, words in READINGS.items()
+            for r, words in READING_NAMES.items()
             for other in behind
         ]
 

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from pkgutil import resolve_name
 
 import locative
 
@@ -16,3 +17,10 @@ def test_the_first_example_runs(monkeypatch):
     names = {}
     exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], names)
     assert names["model"].score(names["pairs"], names["pairs"]["prepositions"]) > 0.3
+
+
+def test_every_name_in_the_manual_exists():
+    entries = re.findall(r":: (locative\S*)\n(?:   :members: (.*))?", PAGE)
+    for name, members in entries:
+        assert all(hasattr(resolve_name(name), m) for m in members.split(", ") if m), name
+        assert resolve_name(name).__doc__

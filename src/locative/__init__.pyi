@@ -2,6 +2,7 @@ from .comparison import Comparison as Comparison
 from .comparison import agreement as agreement
 from .comparison import compare as compare
 from .concepts.annotator import ConceptAnnotator as ConceptAnnotator
+from .concepts.tagger import ConceptTagger as ConceptTagger
 from .datasets.corpora import load_corpus as load_corpus
 from .datasets.leeds import read_leeds as read_leeds
 from .datasets.ready import ready_model as ready_model

@@ -12,8 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from locative.errors import InputError
 from locative.relations.boxes import BOX_FEATURES, box, box_matrix, columns, image_size
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
-from locative.relations.corpus import FEATURE_SETS as FEATURE_SETS
-from locative.relations.corpus import LANGUAGE_SETS as LANGUAGE_SETS
 from locative.relations.names import class_key, training_classes
 from locative.relations.votes import fingerprints
 
@@ -120,16 +118,6 @@ class ColumnFeatures(PairFeatures):
 def estimate_depth(pairs: pd.DataFrame) -> np.ndarray:
     """Depth from 0 (near) to 1 for subjects and objects: how high in the image each box ends."""
     return 1 - columns(pairs, "subject_ymax", "object_ymax") / image_size(pairs)[1]
-
-
-def depth_agreement(orders: pd.DataFrame) -> pd.DataFrame:
-    """How often each cue says which object is closer, where `subject_is_closer` is known."""
-    depth, area = estimate_depth(orders), GeometricFeatures().transform(orders)[:, :2].T
-    sign = np.where(orders["subject_is_closer"], 1, -1)
-    cues = {"Reaches lower (our estimate)": depth[1] - depth[0], "Is larger": area[0] - area[1]}
-    leads = pd.DataFrame(cues).mul(sign, axis=0)
-    shares = pd.DataFrame({"Agrees": (leads > 0).mean(), "Ties": (leads == 0).mean()})
-    return shares.rename_axis("The closer object")
 
 
 class DepthFeatures(PairFeatures):
