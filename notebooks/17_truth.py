@@ -67,8 +67,9 @@ pd.Series(measures.judged(test["true"], says)).round(3)
 #
 # The paper's model and its forest cannot learn from a false statement, so they are fitted on VRD's
 # training pairs, with GloVe and geometry, $k = 150$ and five seeds. Each is shown at the paper's
-# setting, and then at the one that does best on VSR's development rows. The hand-written rule, in
-# `studies/truth/rule.py`, sees only the boxes and is fitted to nothing. The ready model learnt from
+# setting, and then at the one that does best on VSR's development rows. The paper's model also gets
+# a try on VSR's own true statements. The hand-written rule, in `studies/truth/rule.py`, sees only
+# the boxes and is fitted to nothing. The ready model learnt from
 # those development rows, as its [card](15_model_card.ipynb) describes. Its settings were chosen
 # without the test rows, but it is the third version that we scored on them, so its figures may be a
 # little kind.
@@ -85,7 +86,9 @@ ready, paper = (scores.loc[said[key].title] for key in ("ready", "within_cluster
 say(f"""
     With equation 2 as printed, the paper's model makes {paper["Recall"]:.0%} of the true
     statements. That is partly its training data: VRD rarely lists two words for a pair, and never
-    says “far from”. The [Leeds study](18_your_own_study.ipynb) has complete lists, but few pairs.
+    says “far from”. Fitted on VSR, its accuracy is
+    {scores.loc[said["own"].title, "Accuracy"].value:.3f}.
+    The [Leeds study](18_your_own_study.ipynb) has complete lists, but few pairs.
 """)
 
 # %% [markdown]

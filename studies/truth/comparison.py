@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ import locative
 from locative.datasets.vrd import read_depth_orders
 from locative.datasets.vsr import read_vsr
 from locative.metrics import top_k
-from locative.relations.corpus import ROLES, Corpus, label_matrix
+from locative.relations.corpus import ROLES, Corpus, hold_out, label_matrix
 from locative.relations.labeller import likelihoods
+from locative.relations.meanings import ENGLISH
 from locative.relations.paper import paper_pipeline
 from locative.relations.sets import THRESHOLDS, select
 from locative.relations.truth import LIKELY
@@ -88,9 +90,31 @@ def compare(vrd: Corpus, validation: pd.DataFrame, test: pd.DataFrame) -> dict[s
     k, answers = tuned("forest", top_k, range(1, len(vrd.labels)))
     said["forest"] = Said(f"The paper’s forest, top {TOP}", says("forest", top_k, TOP)[:, tested])
     said["forest, tuned"] = Said(f"The same, tuned to its top {k}", answers)
+    said["own"] = _fitted_on_vsr(validation, test)
     said["rule"] = Said("A hand-written rule", stated(rule(test) > 0.5, test)[None])
     said["ready"] = Said("The ready model", stated(ready_says(test), test)[None])
     return said
+
+
+def _fitted_on_vsr(development: pd.DataFrame, test: pd.DataFrame) -> Said:
+    """The paper's model on VSR's own true statements, with a fifth of images to choose its rule."""
+    held, words = hold_out(development["image"]), [w[0] for w in ENGLISH.meanings.values()]
+    true, checked = development[~held & development["true"]], development[held]
+    asked = pd.concat([checked, test], ignore_index=True)
+    shared = {"pairs": true, "Y": label_matrix(true["meaning"], measures.MEANINGS), "asked": asked}
+    fits = sweep(_fit, [{"seed": seed} for seed in SEEDS], shared=shared, label="VSR's models")
+    found = {
+        (reading, t): np.array(
+            [stated(by_meaning(select(f[reading], t) > 0, words), asked) for f in fits]
+        )
+        for reading, t in product(READINGS, THRESHOLDS[1:])
+    }
+    right = {
+        key: (a == asked["true"].to_numpy())[:, : len(checked)].mean() for key, a in found.items()
+    }
+    reading, t = max(right, key=right.__getitem__)
+    title = f"The paper’s model fitted on VSR, {READINGS[reading]}, t = {t:g}"
+    return Said(title, found[reading, t][:, len(checked) :])
 
 
 def estimate(test: pd.DataFrame, measure: str, one: Said, minus: Said | None = None) -> Estimate:
@@ -200,7 +224,7 @@ def verdicts(test: pd.DataFrame, said: dict[str, Said]) -> list[Verdict]:
         Verdict(
             claim,
             paper,
-            CORPUS,
+            "trained on VRD, tested on VSR",
             f"{name.capitalize()}: {'lead in ' * bool(rival)}{measure.lower()}",
             estimate(test, measure, said[reading], said[rival] if rival else None),
             bar,
