@@ -61,7 +61,7 @@ pd.Series(measures.judged(test["true"], says)).round(3)
 
 # %% [markdown]
 # *Precision* is the share of the statements that it makes which are true. *Recall* is the share of
-# the true ones that it makes. *Accuracy* counts both kinds of mistake, and guessing gets about half.
+# the true ones that it makes. *Accuracy* counts both kinds of mistake, and guessing gets half.
 #
 # ## The paper's model, and its rivals
 #
@@ -191,8 +191,8 @@ show_table(task, "vsr-task", "Test accuracy in per cent, on all 66 relations.", 
 
 # %% [markdown]
 # This is no record. The published models see the pixels and must find the two objects, while ours
-# is handed their true boxes. It also learns from VRD, which has many of the zero-shot classes. Later
-# vision-language models are reported to do better than these two.
+# is handed their true boxes. It also learns from VRD, which has many of the zero-shot classes.
+# Later vision-language models are reported to do better than these two.
 #
 # ## Verdicts
 #
