@@ -28,9 +28,10 @@ FAULTS = """() => Object.entries({
         (code) => code.textContent.includes("%%bash")),
     "it gives its notice twice": document.body.textContent.split("Stored outputs").length > 2,
 }).filter(([, found]) => found).map(([fault]) => fault)"""
-# The tables that are wider than the page's column.
+# The tables that are wider than their section.
 CUT_OFF = """() => [...document.querySelectorAll("article table")].filter((table) =>
-    table.getBoundingClientRect().right > table.closest("article").getBoundingClientRect().right + 1
+    table.scrollWidth > 1 + Math.min(
+        table.closest("section").clientWidth, table.closest(".scroll")?.clientWidth ?? Infinity)
 ).map((table) => table.closest("figure")?.id ?? table.rows[0].innerText.trim().split(/\\s/)[0])"""
 # The tables whose labels leave the screen, or take most of it, when they are scrolled to the end.
 LABELS_LOST = """() => [...document.querySelectorAll(".scroll:has(table)")].filter((box) => {

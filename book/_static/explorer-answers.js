@@ -101,6 +101,7 @@ function readyModel(model, SIZE) {
   function bounded(own, other, subject, object) {
     const away = offsets(subject, object);
     return model.labels.map((_, word) => {
+      if (model.sides.includes(word) && !away[1] && !away[2]) return 0; // level, so on neither side
       const same = own[model.synonyms[word]], converse = model.converses[word];
       const odds = converse === null ? same : (same + other[converse]) / 2;
       const fade = (chance, limit, axis) => (limit === null ? chance : chance * clamp(2 - 2 * away[axis] / limit, 0, 1));
@@ -111,7 +112,7 @@ function readyModel(model, SIZE) {
   /** Lower the chances from subject to object until no two that clash sum to more than 1. */
   function reconciled(own, other) {
     for (const word of model.oneWay) {
-      const total = Math.max(own[word] + other[word], 1);
+      const total = Math.max(1.00001 * (own[word] + other[word]), 1);
       own[word] /= total;
       other[word] /= total;
     }
