@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 KIND, VERSION = "relations", 2
 ENCODER_ARRAYS = ("vectors", "codes", "centre", "scale")
 PARTS = ("weights", "biases")
-Meta, Arrays = dict[str, Any], dict[str, np.ndarray]
+Meta = dict[str, Any]
+Arrays = dict[str, np.ndarray]
 
 
 def save_relation_model(model: Any, path: str | Path) -> None:
@@ -92,8 +93,10 @@ def _migrate_version_1(meta: Meta, arrays: Arrays) -> None:
 def _restore(meta: Meta, arrays: Arrays) -> Predictor:
     scorer: Any
     if meta["kind"] == "best":
-        columns = [arrays[name] for name in ENCODER_ARRAYS]
-        encoder = PairEncoder(meta["depth"], meta["names"], *columns, mirrorless=meta["mirrorless"])
+        columns: dict[str, Any] = {name: arrays[name] for name in ENCODER_ARRAYS}
+        encoder = PairEncoder(
+            meta["depth"], meta["names"], mirrorless=meta["mirrorless"], **columns
+        )
         parts = (arrays[name] for name in ("prior", "centres", "counts"))
         scorer = NetworkScorer(encoder, _networks(arrays), *parts)
     else:
@@ -124,7 +127,7 @@ def _checked(model: Predictor, arrays: Arrays) -> Predictor:
         name = next(iter(model.scorer.vectors))
         pair = pd.DataFrame([["", 9, 9, name, 1, 1, 5, 5, name, 4, 4, 8, 8]], columns=PAIR_COLUMNS)
         scores = model.scores(pair)
-        sound &= scores.shape == (1, len(model.labels)) and ((scores >= 0) & (scores <= 1)).all()
+        sound &= scores.shape == (1, len(model.labels)) and 0 <= scores.min() <= scores.max() <= 1
     if not sound:
         raise ValueError("Its parts do not fit together.")
     return model

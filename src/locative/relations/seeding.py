@@ -83,7 +83,7 @@ def seed(points: Points, draws: np.ndarray, _: str = VERSION) -> tuple[np.ndarra
         for lane in range(1, WIDTH):
             for t in range(trials):
                 potentials[t, lane] += potentials[t, lane - 1]
-        best = np.argmin(potentials[:trials, -1])
+        best = int(np.argmin(potentials[:trials, -1]))
         for start in range(0, n, WIDTH):
             old, new = load(near, 0, start), load(tried, best, start)
             label = where_less(new, old, repeat(np.float32(c)), load(labels, 0, start))
