@@ -129,10 +129,8 @@ def _cached(descriptor: str) -> MemorizedFunc:
     """`_describe`, through a cache that any change to the code or the weights starts afresh."""
     module = Path(descriptors.__file__)
     files = [module, module.with_name("encoder.py")] if descriptor in ENCODERS else [module]
-    code = [
-        *(file.read_text("utf-8") for file in files),
-        *map(inspect.getsource, (open_image, _describer)),
-    ]
+    code = [file.read_text("utf-8") for file in files]
+    code += [inspect.getsource(open_image), inspect.getsource(_describer)]
     key = hashlib.sha256(weights_of(descriptor).encode())
     for source in code:
         key.update(ast.dump(ast.parse(dedent(source))).encode())
