@@ -47,14 +47,16 @@ for sense in wordnet.synsets("tiger", "n"):
 # Its first sense is a *person*. Everything later depends on getting this right, so we choose the
 # sense that a photograph is likeliest to show. We favour animals, plants and objects, then common
 # senses, then those whose definition shares words with the opening paragraph (the *lead*) of
-# Wikipedia's article of that name, if we have it. Here are some awkward names.
+# Wikipedia's article of that name, if we have it. Here are some awkward names. So that this page
+# needs no network, we write a lead of our own, without which “plants” would be factories.
+# `ontology_for(names)`, in `locative.datasets.knowledge`, fetches the real ones.
 
 # %%
 names = ["tiger", "plane", "bench", "train", "coral", "plants", "stop sign"]
-awkward = build_ontology(names, wordnet)
+awkward = build_ontology(names, wordnet, {"plants": "Plants are living organisms with leaves."})
+senses = pd.DataFrame(awkward.concepts)[["name", "sense", "gloss"]]
 
 # %% tags=["remove-input"]
-senses = pd.DataFrame(awkward.concepts)[["name", "sense", "gloss"]]
 senses.columns = ["Name", "Sense", "WordNet's definition"]
 show_table(senses, "kdevir-senses", "The sense chosen for each name.", "none; WordNet 3.0")
 
@@ -96,8 +98,7 @@ print("but not:", dog.unless[2:7])
 #   definition or lead *mentions* it. Weak edges do not chain.
 #
 # Let us build an ontology for a few concepts of the road, and draw it with parents above children.
-# So that this page needs no network, we write a lead of our own for “bus”. `ontology_for(names)`,
-# in `locative.datasets.knowledge`, fetches the real ones.
+# Again the lead is our own.
 
 # %%
 rows = [["vehicle", "road"], ["bus", "truck", "car", "highway"], ["taxi"]]
@@ -112,14 +113,11 @@ show_figure(
     "An ontology, after the paper's Figure 2. Each arrow points from a child to a parent.",
     "none; WordNet 3.0 and an invented lead",
 )
-from_leads = [e.child for e in traffic.edges if (e.type, e.source) == ("is-a", "wikipedia")]
-if from_leads:
-    say(f"""
-        The two sources complement each other. WordNet does not file {quoted(from_leads)} where
-        you would expect, and that is-a edge comes from the lead.
-    """)
 
 # %% [markdown]
+# The two sources complement each other. WordNet does not file “bus” under “vehicle”, so that is-a
+# edge comes from the lead.
+#
 # ## What weak edges are for
 #
 # To learn “sand”, a classifier needs images *without* sand. The obvious source is the images of

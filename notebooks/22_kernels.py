@@ -57,7 +57,7 @@ X = combine({name: np.array([one[name] for one in described]) for name in histog
 K0 = np.minimum(X[:, None], X[None, :]).sum(axis=2)  # `combine` has already divided by |F|
 assert np.allclose(K0, intersection(X))  # the package's, which is faster
 
-# %% tags=["remove-input"]
+# %%
 names, samples = list(photographs), "none; sample photographs from scikit-image"
 show_table(pd.DataFrame(K0, names, names), "kdevir-cchik", "CCHIK.", samples, digits=2)
 
@@ -85,7 +85,7 @@ K, gamma = K0, 0.5
 for _ in range(50):
     K = K0 + gamma * P @ K @ P.T
 
-# %% tags=["remove-input"]
+# %%
 show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", samples, digits=2)
 
 # %% [markdown]

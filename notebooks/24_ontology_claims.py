@@ -105,6 +105,10 @@ say(f"""
 """)
 
 # %% [markdown]
+# Set that last figure beside the gain in MF-concepts above. The difference is what “person” does to
+# the others: a weak classifier for so common a concept calls for a low threshold, and the rest pay
+# for it. The verdicts below say whether what remains stands under other seeds.
+#
 # ## CDK, on equal terms
 #
 # CDK reads a test image's URL, and CCHIK does not. To see how much of CDK's lead is owed to the
