@@ -16,7 +16,7 @@ from locative.verdicts import Estimate, bootstrap
 
 DETECTIONS = Path(__file__).parents[1] / "results" / "coco128-detections.csv"
 LOWEST_CUT = 0.5
-#: The detector's cuts and the rules of `describe` were settled on the first so many photographs.
+#: The detector's cuts were chosen on the first so many photographs.
 DEVELOPMENT = 60
 #: What says the same from the other side. Here "on" and "under" count as converses.
 CONVERSES = [("on", "under"), ("above", "under"), ("behind", "front"), ("left", "right")]

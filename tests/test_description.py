@@ -53,6 +53,13 @@ def test_three_cups_are_on_the_table():
         )
 
 
+def test_a_distant_person_is_not_one_of_a_group():
+    people = [("person", x, 100, x + 110, 450) for x in (150, 270)]
+    facts = locative.describe(scene(*people, ("person", 385, 150, 410, 220)))
+    assert "Two people are next to each other." in said(facts)
+    assert not any("Three" in sentence for sentence in said(facts))
+
+
 def test_a_duplicate_counts_once():
     twice = scene(CUPS[0], ("Cup", 162, 231, 204, 289), TABLE)
     for source in (twice, locative.make_pairs(twice)):

@@ -119,7 +119,7 @@ def _detector() -> tuple[Any, Any]:
     config = DETR.load("DetrConfig")
     from transformers import ResNetConfig
 
-    config.backbone_config = ResNetConfig(out_features=["stage4"])
+    config.backbone_config = ResNetConfig.from_dict({"out_features": ["stage4"]})
     network = DETR.model("DetrForObjectDetection", config=config, key_mapping=LAYER_NAMES)
     return DETR.load("AutoImageProcessor"), _quickened(network)
 

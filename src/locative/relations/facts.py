@@ -18,12 +18,15 @@ DIRECTIONS = {"above", "under", "behind", "front"}
 CONVERSE = {"on": "under", "above": "under", "under": "above", "behind": "front"}
 CONVERSE |= {"front": "behind", "left": "right", "right": "left", "near": "near"}
 
-#: A word is said only if it is at least this likely to be true.
-SURE = 0.7
+#: The chance of being true that a word needs. Contact, which the boxes confirm, needs less, and
+#: "on" less again where the subject is surely above its landmark.
+SURE, SURE_OF_CONTACT, SURE_OF_RESTING = 0.8, 0.7, 0.6
 #: The larger thing is the subject only if people put it so this many times as often.
 SMALL_FIRST = 8
 #: An object with less than this share of the image counts for less.
 NOTICEABLE = 0.002
+#: Like things are not called near each other if one has this many times the other's area.
+UNEQUAL = 3
 #: A fact joins a sentence if it is worth this share of the sentence's best.
 COMPANY = 0.6
 #: Or this share, if it is one more thing on the table, or one more cup beside it.
@@ -72,14 +75,14 @@ def candidates(
     size = areas(objects[list(EDGES)].to_numpy(float)) / frame
     weight = confidences(objects) * np.minimum(size / NOTICEABLE, 1) ** 0.5
     worth = (forwards + backwards) * weight[subject] * weight[landmark]
-    worth *= _interest(facts, objects, ends, back)
+    worth *= _interest(facts, objects.assign(size=size), ends, back)
     small_first = (size[subject] <= size[landmark]) | np.isin(meaning, list(CONTACT))
     usual = forwards * np.where(small_first, SMALL_FIRST, 1 / SMALL_FIRST) >= backwards
     facts = facts.assign(
         subject=subject,
         landmark=landmark,
         worth=worth,
-        choice=np.where(usual, worth, worth / 2),
+        choice=worth * np.where(usual, 1, 0.55),
         pair=np.minimum(subject, landmark) * len(objects) + np.maximum(subject, landmark),
     )[worth > 0]
     best = facts.sort_values("choice", ascending=False, kind="stable").drop_duplicates("pair")
@@ -96,6 +99,9 @@ def _interest(
     peers, sideways, far = np.bincount(kind)[other], means({"left", "right"}), means({"far"})
     # Of two like things one is always on the left, and in a crowd someone is behind someone.
     idle = (own == other) & (sideways | far | (means(DIRECTIONS) & (peers > 3)))
+    # Like things of very different sizes are seldom side by side: one is further away.
+    sizes = objects["size"].to_numpy()[ends[:, row]]
+    idle |= (own == other) & means({"near"}) & (sizes.max(axis=0) > UNEQUAL * sizes.min(axis=0))
     # "Above" and "under" would hide that one rests on the other.
     resting = row[means({"on"})]
     idle |= means({"above", "under"}) & (np.isin(row, resting) | np.isin(back, resting))
@@ -111,10 +117,11 @@ def _sayable(predictions: pd.DataFrame, chances: bool) -> pd.DataFrame:
     words["meaning"] = words["word"].map({w: ENGLISH.meaning(w) for w in words["word"].unique()})
     if not chances:
         return words.drop_duplicates("row")
-    # What is surely above a thing, and more likely than not on it, is on it.
-    sure = words["score"] >= SURE
-    over = words["row"].isin(words["row"][sure & (words["meaning"] == "above")])
-    return words[sure | (over & (words["meaning"] == "on"))].drop_duplicates(["row", "meaning"])
+    means, rows = words["meaning"].isin, words["row"]
+    sure = words["score"] >= np.where(means(CONTACT), SURE_OF_CONTACT, SURE)
+    over = rows.isin(rows[sure & means({"above"})])
+    sure |= over & means({"on"}) & (words["score"] >= SURE_OF_RESTING)
+    return words[sure].drop_duplicates(["row", "meaning"])
 
 
 def arrange(facts: list[Fact], kinds: Sequence[str]) -> Iterator[list[Fact]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from locative.relations.boxes import BOX_FEATURES, box, box_gap, box_matrix, image_size, mirrored
+from locative.relations.boxes import BOX_FEATURES, OFFSETS, Boxes, box_matrix, mirrored
 from locative.relations.corpus import ROLES
 from locative.relations.inference import Layers, forward, sigmoid
 from locative.relations.names import Vectors
@@ -32,9 +32,9 @@ def mention_inputs(pairs: pd.DataFrame, vectors: Vectors) -> np.ndarray:
     codes, names = pd.factorize(objects["name"])
     words = np.array([vectors.get(name, np.zeros(VECTOR_SIZE)) for name in names], np.float32)
 
-    subject, landmark = (box(pairs, role) for role in ROLES)
-    geometry = box_matrix(mirrored(pairs, (subject - landmark)[::2].sum(axis=0) > 0))
-    gap = box_gap(subject.T, landmark.T, image_size(pairs).T)
+    boxes = Boxes.of(pairs)
+    geometry = box_matrix(mirrored(pairs, ~boxes.faces_left()))
+    gap = boxes.offsets()[OFFSETS.index("gap")]
     feature = dict(zip(BOX_FEATURES, geometry.T, strict=True))
     covered = np.maximum(*(feature[f"overlap: share of {role}"] for role in ROLES))
     remoteness = pd.Series((4 * gap + feature["offset: distance"] - covered).round(6))
