@@ -47,13 +47,14 @@ def speed(size: int = 1500) -> pd.DataFrame:
     reference, expected = best_time(
         lambda: (A.sum(axis=1)[:, None] + B.sum(axis=1) - manhattan_distances(A, B)) / 2, 2
     )
+    threads = numba.get_num_threads()
     numba.set_num_threads(1)  # as scikit-learn uses one
     seconds, found = best_time(lambda: intersection(A, B), 5)
     rows = [
         ("scikit-learn's manhattan_distances", reference, 0.0),
         ("Locative", seconds, np.abs(found - expected).max()),
     ]
-    numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
+    numba.set_num_threads(threads)
     frame = pd.DataFrame(rows, columns=["method", "seconds", "largest difference"])
     machine = f"one {platform.machine()} core"
     return frame.assign(

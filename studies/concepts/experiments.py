@@ -77,7 +77,7 @@ def _responses(
     annotator.fit_weights(
         corpus.features[train], weights, urls=urls[train].get("url"), gram=corpus.gram["train"]
     )
-    found = {}
+    found: dict[tuple[str, str], Responses] = {}
     for split in ("tune", "test"):
         X, own, gram = (
             corpus.features[corpus.rows(split)],

@@ -45,7 +45,6 @@ LABELS = MEASURES | {
     "unseen": "Unseen",
     "both": "Both",
     "best-name": "No training: the best name",
-    "names": "No training: every name that matches",
     "tagger": "Tagger, pixels alone",
     "tagger-text": "Tagger, pixels and text",
     "tagger-600": "Tagger from 600 texts, pixels alone",

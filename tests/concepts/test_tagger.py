@@ -69,7 +69,7 @@ def test_a_new_images_text_shifts_its_odds(world):
     tagger, X = world.tagger.fit(world.X, world.table), world.X[[0] * 4]
     table = pd.DataFrame({"text": ["", "a kite", "", "nice"], "tags": ["", "", "kite", ""]})
     shifts = logit(tagger.predict_proba(X, table)["kite"]) - logit(tagger.predict_proba(X)["kite"])
-    assert_allclose(shifts, [0, 3.5, 1.5, -0.3], atol=1e-6)
+    assert_allclose(shifts, [0, 3.5, 1.5, 0], atol=1e-6)
 
 
 def test_many_labels_move_a_concept_further_than_few(world):

@@ -25,7 +25,7 @@ BY_NAME = np.array([0.0, 0.65, 0.3, -6.8])  # those that serve when there is not
 NAME_WORTH = 3  # the name alone counts for as much as this many mentions
 UNSAID = 1.5  # the weight of Elkan and Noto's correction
 CAPTION, TAG = 1.1, -0.9  # a caption leaves more unsaid, and a tag is more often wrong
-SAID_IN_CAPTION, SAID_IN_TAG, SILENT = 3.5, 1.5, -0.3  # what a new image's own text adds
+SAID_IN_CAPTION, SAID_IN_TAG = 3.5, 1.5  # what a new image's own text adds. Its silence adds 0
 
 
 class ConceptTagger(BaseEstimator):
@@ -98,8 +98,7 @@ class ConceptTagger(BaseEstimator):
         odds = whole @ a["weights"] + regions * a["regions"] + a["bias"]
         if table is not None:
             said, in_caption = self._said(X, table)
-            silent = SILENT * (sources(table)[["text"]] != "").to_numpy()
-            odds += np.select([in_caption, said], [SAID_IN_CAPTION, SAID_IN_TAG], silent)
+            odds += np.select([in_caption, said], [SAID_IN_CAPTION, SAID_IN_TAG])
         chances = with_predecessors(expit(odds), self.ontology.links())
         return pd.DataFrame(chances, columns=self.ontology.names)
 
