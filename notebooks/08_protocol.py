@@ -108,9 +108,9 @@ say(
     f"""
     Under the [paper's full protocol](../notebooks/08_protocol.ipynb#where-the-verdicts-differ), on
     a sample of VRD of the paper's size, {len(changed)} of the {full["value"].count()} tests have
-    another verdict. There, balanced clustering leads the forest's top 4 by {span([lead], ".3f")} in
-    macro recall ({verdict}), and by {span([lead_if_common], ".3f")} without the rare prepositions
-    ({verdict_if_common}).
+    another verdict. There, balanced clustering's macro recall minus that of the forest's top 4 is
+    {span([lead], ".3f")} ({verdict}), and {span([lead_if_common], ".3f")} without the rare
+    prepositions ({verdict_if_common}).
     """,
     name="findings-protocol",
 )

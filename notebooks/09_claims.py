@@ -90,8 +90,8 @@ print(f"{nothing}\n{better.claim}: {better.outcome}\n{equal.claim}: {equal.outco
 # Each figure is the mean of ten seeds at the paper's $k$, or of six under the full protocol.
 #
 # - **Against several rivals, or for several prepositions**, we give the least of the leads. So the
-#   claim holds only if it holds for each. A preposition is judged by itself only if it has 20
-#   labels or more.
+#   claim holds only if it holds for each. Of the prepositions that the paper names, a claim keeps
+#   those with 20 test labels or more.
 # - **The encodings** are compared on the test rows, where the paper averages over its grid. No
 #   lead that involves GloVe is given if over a fifth of the pairs have a class that it lacks.
 # - **Depth** must be measured, not estimated. Beside GloVe's 100 columns its three barely move the

@@ -6,7 +6,7 @@ from functools import partial
 
 from locative.errors import NotSupported
 from locative.verdicts import Estimate, Verdict
-from studies.notebook import listed
+from studies.notebook import listed, span
 from studies.relations import published
 from studies.relations.evidence import COMMON, Evidence
 from studies.relations.experiments import Study
@@ -178,13 +178,14 @@ def _on_prepositions(evidence: Evidence) -> Iterator[Claim]:
     study, lead = evidence.study, evidence.preposition_lead
 
     def claim(name: str, text: str, ahead: str, behind: str, test: Callable) -> Claim:
-        names = published.PREPOSITIONS[name]
+        """The claim, about those of its prepositions that the corpus can judge."""
+        names = list(evidence.columns(published.PREPOSITIONS[name])) or published.PREPOSITIONS[name]
         leads = TABLE_5.loc[names, ahead] - TABLE_5.loc[names, behind]
         return Claim(
             f"{name}-prepositions",
             text.format(_quoted(names)),
-            f"Leads in recall of {leads.min():.2f} to {leads.max():.2f} (Table 5)",
-            f"least lead in recall, of {_quoted(evidence.columns(names))}",
+            f"Leads in recall of {span(leads, '.2f')} (Table 5)",
+            "least lead in recall",
             partial(test, names),
             depth=FULL_SET in (ahead, behind),
         )

@@ -70,7 +70,8 @@ def differences(protocol: pd.DataFrame, seeds: pd.DataFrame) -> pd.DataFrame:
 
 def as_shown(table: pd.DataFrame) -> pd.DataFrame:
     """One of the paper's tables from results/paper/, as its chapter showed it."""
-    return table.drop(columns=["corpus", "first_seed"]).set_index(list(table.columns[:2]))
+    about = table.filter(["corpus", "first_seed", "command"])
+    return table.drop(columns=about.columns).set_index(list(table.columns[:2]))
 
 
 if __name__ == "__main__":

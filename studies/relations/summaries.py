@@ -9,7 +9,8 @@ from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Verdict,
 from studies.notebook import listed, plain
 from studies.relations.claims import OURS, READING_NAMES
 
-DEPENDS = "depends on the reading of equation 2"
+PARTLY = "holds under only one reading of equation 2"
+UNSUPPORTED = "does not hold under one reading, and is inconclusive under the other"
 COMMON_ONLY = "ours-forest-common"
 
 
@@ -23,14 +24,17 @@ def outcomes(verdicts: Iterable[Verdict]) -> dict[str, str]:
     seen: dict[str, set[str]] = {}
     for verdict in verdicts:
         seen.setdefault(claim_of(verdict), set()).add(verdict.outcome)
-    return {name: found.pop() if len(found) == 1 else DEPENDS for name, found in seen.items()}
+    return {
+        name: found.pop() if len(found) == 1 else PARTLY if HOLDS in found else UNSUPPORTED
+        for name, found in seen.items()
+    }
 
 
 def findings(verdicts: list[Verdict]) -> str:
     """The claims listed by outcome."""
     texts = {claim_of(verdict): verdict.claim for verdict in verdicts}
     found, lines = outcomes(verdicts), []
-    for heading in (HOLDS, FAILS, DEPENDS, INCONCLUSIVE, NOT_TESTABLE):
+    for heading in (HOLDS, PARTLY, FAILS, UNSUPPORTED, INCONCLUSIVE, NOT_TESTABLE):
         if names := [name for name, outcome in found.items() if outcome == heading]:
             lines += [f"- **{heading.capitalize()}:**", *(f"  - {texts[name]}" for name in names)]
     return "\n" + "\n".join(lines)
@@ -74,14 +78,15 @@ def front(verdicts: list[Verdict], title: str) -> str:
         f"{n} {words}"
         for n, words in (
             (count[FAILS], "failed"),
-            (count[DEPENDS] + count[INCONCLUSIVE], "stayed in doubt"),
+            (count[PARTLY] + count[UNSUPPORTED] + count[INCONCLUSIVE], "stayed in doubt"),
         )
         if n
     ]
     forest = {
         HOLDS: "holds",
         FAILS: "does not hold",
-        DEPENDS: "depends on how one formula is read",
+        PARTLY: "depends on how one formula is read",
+        UNSUPPORTED: "finds no support",
         INCONCLUSIVE: "is in doubt",
         NOT_TESTABLE: "could not be tested",
     }[found["forest-macro"]]

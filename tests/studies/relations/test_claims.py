@@ -195,7 +195,7 @@ def test_summaries_key_on_names():
 
     verdicts = [verdict("forest-macro/balanced", 5), verdict("forest-macro/within_cluster", -5)]
     verdicts += [verdict("b/balanced", 0.01), verdict("c", -1), Verdict("d", "", "", "", name="d")]
-    assert "**Holds:**\n  - Claim b\n- **Depends" in summaries.findings(verdicts)
+    assert "**Holds:**\n  - Claim b\n- **Holds under only one" in summaries.findings(verdicts)
     for low, caveat in ((5, False), (-1, True)):
         front = summaries.front([*verdicts, verdict("ours-forest-common/balanced", low)], "toy")
         assert "1 of the 3 claims" in front

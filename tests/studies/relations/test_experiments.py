@@ -15,6 +15,7 @@ from studies.relations import audit, figures, paper_tables
 from studies.relations.experiments import Study
 from studies.relations.forest import forest_scores
 from studies.relations.protocol import Protocol
+from studies.relations.reruns import RESULTS, as_shown
 from studies.relations.search import at_set_size, choose, elbow
 from studies.relations.synonyms import near_synonyms
 
@@ -87,6 +88,21 @@ def test_vrd_scores_match_an_independent_implementation(vrd_corpus, features, re
     settings = study.paper_settings().query("features == @features and likelihood == @reading")
     scores = study.test_scores(settings)[["accuracy", "f1", "macro_recall"]].mean()
     assert tuple(scores) == pytest.approx(reference, abs=0.02)
+
+
+def test_the_stored_protocol_is_what_the_code_gives(vrd_corpus):
+    """The whole takes an hour, so a few of its cells are fitted again."""
+    study = Study(vrd_corpus, replace(Protocol.named("paper"), ks=(150,)))
+    settings = study.paper_settings()
+    cheap = settings.query("features in ('GloVe', 'GF')")
+    single = study.test_scores(settings.query("features == @study.full"), n_init=1)
+    fresh = {
+        "table-3": paper_tables.table_3(study.validation_scores(cheap), study.corpus),
+        "restarts": paper_tables.restarts(single.assign(restarts=1)),
+    }
+    for name, table in fresh.items():
+        kept = as_shown(pd.read_csv(RESULTS / "paper" / f"{name}.csv")).loc[table.index]
+        pd.testing.assert_frame_equal(table, kept, atol=0.001, check_dtype=False, check_names=False)
 
 
 def test_a_sample_keeps_its_size_when_an_image_is_on_both_sides(small_study):
