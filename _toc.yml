@@ -36,6 +36,8 @@ parts:
   - caption: On your own data
     chapters:
       - file: notebooks/16_tutorial
+      - file: book/describe
+      - file: notebooks/19_describe
       - file: notebooks/18_your_own_study
       - file: notebooks/15_model_card
       - file: book/command-line

@@ -87,7 +87,7 @@ def build_html(
     """Build `out/html` afresh. With `pages`, build only those, as a preview."""
     stage = out / "source"
     shutil.rmtree(stage, ignore_errors=True)
-    shutil.copytree(ROOT / "book", stage / "book", ignore=shutil.ignore_patterns("_static"))
+    shutil.copytree(ROOT / "book", stage / "book")
     shutil.copytree(ROOT / "book" / "_static", stage / "_static")
     (stage / "extra").mkdir()
     for name in ("_config.yml", "_toc.yml"):
