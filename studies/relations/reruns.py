@@ -16,6 +16,7 @@ from locative.verdicts import INCONCLUSIVE, Estimate, Verdict, records, steadied
 from studies.relations.claims import judge
 from studies.relations.experiments import Study
 from studies.relations.protocol import Protocol
+from studies.relations.summaries import reading_of
 
 RESULTS = Path(__file__).parents[2] / "results"
 SEEDS_FILE = RESULTS / "verdict-seeds.csv"
@@ -61,11 +62,13 @@ def differences(protocol: pd.DataFrame, seeds: pd.DataFrame) -> pd.DataFrame:
     standard.loc[reruns["verdict"].nunique() > 1, "verdict"] = INCONCLUSIVE
     full = protocol.set_index("name")
     names = full.index[full["verdict"] != standard["verdict"].reindex(full.index)]
-    table = pd.DataFrame({"Claim": full["claim"][names], "Measure": full["measure"][names]})
+    table = pd.DataFrame(
+        {"Claim": [claim + reading_of(name) for name, claim in full["claim"][names].items()]}, names
+    )
     for heading, rows in (("Standard", standard.loc[names]), ("Full protocol", full.loc[names])):
         table[heading] = [Estimate(r.value, r.low, r.high) for r in rows.itertuples()]
         table[f"{heading}: verdict"] = rows["verdict"]
-    return table.set_index(["Claim", "Measure"])
+    return table.set_index("Claim")
 
 
 def as_shown(table: pd.DataFrame) -> pd.DataFrame:

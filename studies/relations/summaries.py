@@ -40,11 +40,14 @@ def findings(verdicts: list[Verdict]) -> str:
     return "\n" + "\n".join(lines)
 
 
+def reading_of(name: str) -> str:
+    """The reading of equation 2 in a verdict's name, in brackets; nothing if it has none."""
+    reading = name.partition("/")[2]
+    return f" ({READING_NAMES[reading].lower()})" if reading else ""
+
+
 def _bullets(verdicts: Iterable[Verdict]) -> str:
-    readings = {reading: f" ({words.lower()})" for reading, words in READING_NAMES.items()}
-    return "\n" + "".join(
-        f"\n- {v.claim}{readings.get(v.name.partition('/')[2], '')}: {v.estimate}" for v in verdicts
-    )
+    return "\n" + "".join(f"\n- {v.claim}{reading_of(v.name)}: {v.estimate}" for v in verdicts)
 
 
 def seeds(reruns: pd.DataFrame, verdicts: list[Verdict]) -> str:

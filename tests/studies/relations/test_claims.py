@@ -214,8 +214,8 @@ def test_the_stored_reruns_have_every_claim(path):
 def test_differences_between_the_protocols():
     def table(*rows):
         frame = pd.DataFrame(rows, columns=["name", "verdict"])
-        return frame.assign(corpus="VRD", claim=frame["name"], measure="", value=0, low=0, high=0)
+        return frame.assign(corpus="VRD", claim=frame["name"], value=0, low=0, high=0)
 
     seeds = table(("same", HOLDS), ("shaky", HOLDS), ("shaky", INCONCLUSIVE), ("flips", HOLDS))
     full = table(("same", HOLDS), ("shaky", INCONCLUSIVE), ("flips", FAILS))
-    assert reruns.differences(full, seeds).index.tolist() == [("flips", "")]
+    assert reruns.differences(full, seeds).index.tolist() == ["flips"]
