@@ -9,7 +9,7 @@ import locative
 from locative.errors import InputError
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.measures import PEOPLE
-from locative.report.summaries import evaluation_table
+from locative.report.summaries import evaluation_lines, evaluation_table, explanation_lines
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -141,3 +141,37 @@ def test_a_true_word_that_the_labels_leave_out_is_not_punished():
     # The model has no such word, but has one of the same meaning.
     scores = locative.evaluate(pairs.assign(prepositions="on top of"))
     assert (scores["by_meaning"], scores["labels_found"], scores["first_word"]) == (True, 1, 0)
+
+
+def test_a_test_pair_that_is_also_in_training_is_left_out_and_counted(model):
+    pairs = scenes(("cup", "on"), ("cup", "near"), ("dog", "near"), split="test")
+    pairs = pd.concat([pairs, pairs[1:].assign(split="train"), pairs[2:].assign(split="val")])
+    with pytest.warns(UserWarning, match="Left out 2 test pairs"):
+        scores = locative.evaluate(pairs, model)
+    assert (scores["pairs"], scores["accuracy"], scores["left_out"]["in_two_splits"]) == (1, 1, 2)
+    with pytest.raises(InputError, match="only test pairs whose rows are also in another split"):
+        locative.evaluate(pairs[1:], model)
+    assert locative.evaluate(pairs, folds=2)["pairs"] == 3
+
+
+def test_the_table_by_preposition_is_so_headed_and_needs_a_true_label(model):
+    lines = evaluation_lines(locative.evaluate(scenes(("cup", "on")), model), "x")
+    assert any(line.split()[:2] == ["preposition", "labels"] for line in lines)
+    denied = scenes(("cup", ""), ("dog", ""), false_prepositions="on")
+    text = "\n".join(evaluation_lines(locative.evaluate(denied, model), "x"))
+    assert "judged_accuracy" in text and "0.500" in text and "Empty" not in text
+
+
+@pytest.mark.parametrize(
+    ("reading", "said"), [("within_cluster", "count divided"), ("balanced", "share")]
+)
+def test_an_explanation_states_its_own_reading_of_equation_2(reading, said, training):
+    model = locative.paper_pipeline("IV", n_clusters=1, likelihood=reading)
+    found = locative.explain(training[:1], model.fit(training, training["prepositions"]))
+    assert said in "".join(explanation_lines(found, "", decides=True))
+
+
+@pytest.mark.parametrize(("features", "needed"), [("IV", False), ("IV+GF", True), ("DF", True)])
+def test_only_a_model_of_geometry_needs_boxes(features, needed, training):
+    model = locative.fit(training, "paper", features=features)
+    assert model.predictor_.needs_boxes == needed

@@ -235,7 +235,7 @@ def _predict(model: Any, pairs: pd.DataFrame, labels: pd.Index) -> np.ndarray:
         natural = model.predictor_.truth is not None and not model.exhaustive
         rows, columns = model.predictor_.answers(pairs, natural=natural).given()
         sets = np.zeros((len(pairs), len(labels)), dtype=bool)
-        sets[rows, labels.get_indexer(model.labels_)[columns]] = True
+        sets[rows, labels.get_indexer(model.predictor_.labels)[columns]] = True
         return sets
     given = model.predict(pairs)
     return np.reshape(given.toarray() if issparse(given) else given, (len(pairs), -1)) >= 0.5

@@ -13,11 +13,25 @@ from locative.errors import InputError
 from locative.io.files import listed
 from locative.io.pairs import as_pairs
 from locative.relations.baselines import ClassPairs
-from locative.relations.corpus import NONE, ROLES, fold_numbers, has_boxes, label_matrix, vocabulary
-from locative.relations.inference import NetworkScorer
+from locative.relations.corpus import (
+    NONE,
+    ROLES,
+    Groups,
+    fold_numbers,
+    has_boxes,
+    label_matrix,
+    vocabulary,
+)
 from locative.relations.measures import HEADINGS, Measure, measures, people
 from locative.relations.predictor import Predictor
-from locative.relations.votes import merge_votes, trained_on, translate, votes_for
+from locative.relations.votes import (
+    merge_votes,
+    pair_numbers,
+    torn_rows,
+    trained_on,
+    translate,
+    votes_for,
+)
 from locative.workflow import predict, predictor_of
 
 #: A model, and the pairs that it is to answer, with those from which the baselines learn.
@@ -36,8 +50,9 @@ def evaluate(
 ) -> dict[str, Any]:
     """Score a model on the test rows, or on all with no `split`, beside two baselines.
 
-    Rows that repeat a pair are merged. Pairs with no label, and pairs that a
-    model was fitted on, are left out and counted. The result is what `--json` writes.
+    Rows that repeat a pair are merged. Pairs with no label, pairs that a model was fitted on, and
+    test pairs that are also in another split are left out and counted. The result is what
+    `--json` writes.
 
     Parameters
     ----------
@@ -58,13 +73,16 @@ def evaluate(
     models = dict(model) if isinstance(model, Mapping) else {"model": model}
     fixed = {n: predictor_of(m) for n, m in models.items() if folds is None or m is None}
     votes = translate(as_pairs(pairs), words)
-    if not has_boxes(votes) and any(isinstance(m.scorer, NetworkScorer) for m in fixed.values()):
+    if not has_boxes(votes) and any(m.needs_boxes for m in fixed.values()):
         raise InputError(
-            "These pairs have no boxes, which the ready model and other networks need. "
+            "These pairs have no boxes, which the ready model and any other of geometry need. "
             "Give a model that was fitted on their features, with --kind paper."
         )
     groups = _own_columns((models | fixed).values(), votes)
-    test, training, left_out = _rows(merge_votes(votes, groups), fixed, every=folds is not None)
+    if folds is not None:
+        votes = votes.drop(columns="split", errors="ignore")
+    votes, torn = _untorn(votes, groups)
+    test, training, left_out = _rows(merge_votes(votes, groups), fixed)
     parts = [(test, training)]
     if folds is not None:
         fold = fold_numbers(test["image"], folds)
@@ -74,7 +92,7 @@ def evaluate(
         "pairs": len(test),
         "images": test["image"].nunique(),
         "rows": f"{folds} folds" if folds else "test" if "split" in votes else "all",
-        "left_out": left_out,
+        "left_out": left_out | {"in_two_splits": torn},
         "exhaustive": exhaustive,
     }
     if "annotator" in votes:
@@ -100,8 +118,25 @@ def _own_columns(models: Any, pairs: pd.DataFrame) -> dict[str, list[str]] | Non
     return {"own": columns} if columns else None
 
 
+def _untorn(votes: pd.DataFrame, groups: Groups | None) -> tuple[pd.DataFrame, int]:
+    """The table without the test rows of what is also in another split, and how many pairs go."""
+    if "split" not in votes:
+        return votes, 0
+    tested, number = (votes["split"] == "test").to_numpy(), pair_numbers(votes, groups)
+    votes = votes.assign(split=np.where(tested, "test", "train"))
+    torn = tested & torn_rows(votes, number).to_numpy()
+    if count := len(np.unique(number[torn])):
+        cause = f"whose {'image is' if 'annotator' in votes else 'rows are'} also in another split"
+        if torn[tested].all():
+            raise InputError(
+                f"There are only test pairs {cause}. Use --folds 5, or split by image."
+            )
+        warnings.warn(f"Left out {count:,} test pairs {cause}.", stacklevel=3)
+    return votes[~torn], count
+
+
 def _rows(
-    pairs: pd.DataFrame, models: Mapping[str, Predictor], *, every: bool
+    pairs: pd.DataFrame, models: Mapping[str, Predictor]
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, int]]:
     """The pairs to score, the table's training pairs, and the counts of what is left out."""
     if "prepositions" not in pairs:
@@ -109,7 +144,7 @@ def _rows(
     pairs = pairs.drop(columns=pairs.filter(regex="^(predicted|scores|score_.*)$").columns)
     has_label = pairs["prepositions"].map(len) > 0
     judged = has_label | (pairs.get("false_prepositions", pairs["prepositions"]).map(len) > 0)
-    wanted = (pairs["split"] == "test") if "split" in pairs and not every else has_label | True
+    wanted = (pairs["split"] == "test") if "split" in pairs else has_label | True
     if len(pairs) and not wanted.any():
         raise InputError("No row's split is test. Mark some, or remove the split column.")
     if not (wanted & judged).any():
@@ -141,7 +176,7 @@ def _refit(model: Any, pairs: pd.DataFrame) -> Predictor:
     vectors |= model.vectors or {}
     if len({len(row) for row in vectors.values()}) == 1:  # Its own may not be GloVe's.
         model.set_params(vectors=vectors)
-    return model.fit(pairs.drop(columns="split", errors="ignore")).predictor_
+    return model.fit(pairs).predictor_
 
 
 def _score(

@@ -17,7 +17,6 @@ from locative.io.files import listed
 from locative.io.pairs import as_pairs
 from locative.progress import track
 from locative.relations.corpus import ROLES, vocabulary
-from locative.relations.inference import NetworkScorer
 from locative.relations.predictor import Answers, Predictor
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ def predict(
     score a word against its pair's best. Nothing is downloaded.
     """
     model = predictor_of(model)
-    pairs = as_pairs(pairs, boxes=isinstance(model.scorer, NetworkScorer))
+    pairs = as_pairs(pairs, boxes=model.needs_boxes)
     blocks = (pairs.iloc[start : start + BLOCK] for start in range(0, max(len(pairs), 1), BLOCK))
     options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
     return with_tuples(predict_blocks(blocks, model, threshold=threshold, **options))

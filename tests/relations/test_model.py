@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 
 import locative
@@ -73,3 +74,48 @@ def test_a_loaded_model_reports_its_parameters(scenes, tmp_path):
     loaded = locative.load_relation_model(tmp_path / "m")
     assert (loaded.kind, loaded.network, loaded.random_state) == ("best", QUICK, 7)
     assert np.array_equal(clone(loaded).fit(*scenes).predict(scenes[0]), model.predict(scenes[0]))
+
+
+@pytest.mark.parametrize("name", ["paper", "pipeline"])
+def test_labels_as_pandas_reads_them_give_the_same_model(scenes, name):
+    X, Y = scenes
+    text = pd.Series(["|".join(Y.columns[row > 0]) or "none" for row in Y.to_numpy()])
+    expected = estimator(name).fit(X, text)
+    for form in (text.str.title(), text.astype("category").values, text.to_frame("words")):
+        model = estimator(name).fit(X, form)
+        assert model.classes_.tolist() == expected.classes_.tolist()
+        assert model.score(X, form) == expected.score(X, text)
+    with pytest.raises(locative.InputError, match="vertical bar"):
+        estimator(name).fit(X, text.str.replace("|", ", "))
+    half = len(X) // 2
+    assert expected.score(X, text.where(text.index < half)) == expected.score(X[:half], text[:half])
+
+
+def test_a_none_column_keeps_its_place_for_named_scorers(scenes):
+    X, Y = scenes
+    wide = Y.copy()
+    wide.insert(1, "none", 1 - Y.max(axis=1))
+    model, plain = (estimator("best").fit(X, y) for y in (wide, Y))
+    sets, scores = model.predict(X), model.decision_function(X)
+    assert model.labels_ == list(wide) and model.counts_.shape[1] == wide.shape[1]
+    assert np.array_equal(np.delete(scores, 1, axis=1), plain.decision_function(X))
+    assert np.array_equal(sets[:, 1], ~plain.predict(X).any(axis=1))
+    assert model.select(scores, threshold=1).sum(axis=0)[:3].tolist() == [0, len(X), 0]
+    assert get_scorer("f1_micro")(model, X, wide) > 0.15
+
+
+def test_any_name_of_the_validation_split_chooses(scenes):
+    X, Y = scenes
+    held = np.arange(len(X)) < 30
+    named, short = (
+        estimator("paper").fit(X.assign(split=np.where(held, name, "train")), Y).points_
+        for name in ("validation", "Val")
+    )
+    assert named == short
+
+
+def test_numpy_numbers_from_a_search_are_saved(scenes, tmp_path):
+    model = estimator("paper").set_params(n_clusters=np.int64(4), threshold=np.float32(0.5))
+    locative.save_relation_model(model.fit(*scenes), tmp_path / "m")
+    loaded = locative.load_relation_model(tmp_path / "m")
+    assert (loaded.n_clusters, loaded.threshold) == (4, 0.5)

@@ -1,5 +1,6 @@
 """Saved preposition models. Reading a network needs no scikit-learn."""
 
+import json
 from dataclasses import asdict
 from itertools import count, takewhile
 from pathlib import Path
@@ -52,6 +53,8 @@ def write_predictor(predictor: Predictor, path: str | Path) -> None:
     meta |= {"parameters": predictor.parameters, "counted": counted.names}
     arrays |= {"prior": predictor.prior, "seen": predictor.seen}
     arrays |= {"class_pairs": counted.classes, "class_pair_counts": counted.counts}
+    # A search over `np.arange` leaves NumPy's numbers among the parameters.
+    meta = json.loads(json.dumps(meta, default=lambda value: np.asarray(value).tolist()))
     save_model(path, KIND, VERSION, meta, arrays)
 
 

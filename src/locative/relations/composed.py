@@ -12,7 +12,13 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from locative.errors import InputError
 from locative.relations.baselines import ClassPairs
 from locative.relations.corpus import DEPTH_COLUMNS, label_matrix
-from locative.relations.features import ColumnFeatures, DepthFeatures, PairFeatures, WordVectors
+from locative.relations.features import (
+    ColumnFeatures,
+    DepthFeatures,
+    FixedFeatures,
+    PairFeatures,
+    WordVectors,
+)
 from locative.relations.inference import nearest_known
 from locative.relations.labeller import ClusterLabeller, Labeller, likelihoods
 from locative.relations.names import Vectors, class_key, training_classes
@@ -43,6 +49,11 @@ class PipelineScorer:
         """The table's own columns that it needs."""
         own = (part for part in leaves(self.pipeline) if isinstance(part, ColumnFeatures))
         return list(dict.fromkeys(column for part in own for column in part.columns))
+
+    @property
+    def needs_boxes(self) -> bool:
+        parts = leaves(self.pipeline)
+        return any(isinstance(p, FixedFeatures) or getattr(p, "estimated_", False) for p in parts)
 
     @property
     def marks(self) -> Sequence[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
+from locative.metrics import accuracy
 
 ROLES = ("subject", "object")
 EDGES = ("xmin", "ymin", "xmax", "ymax")
@@ -25,6 +25,8 @@ LABEL_COLUMNS = ["prepositions", "false_prepositions"]
 DEPTH_COLUMNS = ["subject_depth", "object_depth"]
 #: The label of a pair to which no preposition applies. An empty set is not labelled.
 NONE = "none"
+#: The names of the validation split.
+VALIDATION = ("validation", "val", "valid", "dev")
 LANGUAGE_SETS = ("LE", "IV", "W2V", "GloVe")
 FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
 #: The group of the numeric columns that nobody has put in another.
@@ -91,22 +93,45 @@ def feature_sets(pairs: pd.DataFrame, groups: Groups) -> list[str]:
 def label_matrix(sets: Iterable[Iterable[str] | str], labels: Sequence[str]) -> np.ndarray:
     """The 0/1 matrix with a row for each set and a column for each of `labels`.
 
-    A set may also be text, as in a file: `on|near`. A missing one is empty.
+    A set may also be text, as in a file: `on|near`. A missing one is empty. Letter case is ignored.
     """
     distinct: dict[tuple[str, ...], int] = {}
     codes = [distinct.setdefault(_members(cell), len(distinct)) for cell in sets]
-    rows = [[label in present for label in labels] for present in distinct]
+    keys = [_key(label) for label in labels]
+    rows = [[key in present for key in keys] for present in (set(map(_key, s)) for s in distinct)]
     return np.array(rows, dtype=int).reshape(len(rows), len(labels))[codes]
 
 
 def word_sets(y: Any) -> list[tuple[str, ...]] | None:
     """Each row's words, if `y` is a column or a list of label sets, and not a 0/1 matrix."""
-    if isinstance(y, pd.Series | list | tuple) or (isinstance(y, np.ndarray) and y.ndim == 1):
-        with suppress(TypeError):
-            sets = [_members(cell) for cell in y]
-            if all(isinstance(word, str) for word in set().union(*sets)):
-                return sets
-    return None
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if not (isinstance(y, list | tuple) or getattr(y, "ndim", 0) == 1):
+        return None
+    try:
+        sets = [_members(cell) for cell in y]
+        words = set().union(*sets)
+    except TypeError:
+        return None
+    if not all(isinstance(word, str) for word in words):
+        return None
+    if joined := sorted(word for word in words if re.search(r"[,;\[]", word)):
+        raise InputError(f"A label is {joined[0]!r}: join words by a vertical bar, as in on|near.")
+    keys = {word: _key(word) for word in words}
+    return [tuple(keys[word] for word in cell) for cell in sets]
+
+
+def set_accuracy(sets: Sequence[Sequence[str]], given: np.ndarray, labels: Sequence[str]) -> float:
+    """Equation 7 over the labelled pairs, for answers with a column for each of `labels`."""
+    if not (labelled := np.array([len(words) > 0 for words in sets])).any():
+        raise InputError("None of these pairs is labelled, so there is nothing to score.")
+    unseen = sorted({*map(_key, set().union(*sets))} - {*map(_key, labels), NONE})
+    truth, given = label_matrix(sets, [*labels, *unseen]), np.pad(given, [(0, 0), (0, len(unseen))])
+    return accuracy(truth[labelled], given[labelled])
+
+
+def _key(word: Any) -> str:
+    return " ".join(str(word).lower().split())
 
 
 def _members(cell: Any) -> tuple[str, ...]:
@@ -123,6 +148,22 @@ def label_names(Y: Any, labels: Sequence[str] | None, count: int) -> np.ndarray:
     if len(set(names)) != count or len(names) != count:
         raise InputError(f"Y has {count} columns, so it needs {count} different labels.")
     return names
+
+
+def named_validation(pairs: pd.DataFrame) -> np.ndarray:
+    """Mark the rows that a `split` column names for validation."""
+    split = pairs.get("split", [""] * len(pairs))
+    return np.array([_key(name) in VALIDATION for name in split], dtype=bool)
+
+
+def require_images(images: pd.Series) -> int:
+    """The number of labelled images, if it is enough to hold some out."""
+    if (count := images.nunique()) < 2:
+        raise InputError(
+            "Training needs prepositions in at least two images, since some images are held "
+            "out to choose the settings. Label more of them."
+        )
+    return count
 
 
 def hold_out(groups: pd.Series | np.ndarray, share: float = 0.2, seed: int = 0) -> np.ndarray:

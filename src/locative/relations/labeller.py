@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from locative.errors import InputError
 from locative.metrics import accuracy, ratio
-from locative.relations.corpus import label_matrix, label_names, word_sets
+from locative.relations.corpus import label_matrix, label_names, set_accuracy, word_sets
 from locative.relations.kmeans import FastKMeans
 from locative.relations.sets import select
 
@@ -71,9 +71,7 @@ class Labeller(BaseEstimator):
         """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
         if (sets := word_sets(Y)) is None:
             return accuracy(Y.toarray() if issparse(Y) else Y, self.predict(X))
-        unseen = sorted(set().union(*sets) - set(self.classes_))
-        predicted = np.pad(self.predict(X), [(0, 0), (0, len(unseen))])
-        return accuracy(label_matrix(sets, [*self.classes_, *unseen]), predicted)
+        return set_accuracy(sets, self.predict(X), self.classes_.tolist())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

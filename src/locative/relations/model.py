@@ -12,7 +12,6 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from locative.errors import InputError
-from locative.metrics import accuracy
 from locative.relations.composed import PipelineScorer, fit_pipeline
 from locative.relations.corpus import (
     NONE,
@@ -20,8 +19,8 @@ from locative.relations.corpus import (
     ROLES,
     Groups,
     feature_groups,
-    label_matrix,
     label_names,
+    set_accuracy,
     word_sets,
 )
 from locative.relations.names import Vectors
@@ -64,6 +63,8 @@ class RelationModel(BaseEstimator):
     ----------
     labels_, classes_
         The prepositions, in the order of every matrix's columns: as a list, and as an array.
+        The networks have a column for `none` only if `y`'s columns or `labels` name it, and their
+        saved file has not. It is the answer where no word is true.
     points_
         The `"accurate"` and `"balanced"` operating points: each one's `threshold` and `balance`,
         and its `accuracy` and `macro_recall` on the held-out images that chose it.
@@ -112,6 +113,9 @@ class RelationModel(BaseEstimator):
         `y` is a 0/1 matrix, whose columns are named by itself or by `labels`, or else a set of
         prepositions for each pair. By default it is the table's `prepositions`. `others` are pairs
         with relations that are never predicted, but from which the network learns.
+
+        Every row of `X` is taken as it stands. `locative.fit` first merges the rows that repeat
+        a pair, and sets the `test` rows aside. A blank set is not labelled; a row of 0s is `none`.
         """
         if self.kind not in KINDS and not isinstance(self.kind, Pipeline):
             raise InputError(f"kind must be one of {KINDS} or a pipeline, not {self.kind!r}.")
@@ -150,7 +154,8 @@ class RelationModel(BaseEstimator):
             "exhaustive": self.exhaustive,
             "random_state": self.random_state,
         }
-        return self._adopt(replace(predictor, parameters=own | settings))
+        has_columns = labels is not None or (y is not None and word_sets(y) is None)
+        return self._adopt(replace(predictor, parameters=own | settings), names * has_columns)
 
     @classmethod
     def wrap(cls, predictor: Predictor) -> Self:
@@ -160,11 +165,18 @@ class RelationModel(BaseEstimator):
             model.kind = clone(predictor.scorer.pipeline)
         return model._adopt(predictor)
 
-    def _adopt(self, predictor: Predictor) -> Self:
+    def _adopt(self, predictor: Predictor, columns: list[str] | None = None) -> Self:
         self.predictor_, self.points_ = predictor, predictor.points
-        self.labels_, self.classes_ = predictor.labels, np.array(predictor.labels)
-        self.centres_, self.counts_ = predictor.scorer.centres, predictor.scorer.counts
+        self.labels_ = columns or predictor.labels
+        self.classes_, self.centres_ = np.array(self.labels_), predictor.scorer.centres
+        self.counts_ = self._with_none(predictor.scorer.counts, 0)
         return self
+
+    def _with_none(self, matrix: np.ndarray, values: Any) -> np.ndarray:
+        """Put back the `none` column of `y`, which is no word to the networks."""
+        if matrix.shape[1] == len(self.labels_):
+            return matrix
+        return np.insert(matrix, self.labels_.index(NONE), values, axis=1)
 
     @property
     def _fitted(self) -> Predictor:
@@ -189,13 +201,16 @@ class RelationModel(BaseEstimator):
         The networks' is the chance that the preposition is true, and the paper's is equation 2.
         `vectors` supplies word vectors for `unknown_names`.
         """
-        return self._fitted.scores(pairs, vectors)
+        scores = self._fitted.scores(pairs, vectors)
+        return self._with_none(scores, 1 - scores.max(axis=1))
 
     def select(
         self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
     ) -> np.ndarray:
         """The 0/1 sets that `scores` give at one of `points_`, or at another `threshold`."""
-        return self._fitted.select(scores, point, threshold)
+        model = self._fitted
+        sets = model.select(scores[:, np.isin(self.labels_, model.labels)], point, threshold)
+        return self._with_none(sets, ~sets.any(axis=1))
 
     def predict(
         self, pairs: pd.DataFrame, vectors: Vectors | None = None, point: str = "accurate"
@@ -204,19 +219,18 @@ class RelationModel(BaseEstimator):
         return self.select(self.decision_function(pairs, vectors), point)
 
     def score(self, X: pd.DataFrame, y: Any = None) -> float:
-        """Equation 7's accuracy against `y`, which is as for `fit`."""
+        """Equation 7's accuracy against `y`, which is as for `fit`, over the labelled pairs."""
         predicted = self.predict(X)
-        sets, names = _label_sets(X, y, None if hasattr(y, "columns") else self.labels_)
-        unseen = sorted({*names}.union(*sets) - {*self.labels_, NONE})
-        truth = label_matrix(sets, [*self.labels_, *unseen])
-        return accuracy(truth, np.pad(predicted, [(0, 0), (0, len(unseen))]))
+        sets, _ = _label_sets(X, y, None if hasattr(y, "columns") else self.labels_)
+        return set_accuracy(sets, predicted, self.labels_)
 
     def baselines(self, pairs: pd.DataFrame) -> dict[str, np.ndarray]:
         """The 0/1 answers of two rules that ignore the boxes, from this model's training pairs.
 
         `constant` is the commonest preposition, and `class pair` the commonest for the two classes.
         """
-        return self._fitted.class_pairs.answers(pairs)
+        rules = self._fitted.class_pairs.answers(pairs)
+        return {name: self._with_none(sets, 0) for name, sets in rules.items()}
 
 
 def _label_sets(

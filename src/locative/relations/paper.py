@@ -24,6 +24,8 @@ from locative.relations.corpus import (
     fold_numbers,
     has_boxes,
     label_matrix,
+    named_validation,
+    require_images,
 )
 from locative.relations.labeller import READINGS, ClusterLabeller, likelihoods
 from locative.relations.names import Vectors, keyed_vectors, training_classes
@@ -130,12 +132,7 @@ def _candidates(pairs: pd.DataFrame, groups: Groups, *, named: bool) -> list[str
 
 
 def _validation_rows(pairs: pd.DataFrame, seed: int | None) -> list[np.ndarray]:
-    if "split" in pairs and 0 < (named := pairs["split"] == "validation").sum() < len(pairs):
-        return [named.to_numpy()]
-    if (n_images := pairs["image"].nunique()) < 2:
-        raise InputError(
-            "Training needs prepositions in at least two images, since some images are held "
-            "out to choose the settings. Label more of them."
-        )
-    fold = fold_numbers(pairs["image"], min(5, n_images), seed or 0)
+    if 0 < (named := named_validation(pairs)).sum() < len(pairs):
+        return [named]
+    fold = fold_numbers(pairs["image"], min(5, require_images(pairs["image"])), seed or 0)
     return [fold == n for n in (np.unique(fold) if len(pairs) < FEW_PAIRS else [0])]

@@ -88,6 +88,11 @@ class Predictor:
         """The meaning of each word, if the model knows which words mean the same."""
         return MEANING_OF if self.truth and self.truth.lexicon else {}
 
+    @property
+    def needs_boxes(self) -> bool:
+        """Whether it reads boxes, and not only names and a table's own columns."""
+        return getattr(self.scorer, "needs_boxes", True)
+
     def unknown_names(self, pairs: pd.DataFrame) -> list[str]:
         """The class names, as typed, for which the model holds no vector."""
         if not (known := self.scorer.vectors):

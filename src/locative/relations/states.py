@@ -26,7 +26,7 @@ class States(NamedTuple):
 
     @classmethod
     def of(cls, pairs: pd.DataFrame, labels: list[str], exhaustive: bool = False) -> "States":
-        """Read `prepositions` and `false_prepositions`. An `exhaustive` list omits only the false."""
+        """Read both label columns. An `exhaustive` list of words omits only the false ones."""
         true = label_matrix(pairs["prepositions"], labels)
         denied = label_matrix(pairs.get("false_prepositions", [()] * len(pairs)), labels)
         spoken = np.array([len(words) > 0 for words in pairs["prepositions"]], dtype=bool)

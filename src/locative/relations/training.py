@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from locative.errors import InputError
 from locative.relations.baselines import ClassPairs
 from locative.relations.boxes import mirrored, reversed_pairs, sided_labels
-from locative.relations.corpus import NONE, hold_out, label_matrix
+from locative.relations.corpus import NONE, hold_out, label_matrix, named_validation, require_images
 from locative.relations.encoding import PairEncoder
 from locative.relations.inference import Layers, NetworkScorer
 from locative.relations.labeller import ClusterLabeller
@@ -26,16 +25,10 @@ MAX_ROWS = 50_000
 
 def held_out_images(pairs: pd.DataFrame, Y: np.ndarray, seed: int | None) -> np.ndarray:
     """Mark the rows that choose a model's settings: the validation split, or a fifth of images."""
-    if "split" in pairs:
-        held = (pairs["split"] == "validation").to_numpy()
-        if Y[held].any() and Y[~held].any():
-            return held
-    labelled = pairs["image"][Y.any(axis=1)]
-    if labelled.nunique() < 2:
-        raise InputError(
-            "Training needs prepositions in at least two images, since some images are held "
-            "out to choose the threshold. Label more of them."
-        )
+    held = named_validation(pairs)
+    if Y[held].any() and Y[~held].any():
+        return held
+    require_images(labelled := pairs["image"][Y.any(axis=1)])
     return pairs["image"].isin(labelled[hold_out(labelled, seed=seed or 0)]).to_numpy()
 
 
@@ -87,7 +80,7 @@ def fit_best(
     others: pd.DataFrame | None = None,
     exhaustive: bool = False,
 ) -> TruthPredictor:
-    """Learn which words are true, and which are chosen. `network` holds `NetworkLabeller`'s parameters."""
+    """Learn which words are true, and which are chosen, with `network` for `NetworkLabeller`."""
     labels = [label for label in labels if label != NONE]
     states = States.of(pairs, labels, exhaustive)
     Y, held = states.true, held_out_images(pairs, states.true, seed)
@@ -142,7 +135,7 @@ def halved(networks: list[Layers]) -> list[Layers]:
 
 
 def _draw(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of one pass, and which to mirror. A small table is repeated, to make fewer passes."""
+    """The rows of one pass, and which to mirror. A small table is repeated, for fewer passes."""
     rows = rng.permutation(max(1, 2000 // n_pairs) * n_rows)[:MAX_ROWS] % n_rows
     return rows, rng.random(len(rows)) < 0.5
 

@@ -133,12 +133,15 @@ def _count(for_: Sequence[Words], against: Sequence[Words]) -> tuple[Words, Word
     return tuple(word for word in true if word != NONE or len(true) == 1), tuple(false)
 
 
+def torn_rows(pairs: pd.DataFrame, number: np.ndarray) -> pd.Series:
+    """Mark the rows of each pair that is in two splits or, with annotators, of each such image."""
+    units = pairs["image"].to_numpy() if "annotator" in pairs else number
+    return pairs["split"].groupby(units).transform("nunique") > 1
+
+
 def _check_split(pairs: pd.DataFrame, number: np.ndarray) -> None:
     """One person's pairs may be split within an image, as the paper's are. Votes may not."""
-    if "split" not in pairs:
-        return
-    units = pairs["image"].to_numpy() if "annotator" in pairs else number
-    if (torn := pairs["split"].groupby(units).transform("nunique") > 1).any():
+    if "split" in pairs and (torn := torn_rows(pairs, number)).any():
         image = pairs["image"][torn].iloc[0]
         sides = " and ".join(sorted(set(pairs["split"][torn & (pairs["image"] == image)])))
         raise InputError(

@@ -46,14 +46,15 @@ def evaluation_lines(scores: dict[str, Any], source: str) -> Iterator[str]:
     if natural := [name for name, model in models.items() if model["answers"] == "natural"]:
         yield "The labels are taken to leave some true words out. If they do not, use --exhaustive."
     for names in (FOUND, JUDGED, SETS[:3], SETS[3:]) if natural else (SETS[:3], SETS[3:], JUDGED):
-        if names[0] in table:
-            yield f"\n{_text(table[names].dropna(how='all'))}"
+        if names[0] in table and len(rows := table[names].dropna(how="all")):
+            yield f"\n{_text(rows)}"
     for name, model in models.items():
         words = pd.DataFrame.from_dict(model["prepositions"], orient="index")
         shown = (
             ["labels", "found"] if name in natural else ["labels", "given", "precision", "recall"]
         )
-        yield f"\n{_text(words[shown], name)}"
+        if len(words):
+            yield f"\n{_text(words[shown], name if len(models) > 1 else 'preposition')}"
     yield f"\nBrackets hold 95% intervals over images, which need {FEWEST_IMAGES} or more images."
     if natural:
         yield "labels_found is the share of labels given. first_word is that word's accuracy alone."
@@ -97,10 +98,12 @@ def explanation_lines(found: Explanation, sentence: str, *, decides: bool) -> It
     yield f"\nCluster {found.cluster} holds {found.counts.sum():,} labels from training:"
     for name, count in found.counts.head(8).items():
         yield f"{count:>7,}  {count / found.counts.sum():>4.0%}  {name}"
-    if decides:
+    if not decides:
+        yield "These are pairs that the network sees alike. The scores are the network's own."
+    elif (found.scores - found.counts / found.counts.max()).abs().max() < 1e-6:
         yield "Each score is a count divided by the highest."
     else:
-        yield "These are pairs that the network sees alike. The scores are the network's own."
+        yield "Each score is a count's share of its word's total, divided by the highest share."
     if found.neighbours is None:
         yield "\nGive the training table with --training to see the nearest pairs in it."
     elif found.neighbours.empty:
