@@ -53,8 +53,3 @@ def growth_figure(rows: pd.DataFrame) -> Figure:
     axes[0].set(ylabel="Seconds")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
-
-
-def protocol_table(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of results/paper/, as its chapter showed it."""
-    return table.drop(columns=["corpus", "first_seed"]).set_index(list(table.columns[:2]))
