@@ -61,10 +61,12 @@ def table_html(frame: pd.DataFrame, name: str, digits: int) -> str:
     styler.format(lambda text: SPREAD.sub(r"\1<small> \2</small>", escape(text)))
     styler.format_index(lambda label: escape(str(label)), axis=0).format_index(_heading, axis=1)
     numbers = [i for i, column in enumerate(cells) if any(map(_is_number, frame[column]))]
-    short = [i for i, (_, texts) in enumerate(cells.items()) if all(len(t) < 10 for t in texts)]
-    unbroken = sorted({*numbers, *short})
+    longest = [max(map(len, texts), default=0) for _, texts in cells.items()]
+    unbroken = [i for i, length in enumerate(longest) if i in numbers or length < 10]
+    prose = [i for i, length in enumerate(longest) if i not in numbers and length > 30]
     styler.set_table_styles(
         [{"selector": f".col{i}:not([colspan])", "props": "text-align: right"} for i in numbers]
         + [{"selector": f"td.col{i}", "props": "white-space: nowrap"} for i in unbroken]
+        + [{"selector": f"td.col{i}", "props": "min-width: 11em"} for i in prose]
     )
     return (styler if has_labels(frame) else styler.hide(axis=0)).to_html(groups=groups)
