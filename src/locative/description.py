@@ -15,10 +15,9 @@ from locative.detection import detect
 from locative.errors import InputError
 from locative.io.exports import holds_objects
 from locative.io.faults import SIZE
-from locative.io.objects import COLUMNS, make_pairs, read_objects
+from locative.io.objects import as_objects, is_objects, make_pairs, read_objects
 from locative.io.pairs import SUBJECT_BOX, as_pairs, read_pairs
 from locative.io.pictures import is_photograph
-from locative.io.tables import require_columns
 from locative.progress import track
 from locative.relations.boxes import OFFSETS, Boxes
 from locative.relations.corpus import EDGES, ROLES
@@ -71,11 +70,12 @@ def descriptions(
     """`describe` for a table, a block of whole images at a time."""
     if sentences < 1:
         raise InputError(f"sentences must be at least 1, not {sentences}.")
-    if "subject" not in table and "name" in table:
-        require_columns("The table of objects", list(table), COLUMNS[:-1], COLUMNS)
+    if is_objects(table):
+        table = as_objects(table)
         sizes = table.groupby("image", sort=False)["image"].size() ** 2
     else:
         table = as_pairs(table, boxes=True).drop(columns=["predicted", "scores"], errors="ignore")
+        table = table.reset_index(drop=True)
         sizes = table.groupby("image", sort=False)["image"].size()
     predictor = predictor_of(model)
     blocks = table.groupby(table["image"].map(sizes.cumsum() // BLOCK).to_numpy())

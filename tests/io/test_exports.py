@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from locative.errors import InputError
-from locative.io.objects import holds_objects, read_objects
+from locative.io.exports import holds_objects
+from locative.io.objects import read_objects
 from locative.io.pairs import EDGES
 from locative.io.photographs import Photographs
 from locative.io.pictures import list_photographs
@@ -240,3 +241,44 @@ def test_doubt_about_the_photograph_matters_only_if_it_is_needed(tree):
 def test_a_lone_file_finds_its_image(tree, labels, image):
     tree({labels: LINE, image: WIDE})
     assert boxes(labels, names="coco") == [BOX]
+
+
+def test_kitti_names_may_hold_spaces_and_scores_may_be_negative(tree):
+    rest = "0.0 0 -1 80 30 120 70 -1 -1 -1 -1 -1 -1 -1"
+    lines = f"traffic light {rest} 1.0\nCar {rest} -0.3\nbay 2 {rest} 0.5\nold van {rest}"
+    top = tree({"label_2/a.txt": lines, "label_2/b.txt": f"old van {rest}"})
+    objects = read_objects(top, image_size=WIDE)
+    assert objects["name"].tolist() == ["traffic light", "Car", "bay 2", "old van", "old van"]
+    assert objects[EDGES].to_numpy().tolist() == [BOX] * 5
+    assert objects["confidence"].dropna().tolist() == [1, -0.3, 0.5]
+
+
+def test_a_frame_that_holds_only_track_1_is_read_as_its_neighbours_are(tree):
+    outline = "0 0.4 0.3 0.6 0.3 0.6 0.7 0.4 0.7 0.9"
+    top = tree({"clip_1.txt": f"{outline} 1", "clip_2.txt": f"{outline} 2"})
+    objects = read_objects(top, names="coco", image_size=WIDE)
+    assert objects[[*EDGES, "confidence"]].to_numpy().tolist() == [[*BOX, 0.9]] * 2
+
+
+def test_yolo_lines_as_numpy_saves_them(tree):
+    top = tree({"a.txt": " ".join(f"{float(value):.18e}" for value in LINE.split()), "a.png": WIDE})
+    assert boxes(top, names="coco") == [BOX]
+
+
+def test_an_empty_image_may_be_named_like_a_list(tree):
+    top = tree({"a.txt": LINE, "test_01.txt": "", "test.txt": ""})
+    objects = read_objects(top, names="coco", image_size=WIDE, keep_empty=True)
+    assert objects["image"].tolist() == ["a", "test_01"]
+
+
+def test_coco_key_points_do_not_double_the_images(tree):
+    top = tree({"instances_val.json": coco(), "person_keypoints_val.json": coco()})
+    with pytest.raises(InputError, match="both describe"):
+        read_objects(top)
+
+
+def test_one_label_studio_task_turns_about_its_first_corner(tree):
+    value = {"x": 50, "y": 10, "width": 20, "height": 10, "rotation": 90, "labels": ["cup"]}
+    region = {"original_width": 200, "original_height": 100, "value": value}
+    top = tree({"1.json": {"data": {"image": "a.jpg"}, "annotations": [{"result": [region]}]}})
+    assert boxes(top) == [[90, 10, 100, 50]]

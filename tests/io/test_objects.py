@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from locative.errors import InputError
-from locative.io.objects import holds_objects, make_pairs, near_pairs, read_objects
+from locative.io.exports import holds_objects
+from locative.io.objects import make_pairs, near_pairs, read_objects
 from locative.io.pairs import EDGES, GEOMETRY, REQUIRED
 
 SCENE = {"person": (130, 170, 210, 380), "null": (80.5, 280, 270, 420), "car": (290, 250, 580, 390)}

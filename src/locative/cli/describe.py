@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import locative
 from locative.cli.inputs import Reading, reads_boxes
-from locative.cli.relations import Drawings, Model, Output, open_model, read_uncut
+from locative.cli.relations import Drawings, Model, Output, open_model
 from locative.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def describe(
     if boxed := [path for path in inputs if not description.holds_photographs(path)]:
         if len(inputs) > 1:
             raise InputError(f"{boxed[0]} is not a photograph. Give boxes as the only input.")
-        tables: Iterable[pd.DataFrame] = [read_uncut(source, reading)]
+        tables: Iterable[pd.DataFrame] = [reading.uncut(source)]
     else:
         images = detection.common_folder(inputs)
         tables = detection.detections(inputs, reading.min_confidence or None)

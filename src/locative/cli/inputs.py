@@ -6,7 +6,7 @@ import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -45,18 +45,16 @@ class Reading:
     encoding: Encoding = None
     skip_invalid: Skip = False
 
-    def objects(self, source: Path) -> "pd.DataFrame":
-        """Read a tool's objects. An image with none has a row with no name."""
-        return self._objects(source, keep_empty=True)
-
-    def pairs(self, source: Path) -> "pd.DataFrame":
-        """Read the pairs of a table or of annotations, and make the cuts."""
+    def uncut(self, source: Path) -> "pd.DataFrame":
+        """Read a tool's objects, or else a table's pairs, whatever `--max-gap` says."""
         from locative.io.tables import join_blocks
 
-        return join_blocks(self.blocks(source), source)
+        if _is_export(source):
+            return self._objects(source)
+        return join_blocks(replace(self, max_gap=None).blocks(source), source)
 
     def blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
-        """Yield those pairs in blocks, numbered from 0. There is a block even if there is no pair."""
+        """Yield the pairs that pass the cuts, numbered from 0, in one block or more."""
         count = 0
         for block in self._blocks(source):
             yield block.set_axis(range(count, count := count + len(block)))
@@ -77,7 +75,7 @@ class Reading:
         for block in stream_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding):
             yield block if self.max_gap is None else locative.near_pairs(block, self.max_gap)
 
-    def _objects(self, source: Path, keep_empty: bool = False) -> "pd.DataFrame":
+    def _objects(self, source: Path) -> "pd.DataFrame":
         size = re.fullmatch(r"(\d+) ?[xX×,] ?(\d+)", self.image_size or "")
         if self.image_size and not size:
             raise BadParameter("write it as 640x480.", param_hint="--image-size")
@@ -90,7 +88,7 @@ class Reading:
             image_size=(int(size[1]), int(size[2])) if size else None,
             encoding=self.encoding,
             skip_invalid=self.skip_invalid,
-            keep_empty=keep_empty,
+            keep_empty=True,
         )
 
 

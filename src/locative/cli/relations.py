@@ -3,9 +3,7 @@
 # ruff: noqa: E501  (the options read best one to a line)
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,11 +53,9 @@ def predict(
     fitted, among = open_model(model), None
     pairs = _blocks(source, reading, fitted)
     if (spoken := draw or chosen == "sentences") and (gap := reading.max_gap) is not None:
-        among = read_uncut(source, reading)  # so that the cut renumbers no object
-        if "subject" in among:
-            pairs = iter([locative.near_pairs(among, gap)])
-        else:
-            pairs = iter([locative.make_pairs(among.dropna(subset="name"), max_gap=gap)])
+        among = reading.uncut(source)  # so that the cut renumbers no object
+        cut = locative.near_pairs if "subject" in among else locative.make_pairs
+        pairs = iter([cut(among, max_gap=gap)])
     blocks = predict_blocks(pairs, fitted, threshold=threshold, **options)
     if not spoken:
         return out.write_table(blocks, output, chosen)
@@ -67,7 +63,12 @@ def predict(
     if draw:
         from locative.io.drawings import write_drawings
 
-        write_drawings(result, draw, partial(locative.draw, among=among), source, reading.images)
+        scenes = {} if among is None else dict(list(among.groupby("image")))
+
+        def drawn(rows: Any, photograph: Any) -> Any:
+            return locative.draw(rows, photograph, scenes.get(rows["image"].iloc[0]))
+
+        write_drawings(result, draw, drawn, source, reading.images)
     if chosen == "sentences":
         said = zip(result["image"].tolist(), locative.sentences(result, among), strict=True)
         out.write_lines((f"{image}: {sentence}" for image, sentence in said), output)
@@ -109,14 +110,6 @@ def _blocks(source: Path, reading: Reading, model: Any) -> Iterator[Any]:
         source, skip_invalid=reading.skip_invalid, encoding=reading.encoding
     )
     return iter([pairs if reading.max_gap is None else locative.near_pairs(pairs, reading.max_gap)])
-
-
-def read_uncut(source: Path, reading: Reading) -> Any:
-    """A tool's objects, or else a table's pairs, whatever `--max-gap` says."""
-    from locative.io.exports import holds_objects
-
-    uncut = replace(reading, max_gap=None)
-    return uncut.objects(source) if holds_objects(source) else uncut.pairs(source)
 
 
 def open_model(path: Path | None) -> Any:

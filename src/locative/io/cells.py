@@ -98,13 +98,15 @@ def as_words(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     try:
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     except TypeError:  # lists, sets and arrays
-        codes, distinct = pd.factorize(pd.Series(map(_joined, cells), dtype=object))
-    return codes, pd.Series([_words(_joined(cell)) for cell in distinct], dtype=object)
+        codes, distinct = pd.factorize(pd.Series(map(bar_joined, cells), dtype=object))
+    return codes, pd.Series([_words(bar_joined(cell)) for cell in distinct], dtype=object)
 
 
-def _joined(cell: Any) -> str:
+def bar_joined(cell: Any) -> str:
+    """Give a cell as a file holds it, with bars between the items of a list."""
     if isinstance(cell, Iterable) and not isinstance(cell, str):
-        return "|".join(map(_joined, sorted(cell) if isinstance(cell, set | frozenset) else cell))
+        items = sorted(cell) if isinstance(cell, set | frozenset) else cell
+        return "|".join(map(bar_joined, items))
     return "" if pd.isna(cell) else str(cell)
 
 

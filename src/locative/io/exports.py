@@ -151,7 +151,8 @@ def _read(
         return read_xml(file, encoding)
     if suffix == ".txt":
         text = read_text(file, encoding or "latin-1")
-        empty = not text.strip() and not re.fullmatch(COMPANIONS, file.name)
+        numbered = file.stem[-1].isdigit()  # test_001.txt is an image's, and test.txt a list
+        empty = not text.strip() and (numbered or not re.fullmatch(COMPANIONS, file.name))
         if alone or empty or (BOX_LINE.search(text) and not file.name.lower().startswith("readme")):
             texts[file] = text
             return []

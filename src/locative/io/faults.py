@@ -57,6 +57,13 @@ class Tally:
         warnings.warn(f"Skipped {count} as invalid. The first is {self.first}", stacklevel=3)
 
 
+def refuse_faults(frame: pd.DataFrame, faults: Iterable[Fault]) -> None:
+    """Raise `InputError` if any row of a DataFrame has a fault."""
+    tally = Tally(lambda row: f"Row {row}", skip=None)
+    tally.valid(frame, faults)
+    tally.report()
+
+
 def number_faults(given: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
     """Find the cells that did not give a finite number."""
     for name in numbers:

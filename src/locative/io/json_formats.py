@@ -26,6 +26,8 @@ def read_json(path: Path, coco: Path | None, encoding: str | None) -> list[Pictu
                 return [_labelme(content, path)]
             case {"annotations": list(), "categories": list()}:
                 return _coco(content["annotations"], content, path)
+            case {"data": dict(), "annotations": list()}:
+                return [_label_studio(content, path, 1)]
             case [{"data": dict()}, *_]:
                 return [_label_studio(task, path, n) for n, task in enumerate(content, 1)]
             case [{"category_id": _} | {"category_name": _}, *_] | [] if coco:
@@ -69,7 +71,7 @@ def _coco(
     nodes: list[Record], index: Record, path: Path, detections: bool = False
 ) -> list[Picture]:
     names = by_id(((kind["id"], kind["name"]) for kind in index["categories"]), path)
-    subset = path.stem.partition("_")[2] if path.stem.startswith("instances_") else ""
+    subset = "".join(re.findall("^(?:instances|person_keypoints)_(.*)", path.stem))
     pictures = [
         Picture(path, str(i["file_name"]), (i.get("width"), i.get("height")), folder=subset)
         for i in index["images"]

@@ -12,14 +12,13 @@ import pandas as pd
 
 from locative.errors import InputError
 from locative.io.annotations import IGNORED_NAMES, LEFT_OUT, Picture, Shape, enclosing_box, number
-from locative.io.cells import as_numbers, printable
-from locative.io.exports import holds_objects as holds_objects
+from locative.io.cells import as_numbers, as_text, printable
 from locative.io.exports import identify, read_export
-from locative.io.faults import SIZE, Tally, box_faults
+from locative.io.faults import SIZE, Tally, box_faults, number_faults, refuse_faults
 from locative.io.pairs import EDGES, OBJECT_BOX, REQUIRED, SUBJECT_BOX, as_pairs
 from locative.io.photographs import Photographs
 from locative.io.pictures import photograph_size
-from locative.io.tables import MAX_ROWS, require_columns
+from locative.io.tables import MAX_ROWS, require_columns, with_known_names
 from locative.relations.boxes import box_gap
 from locative.relations.corpus import ROLES
 
@@ -65,12 +64,12 @@ def read_objects(
     table = pd.DataFrame(rows, columns=[*COLUMNS, "place", "fault"])
     table = table.astype(dict.fromkeys([*SIZE, *EDGES, "confidence"], float))
     table["id"] = table.groupby("image").cumcount() + 1
-    if table["confidence"].notna().any():
-        table = table[~(table["confidence"] < min_confidence)]
-    else:
+    if table["confidence"].isna().all():
         del table["confidence"]
         if min_confidence and rows:
             warnings.warn(f"{path} gives no confidences, so no object was cut.", stacklevel=2)
+    elif min_confidence:  # 0 cuts nothing, since some detectors' scores are negative
+        table = table[~(table["confidence"] < min_confidence)]
     faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
     tally = Tally(table["place"].get, skip_invalid, "object")
     table = table[tally.valid(table, faults)]
@@ -82,16 +81,39 @@ def read_objects(
     return table
 
 
+def as_objects(frame: pd.DataFrame) -> pd.DataFrame:
+    """Normalise and check a DataFrame of objects, and number its rows from 0.
+
+    A row with neither a name nor a box stands for an image with no object.
+    """
+    frame = with_known_names(frame, COLUMNS)
+    require_columns("The table of objects", list(frame), COLUMNS[:-1], COLUMNS)
+    numbers = as_numbers(frame[SIZE + EDGES])
+    image, name = as_text(frame["image"]), as_text(frame["name"])
+    real = (name != "").to_numpy() | numbers[EDGES].notna().to_numpy().any(axis=1)
+    faults = [(name == "", "name is missing"), *number_faults(frame, numbers)]
+    faults += box_faults(numbers, {"the box": EDGES})
+    faults = [(rows & real, cause) for rows, cause in faults]
+    refuse_faults(frame, [(image == "", "image is missing"), *faults])
+    return frame.assign(**numbers, image=image, name=name.where(real)).reset_index(drop=True)
+
+
+def is_objects(frame: pd.DataFrame) -> bool:
+    """Tell a table of objects from one of pairs."""
+    columns = with_known_names(frame, ["subject", "name"]).columns
+    return "name" in columns and "subject" not in columns
+
+
 def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.DataFrame:
     """Form the pairs table: each object as subject with every other object of its image.
 
     `max_gap` keeps the pairs whose boxes are at most this share of the image's diagonal apart;
     0 keeps those that touch. Further columns come along, as `subject_id`, `object_id` and so on.
     """
-    require_columns("The table of objects", list(objects), COLUMNS[:-1], COLUMNS)
-    numbers = as_numbers(objects[EDGES + SIZE]).to_numpy()
+    objects = as_objects(objects).dropna(subset="name")
+    numbers = objects[EDGES + SIZE].to_numpy()
     found, total = [np.empty((2, 0), int)], 0
-    for rows in objects.groupby("image", sort=False, observed=True, dropna=False).indices.values():
+    for rows in objects.groupby("image", sort=False).indices.values():
         parts = []
         for ends in _near(rows, numbers, max_gap):
             parts.append(ends)
@@ -127,11 +149,11 @@ def _near(rows: np.ndarray, numbers: np.ndarray, max_gap: float | None) -> Itera
         subjects, others = order[start : start + strip], rows
         if max_gap is not None and len(rows) > strip:
             hull = np.r_[boxes[subjects, :2].min(axis=0), boxes[subjects, 2:].max(axis=0)]
-            others = rows[~(box_gap(hull[None], boxes[rows], size) > max_gap)]
+            others = rows[box_gap(hull[None], boxes[rows], size) <= max_gap]
         first, second = np.nonzero(subjects[:, None] != others)
         ends = np.array([subjects[first], others[second]])
-        if max_gap is not None:  # A missing number stays in, to be refused by name.
-            ends = ends[:, ~(box_gap(boxes[ends[0]], boxes[ends[1]], size) > max_gap)]
+        if max_gap is not None:
+            ends = ends[:, box_gap(boxes[ends[0]], boxes[ends[1]], size) <= max_gap]
         yield ends
 
 

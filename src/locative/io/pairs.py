@@ -10,8 +10,14 @@ import pandas as pd
 
 from locative.errors import InputError
 from locative.io import cells
-from locative.io.faults import SIZE, Fault, Tally, box_faults, number_faults
-from locative.io.tables import header_key, read_table, require_columns, stream_table
+from locative.io.faults import SIZE, Fault, Tally, box_faults, number_faults, refuse_faults
+from locative.io.tables import (
+    header_key,
+    read_table,
+    require_columns,
+    stream_table,
+    with_known_names,
+)
 from locative.relations import corpus
 
 EDGES = list(corpus.EDGES)
@@ -68,19 +74,23 @@ def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
     lower-case words a row: `()` if it is not labelled, and `("none",)` if none applies. Unless
     `boxes` is set, a table with numeric columns of its own may have no sizes or boxes at all.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Give a pairs table, as `read_pairs` does, not {type(frame).__name__}.")
-    known = {header_key(name): name for name in KNOWN}
-    frame = frame.rename(columns=lambda name: known.get(header_key(str(name)), name))
+    frame = with_known_names(frame, KNOWN)
     require_columns("The table", list(frame), [], KNOWN)
     if len(frame):
         frame = frame.drop(columns=[n for n in SPARSE if n in frame and cells.is_blank(frame[n])])
     _check_columns(frame, "The table", boxes)
     pairs, faults = _normalised(frame)
-    tally = Tally(lambda row: f"Row {row}", skip=None)
-    tally.valid(frame, faults)
-    tally.report()
+    refuse_faults(frame, faults)
     return pairs
+
+
+def as_predictions(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
+    """`as_pairs` for what `predict` gave, perhaps saved and read again: `predicted` is tuples."""
+    pairs = as_pairs(frame, boxes=boxes)
+    if "predicted" not in pairs:
+        raise InputError("The table has no column `predicted`. Give it to `predict` first.")
+    codes, words = cells.as_words(pairs["predicted"])
+    return pairs.assign(predicted=words.to_numpy(object)[codes])
 
 
 def _checked(

@@ -107,6 +107,14 @@ def require_columns(
         raise InputError(f"{source}: two columns are named {repeated[0]}. Remove or rename one.")
 
 
+def with_known_names(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Give a DataFrame's columns these names, however they are spelt there."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Give a table, as `read_pairs` does, not {type(frame).__name__}.")
+    known = {header_key(name): name for name in names}
+    return frame.rename(columns=lambda name: known.get(header_key(str(name)), name))
+
+
 def header_key(name: str) -> str:
     """Reduce `Image Width`, `imageWidth` and `image_width` to one key."""
     return re.sub(r"[\W_]", "", name).casefold()

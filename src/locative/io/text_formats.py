@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -10,13 +11,18 @@ from typing import Any, NamedTuple
 import yaml
 
 from locative.errors import InputError
-from locative.io.annotations import Picture, Shape, by_id, look_up
+from locative.io.annotations import Picture, Shape, by_id, id_key, look_up
 from locative.io.files import find_files
 from locative.io.text import read_text
 from locative.relations.names import COCO_CLASSES
 
 NAME_FILES = r"(?i:(classes|labels)\.txt|.*\.(names|labels|ya?ml))"
-BOX_LINE = re.compile(r"^[ \t]*[^\s:]+([ \t;]+-?[\d.,]+(e-?\d+)?){3}|^\d+(,-?[\d.]+){4}", re.M)
+KITTI_LINE = r"[^\W\d][^:\n]{0,99}( [-+]?[\d.]\S*){14}"
+BOX_LINE = re.compile(
+    r"^[ \t]*[^\s:]+([ \t;]+-?[\d.,]+(e[-+]?\d+)?){3}|^\d+(,-?[\d.]+){4}|^" + KITTI_LINE, re.M
+)
+# No coordinate or confidence exceeds 1, so a whole number that does is a tracker's id.
+TRACKED_LINE = re.compile(r"^[ \t]*(\S+[ \t]+){5,}([2-9]|[1-9]\d+)(\.0*)?[ \t]*$", re.M)
 COCO_POSE = 17 * 3  # the values that follow a box, from Ultralytics' ready-made pose models
 
 
@@ -35,18 +41,15 @@ def read_lines(
     coco_pose = len(lengths) == 1 and 0 <= min(lengths) - 5 - COCO_POSE <= 2
     given = _classes(Path(names), encoding) if names else None
     nearest = cache(partial(_nearest_classes, top=top, encoding=encoding))
+    tracked = {path.parent for path, text in texts.items() if TRACKED_LINE.search(text)}
     for path, text in texts.items():
         numbered = enumerate(map(str.split, text.splitlines()), 1)
         lines = {f"{path}, line {n}": v for n, v in numbered if v and not v[0].startswith("#")}
-        if all(
-            len(v) in (15, 16) and v[0][0].isalpha() for v in islice(lines.values(), 1)
-        ):  # KITTI
-            shapes = [
-                Shape(at, v[0], "corners", v[4:8], "".join(v[15:16]) or None)
-                for at, v in lines.items()
-            ]
+        if all(re.fullmatch(KITTI_LINE, " ".join(v)) for v in islice(lines.values(), 1)):
+            shapes = [_kitti(place, values) for place, values in lines.items()]
         elif classes := given or nearest(path.parent):
-            shapes = list(_yolo(lines, classes.names, classes.pose or COCO_POSE * coco_pose))
+            pose = classes.pose or COCO_POSE * coco_pose
+            shapes = list(_yolo(lines, classes.names, pose, path.parent in tracked))
         else:
             raise InputError(
                 f"{path} is not a pairs table. If it holds YOLO boxes, give the file of class "
@@ -55,23 +58,34 @@ def read_lines(
         yield Picture(path, path.stem, shapes=shapes, alone=True)
 
 
-def _yolo(lines: dict[str, list[str]], names: dict[str, str], pose: int) -> Iterator[Shape]:
+def _kitti(place: str, values: list[str]) -> Shape:
+    """A line is a class, which CVAT lets hold spaces, 14 numbers, and perhaps a confidence."""
+    words = max((n for n, value in enumerate(values, 1) if value[0].isalpha()), default=1)
+    words = max(1, min(words, len(values) - 14), len(values) - 15)
+    numbers = values[words:]
+    confidence = numbers[14] if len(numbers) > 14 else None
+    return Shape(place, " ".join(values[:words]), "corners", numbers[3:7], confidence)
+
+
+def _yolo(
+    lines: dict[str, list[str]], names: dict[str, str], pose: int, tracked: bool
+) -> Iterator[Shape]:
     """A line is a class, a box or an outline, and then perhaps a confidence and a tracker's id."""
     ends = [values[-1] for values in lines.values() if len(values) > 5 + pose]
-    # No coordinate or confidence exceeds 1, and no id is given twice.
-    tracked = all(map(_is_whole, ends)) and (
-        any(float(end) > 1 for end in ends)
-        or (len(set(ends)) == len(ends) and all(len(v) <= 7 + pose for v in lines.values()))
-    )
+    # After a box, a 0 or a 1 is an id too, unless it is given twice.
+    boxes = all(len(values) <= 7 + pose for values in lines.values())
+    tracked |= boxes and all(map(_is_whole, ends)) and len(set(ends)) == len(ends)
     for place, (label, *values) in lines.items():
         if len(values) < 4 + pose:
             raise InputError(
                 f"{place}: {len(values) + 1} values, where a YOLO box has class, x, y, width and "
                 f"height{f', and {pose} for its key points' if pose else ''}, with spaces between."
             )
+        with suppress(ValueError):  # NumPy saves 1 as 1.000000000000000000e+00
+            label = id_key(float(label))
         name = look_up(names, label, f"{place}: class", f"the {len(names)} class names")
         del values[4 : 4 + (pose or _visible_points(values))]
-        if len(values) > 4 and _is_whole(values[-1]) and (tracked or float(values[-1]) > 1):
+        if len(values) > 4 and _is_whole(values[-1]) and tracked:
             values.pop()
         confidence = values.pop() if len(values) % 2 else None
         kind = "centred" if len(values) == 4 else "polygon"

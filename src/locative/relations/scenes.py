@@ -18,13 +18,16 @@ def objects_of(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     An object has its `image`, `name`, box and `kind`, which is the key of its class, and a
     `confidence` if the table gives one.
     """
-    fields = [*EDGES, *(["confidence"] if "subject_confidence" in table else [])]
+    scored = all(f"{role}_confidence" in table for role in ROLES)
+    fields = [*EDGES, "confidence"] if scored else list(EDGES)
     sides = [
         table[["image", "image_width", "image_height", role, *(f"{role}_{f}" for f in fields)]]
         for role in ROLES
     ]
     names = ["image", "image_width", "image_height", "name", *fields]
-    ends = with_kinds(pd.concat([side.set_axis(names, axis=1) for side in sides]))
+    ends = with_kinds(
+        pd.concat([side.set_axis(names, axis=1) for side in sides], ignore_index=True)
+    )
     number = ends.groupby(["image", "kind", *EDGES], sort=False).ngroup().to_numpy()
     first = np.unique(number, return_index=True)[1]
     return ends.iloc[first].reset_index(drop=True), number.reshape(2, -1)
@@ -68,6 +71,7 @@ def originals(objects: pd.DataFrame) -> np.ndarray:
 
 
 def confidences(objects: pd.DataFrame) -> np.ndarray:
-    """Each object's confidence, which is 1 where none is given."""
+    """Each object's confidence, which is 1 where none is given, or it is negative."""
     given = objects.get("confidence", pd.Series(1.0, objects.index))
-    return pd.to_numeric(given, errors="coerce").fillna(1).to_numpy(float).clip(0, 1)
+    scores = pd.to_numeric(given, errors="coerce").fillna(1).to_numpy(float)
+    return np.where(scores < 0, 1, scores.clip(max=1))

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
+from locative.io.cells import bar_joined
+from locative.io.pairs import as_predictions
 from locative.io.pictures import open_image
 from locative.relations.corpus import EDGES, ROLES
 from locative.report.sentences import numbered, one_each, sentences
@@ -36,11 +38,13 @@ def draw(
     `rows` come from `describe`, or from `predict`, whose surest sentences are shown. `among` is
     as in `sentences`. No label covers another: in a crowd, one that finds no room is left out.
     """
+    described = "subject_phrase" in rows and "predicted" not in rows
+    rows = rows if described else as_predictions(rows, boxes=True)
     if rows["image"].nunique() != 1:
         raise ValueError("Give the rows of one image: rows[rows.image == name].")
     if not isinstance(photograph, Image.Image):
         photograph = open_image(photograph)
-    if "sentence" in rows and "subject_phrase" in rows:
+    if described:
         texts = rows.drop_duplicates("rank")["sentence"].tolist()
     else:
         rows, texts = _surest(rows, among)
@@ -91,11 +95,14 @@ def _surest(
     """The rows, surest first and with their objects' phrases, and the first few in words."""
     objects, ends = numbered(predictions, among)
     phrases = objects["phrase"].to_numpy(object)[ends]
+    given = map(bar_joined, predictions["scores"])
+    chances = [[float(score) for score in text.split("|") if score] for text in given]
     rows = predictions.assign(
+        scores=chances,
         subject_phrase=phrases[0],
         object_phrase=phrases[1],
         sentence=sentences(predictions, among).to_numpy(),
-    ).iloc[np.argsort([-next(iter(s), 0) for s in predictions["scores"]], kind="stable")]
+    ).iloc[np.argsort([-next(iter(s), 0) for s in chances], kind="stable")]
     texts = []
     for sentence, words, scores in rows[["sentence", "predicted", "scores"]].to_numpy()[
         :MAX_SENTENCES

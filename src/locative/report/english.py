@@ -67,6 +67,8 @@ def inflected(name: str) -> Noun:
         return Noun(name, f"some {name}", f"pieces of {name}", False)
     if not (last[-1:].isascii() and last[-1:].isalpha()):
         return Noun(name, f"a {name}", name, False)
+    if len(last) == 1 or last == "it" or "|" in name:  # `inflect` would make "we" of "I"
+        return Noun(name, english.a(name), name + ("'s" if len(last) == 1 else "s"), False)
     # A capital would mark a proper name. And `singular_noun` takes the s from any word, even "bus".
     lower = name.lower()
     many = english.plural_noun(lower)

@@ -7,6 +7,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from locative.io.objects import as_objects, is_objects
+from locative.io.pairs import GEOMETRY, as_pairs, as_predictions
 from locative.relations.corpus import EDGES, NONE
 from locative.relations.facts import Fact
 from locative.relations.meanings import ENGLISH
@@ -24,10 +26,11 @@ def sentences(predictions: pd.DataFrame, among: pd.DataFrame | None = None) -> p
     class, they are "person 1", "person 2" and so on, from the left. If pairs were left out, give
     the whole table of objects or pairs as `among`, and each object keeps its number.
     """
+    predictions = as_predictions(predictions)
     objects, ends = numbered(predictions, among)
     verbs = np.array(["are" if noun(name).plural else "is" for name in objects["name"]], object)
     subjects, landmarks = objects["phrase"].to_numpy(object)[ends]
-    relations = [_relation(tuple(words)) for words in predictions["predicted"]]
+    relations = [_relation(words) for words in predictions["predicted"]]
     texts = [
         f"{subject} {verb} {relation} {landmark}"
         if relation
@@ -41,12 +44,15 @@ def sentences(predictions: pd.DataFrame, among: pd.DataFrame | None = None) -> p
 
 def numbered(pairs: pd.DataFrame, among: pd.DataFrame | None) -> tuple[pd.DataFrame, np.ndarray]:
     """`objects_of(pairs)`, with a `phrase`: "the car", or "car 2" if its image has several."""
-    objects, ends = objects_of(pairs)
+    # With no boxes, like things cannot be told apart.
+    objects, ends = objects_of(pairs.assign(**{n: 0.0 for n in GEOMETRY if n not in pairs}))
     everything = objects
     if among is not None:
-        among = among[among["image"].isin(objects["image"].unique())]
-        others = objects_of(among)[0] if "subject" in among else among.dropna(subset="name")
-        everything = pd.concat([objects, with_kinds(others)], ignore_index=True)
+        if is_objects(among):
+            others = with_kinds(as_objects(among).dropna(subset="name"))
+        else:
+            others = objects_of(as_pairs(among, boxes=True))[0]
+        everything = pd.concat([objects, others], ignore_index=True)
     order = everything.groupby(list(EDGES)).ngroup()
     classes = order.groupby([everything["image"], everything["kind"]])
     numbers, several = classes.rank(method="dense").astype(int), classes.transform("nunique") > 1
