@@ -45,11 +45,15 @@ class Reading:
     encoding: Encoding = None
     skip_invalid: Skip = False
 
+    def table(self, source: Path) -> "pd.DataFrame":
+        """Read a whole pairs table, with its own columns as numbers where they can be."""
+        return locative.read_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding)
+
     def uncut(self, source: Path) -> "pd.DataFrame":
         """Read a tool's objects, or else a table's pairs, whatever `--max-gap` says."""
         from locative.io.tables import join_blocks
 
-        if _is_export(source):
+        if is_export(source):
             return self._objects(source)
         return join_blocks(replace(self, max_gap=None).blocks(source), source)
 
@@ -64,7 +68,7 @@ class Reading:
     def _blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
         from locative.io.pairs import BLOCK, stream_pairs
 
-        if _is_export(source):
+        if is_export(source):
             pairs = locative.make_pairs(self._objects(source), max_gap=self.max_gap)
             yield from (
                 pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs) or 1, BLOCK)
@@ -109,7 +113,8 @@ def reads_boxes(command: Callable[..., None]) -> Callable[..., None]:
     return expanded
 
 
-def _is_export(source: Path) -> bool:
+def is_export(source: Path) -> bool:
+    """Tell a tool's annotations from a pairs table."""
     if source.suffix.lower() not in {".txt", ".json"} or source.is_dir():
         return source.is_dir() or source.suffix.lower() == ".xml"
     from locative.io.exports import holds_objects  # which a CSV file need not wait for

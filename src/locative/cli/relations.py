@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import locative
-from locative.cli.inputs import Boxes, Reading, read_labelled, reads_boxes
+from locative.cli.inputs import Boxes, Reading, is_export, read_labelled, reads_boxes
 from locative.errors import InputError
 
 Format = StrEnum("Format", ["csv", "tsv", "jsonl", "sentences"])
@@ -51,11 +51,13 @@ def predict(
     chosen = form or ("sentences" if as_text else out.table_format(output))
     options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
     fitted, among = open_model(model), None
-    pairs = _blocks(source, reading, fitted)
     if (spoken := draw or chosen == "sentences") and (gap := reading.max_gap) is not None:
-        among = reading.uncut(source)  # so that the cut renumbers no object
+        read = reading.table if _reads_features(source, fitted) else reading.uncut
+        among = read(source)  # so that the cut renumbers no object
         cut = locative.near_pairs if "subject" in among else locative.make_pairs
         pairs = iter([cut(among, max_gap=gap)])
+    else:
+        pairs = _blocks(source, reading, fitted)
     blocks = predict_blocks(pairs, fitted, threshold=threshold, **options)
     if not spoken:
         return out.write_table(blocks, output, chosen)
@@ -103,13 +105,16 @@ def explain(
 
 
 def _blocks(source: Path, reading: Reading, model: Any) -> Iterator[Any]:
-    """The pairs to predict. A model of the user's own columns needs them read as numbers."""
-    if not getattr(model.scorer, "columns", None):
+    if not _reads_features(source, model):
         return reading.blocks(source)
-    pairs = locative.read_pairs(
-        source, skip_invalid=reading.skip_invalid, encoding=reading.encoding
-    )
+    pairs = reading.table(source)
     return iter([pairs if reading.max_gap is None else locative.near_pairs(pairs, reading.max_gap)])
+
+
+def _reads_features(source: Path, model: Any) -> bool:
+    """Whether the table's own columns must be read as numbers, or it need have no boxes."""
+    own = getattr(model.scorer, "columns", None)
+    return bool(own) or not (model.needs_boxes or is_export(source))
 
 
 def open_model(path: Path | None) -> Any:

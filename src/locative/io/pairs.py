@@ -30,7 +30,7 @@ LABELS = ["prepositions", "false_prepositions"]
 REQUIRED = corpus.PAIR_COLUMNS
 KNOWN = [*REQUIRED, *DEPTHS, "split", *LABELS, "annotator"]
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-SPLITS |= dict.fromkeys(["validation", "val", "valid", "dev"], "validation")
+SPLITS |= dict.fromkeys(corpus.VALIDATION, "validation")
 SPARSE = [*DEPTHS, "split"]  # as good as absent, if wholly blank
 BLOCK = 65_536
 
