@@ -175,3 +175,15 @@ def test_an_explanation_states_its_own_reading_of_equation_2(reading, said, trai
 def test_only_a_model_of_geometry_needs_boxes(features, needed, training):
     model = locative.fit(training, "paper", features=features)
     assert model.predictor_.needs_boxes == needed
+
+
+def test_neighbours_are_the_pairs_that_training_saw(model):
+    """That is, merged, and without the unlabelled."""
+    rows = scenes(("dog", "near"), ("dog", "under"), ("dog", ""), image=["a", "a", "b"])
+    found = locative.explain(rows[:1], model, rows)
+    assert found.neighbours["prepositions"].tolist() == [("near", "under")]
+
+
+def test_an_unknown_setting_is_named_briefly(training):
+    with pytest.raises(TypeError, match=r"^.{0,80}'k'.{0,80}$"):
+        locative.fit(training, "paper", k=5)

@@ -18,6 +18,7 @@ from locative.io.pairs import as_pairs
 from locative.progress import track
 from locative.relations.corpus import ROLES, vocabulary
 from locative.relations.predictor import Answers, Predictor
+from locative.relations.votes import merge_votes
 
 if TYPE_CHECKING:
     from locative.relations.model import RelationModel
@@ -133,7 +134,6 @@ def fit(
     warning. `settings` are further parameters of `RelationModel`.
     """
     from locative.relations.model import RelationModel
-    from locative.relations.votes import merge_votes
 
     training = _training_rows(merge_votes(as_pairs(pairs), settings.get("groups")))
     vocabulary(training)  # which refuses too many words, before any long work
@@ -145,7 +145,8 @@ def fit(
         warnings.warn(f"Left out {blank:,} pairs that are not labelled. {advice}", stacklevel=2)
     names = {name for role in ROLES for name in training[role][labelled].unique()}
     vectors = glove(names, download=False)
-    model = RelationModel(kind, vectors=vectors, random_state=seed).set_params(**settings)
+    defaults: dict[str, Any] = {"vectors": vectors, "random_state": seed}
+    model = RelationModel(kind, **defaults | settings)
     if model.fit(training[labelled]).predictor_.scorer.vectors and "vectors" not in settings:
         _warn_of(names - vectors.keys(), "each is learnt from its own examples alone")
     return model
@@ -180,7 +181,9 @@ def explain(
     vectors = glove(model.unknown_names(pair), download=False)
     cluster, nearest = int(model.clusters(pair, vectors)[0]), None
     if training is not None:
-        training = _training_rows(as_pairs(training))
+        training = _training_rows(as_pairs(training)).drop(columns="split", errors="ignore")
+        training = merge_votes(training, model.parameters.get("groups"))
+        training = training[training["prepositions"].map(bool)]
         vectors |= glove(model.unknown_names(training), download=False)
         members = training[model.clusters(training, vectors) == cluster]
         offsets = model.transform(members, vectors) - model.transform(pair, vectors)
