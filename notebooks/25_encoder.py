@@ -89,9 +89,12 @@ pd.Series(rates | {"true": coco.truth("train")["bench"].mean()}).round(3)
 
 # %% [markdown]
 # Their estimate assumes that mentions fall at random among the true cases. But captions name what
-# is large and central, so it comes out too low, and we raise the odds further. The two constants
-# were chosen on development images, and are the same for every concept and every collection. Tags
-# get −0.9 in place of 1.1, because they are more often wrong.
+# is large and central, so it comes out too low, and we raise the odds further. For something that
+# is as often in the background as a bench, even that falls short.
+#
+# The two constants were chosen on development images, and are the same for every concept and every
+# collection. Tags get −0.9 in place of 1.1, because they are more often wrong. The estimate also
+# needs images that can be told apart, so a concept that has not been learnt gets no correction.
 #
 # ## The tagger
 #

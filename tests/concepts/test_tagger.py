@@ -59,10 +59,11 @@ def test_a_name_that_the_encoder_does_not_know_is_learnt_from_the_text(world):
     assert not chosen["kite"].any()
 
 
-def test_the_held_out_score_is_chance_when_the_text_is_shuffled(world):
+def test_shuffled_text_scores_as_chance_and_puts_a_concept_nowhere(world):
     assert world.tagger.fit(world.X, world.table).held_out_[:2].min() > 0.9
     shuffled = world.table.sample(frac=1, random_state=0)
     assert_allclose(world.tagger.fit(world.X, shuffled).held_out_[:2], 0.5, atol=0.12)
+    assert not world.tagger.predict(world.X)[["dog", "cat"]].any(axis=None)
 
 
 def test_a_new_images_text_shifts_its_odds(world):

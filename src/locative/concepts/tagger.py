@@ -24,6 +24,8 @@ EXPECTED, LEEWAY = np.array([0.7, 0.5, 0.1, -4.0]), np.array([0.7, 0.15, 0.15, 4
 BY_NAME = np.array([0.0, 0.65, 0.3, -6.8])  # those that serve when there is nothing to learn from
 NAME_WORTH = 3  # the name alone counts for as much as this many mentions
 UNSAID = 1.5  # the weight of Elkan and Noto's correction
+LEAST_RECALL = 0.2  # a lower estimate says more about the classifier than about the text
+SEPARATED = (0.6, 0.85)  # the correction grows from none to all between these `separation`s
 CAPTION, TAG = 1.1, -0.9  # a caption leaves more unsaid, and a tag is more often wrong
 SAID_IN_CAPTION, SAID_IN_TAG = 3.5, 1.5  # what a new image's own text adds. Its silence adds 0
 
@@ -164,7 +166,10 @@ def _weigh(clues: np.ndarray, said: np.ndarray, captions: float) -> np.ndarray:
     # So far they give the odds of a mention. The mean chance of one, among images that have one,
     # estimates how often the concept is mentioned when it is there (Elkan and Noto, 2008).
     recall = (expit(clues[said] @ weights).sum() + 1) / (said.sum() + 2)
-    weights[-1] += TAG + (CAPTION - TAG) * captions - UNSAID * np.log(recall)
+    correction = TAG + (CAPTION - TAG) * captions - UNSAID * np.log(max(recall, LEAST_RECALL))
+    # If those images look like any others, that estimate would put the concept everywhere.
+    separated = np.nan_to_num(separation(clues @ weights, said))
+    weights[-1] += correction * np.interp(separated, SEPARATED, (0, 1))
     trust = known * NAME_WORTH / (NAME_WORTH + min(said.sum(), (~said).sum()))
     return (1 - trust) * weights + trust * BY_NAME
 
