@@ -121,12 +121,16 @@ chart = tagged_figure(samples, on_samples[coco.scored])
 show_figure(chart, "encoder-samples", caption, "trained on coco18; scikit-image's samples")
 
 # %% [markdown]
+# Look at the rocket's score for “person”. Most outdoor scenes in training had someone in them, and
+# the tagger carries that expectation to scenes unlike any that it has seen.
+#
 # ## Beside its peers
 #
-# The first thing that anyone would try is the encoder with no training, giving each image its best
-# name. The paper's run 3 is here too, with SigLIP's vectors as its histograms: each number becomes
-# two bins, for its positive and its negative part. Unlike the tagger, it has thresholds that were
-# tuned on human labels. The ceiling is the tagger trained on such labels in place of text.
+# The first thing that anyone would try is the encoder with no training, giving each image the name
+# that best completes “a photo of a …”. The paper's run 3 is here too, with SigLIP's vectors as its
+# histograms: each number becomes two bins, for its positive and its negative part. Unlike the
+# tagger, it has thresholds that were tuned on human labels. The ceiling is the tagger trained on
+# such labels in place of text.
 
 # %%
 nuswide = load_photographs("nuswide1800", descriptor="encoder")

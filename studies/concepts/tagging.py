@@ -47,8 +47,8 @@ def trained(corpus: PhotoCorpus, count: int) -> ConceptTagger:
 def answers(corpus: PhotoCorpus) -> dict[str, Answer]:
     """The test images' concepts, by the tagger and by each thing that it should be set beside."""
     (names, X), train, test = encoded(corpus), corpus.rows("train"), corpus.rows("test")
-    match = pd.DataFrame(X[test, : names.shape[1]] @ names.T, columns=corpus.ontology.names)
-    match = match[corpus.scored]
+    prompts = encode_names([f"a photo of a {name}." for name in corpus.scored])
+    match = pd.DataFrame(X[test, : names.shape[1]] @ prompts.T, columns=corpus.scored)
     tagger, ceiling = trained(corpus, train.sum()), ConceptTagger(corpus.ontology, names)
     labels = corpus.labels[train]
     ceiling.fit_mentions(X[train], labels.to_numpy()).tune_held_out(
