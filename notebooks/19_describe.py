@@ -20,9 +20,9 @@ import skimage.data
 
 import locative
 from locative.datasets.vrd import read_vrd
-from locative.description import mention_model
-from locative.detection import believable
 from locative.relations.mention import TOPICS
+from locative.workflow.description import mention_model
+from locative.workflow.detection import believable
 from studies import descriptions as study
 from studies.notebook import say, show_table, stored
 

@@ -10,7 +10,6 @@ from sklearn.neural_network import MLPClassifier
 
 from locative.datasets.vectors import COMPOUNDS, glove
 from locative.datasets.vrd import read_vrd, vrd_classes
-from locative.description import MENTION_MODEL
 from locative.io.objects import make_pairs
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.inference import Layers
@@ -19,6 +18,7 @@ from locative.relations.mention import TOPICS, VECTOR_SIZE, MentionModel, mentio
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
 from locative.relations.scenes import objects_of
 from locative.report.english import NOUNS, Noun, inflected
+from locative.workflow.description import MENTION_MODEL
 
 #: These were chosen on the fifth of VRD's training images that `hold_out` marks.
 NETWORKS, HIDDEN, EPOCHS, DECAY = 3, (96, 48), 10, 0.05

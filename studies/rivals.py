@@ -18,7 +18,6 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeRegressor
 
-from locative.comparison import fit_sets, prepared
 from locative.errors import NotSupported
 from locative.metrics import accuracy, evaluate, macro_recall, ratio
 from locative.relations.baselines import ClassPairs
@@ -35,6 +34,7 @@ from locative.relations.sets import choose_points, operating_points, relative_sc
 from locative.relations.training import train_network
 from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
+from locative.workflow.comparison import fit_sets, prepared
 
 Mask = np.ndarray
 Rival = Callable[[Corpus, Mask, Mask], np.ndarray]

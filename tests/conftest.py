@@ -11,6 +11,7 @@ import pooch
 import pytest
 import urllib3
 
+from locative.cli import main
 from locative.datasets.corpora import load_corpus
 from locative.datasets.registry import FILES, locate
 from locative.datasets.simulated import simulate_scenes
@@ -116,3 +117,17 @@ def server(monkeypatch, tmp_path):
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         yield httpd
         httpd.shutdown()
+
+
+@pytest.fixture
+def command_line(capsys):
+    """Run a command in this process, check its exit status, and give what it printed."""
+
+    def run(command, status=0):
+        with pytest.raises(SystemExit) as end:
+            main(command.split())
+        captured = capsys.readouterr()
+        assert end.value.code == status, captured.err
+        return captured
+
+    return run

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "locative"
-OUTER = {"locative.io", "locative.datasets", "locative.report", "locative.cli"}
+OUTER = {"locative.io", "locative.datasets", "locative.report", "locative.cli", "locative.workflow"}
 
 
 def imported(source, package):

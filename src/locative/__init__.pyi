@@ -1,17 +1,11 @@
-from .comparison import Comparison as Comparison
-from .comparison import agreement as agreement
-from .comparison import compare as compare
 from .concepts.annotator import ConceptAnnotator as ConceptAnnotator
 from .concepts.tagger import ConceptTagger as ConceptTagger
 from .datasets.corpora import load_corpus as load_corpus
 from .datasets.leeds import read_leeds as read_leeds
 from .datasets.ready import ready_model as ready_model
 from .datasets.vectors import glove as glove
-from .description import describe as describe
-from .detection import detect as detect
 from .errors import InputError as InputError
 from .errors import LocativeError as LocativeError
-from .evaluation import evaluate as evaluate
 from .io.models import load_relation_model as load_relation_model
 from .io.models import save_relation_model as save_relation_model
 from .io.objects import make_pairs as make_pairs
@@ -35,8 +29,14 @@ from .report.charts import chart as chart
 from .report.drawing import draw as draw
 from .report.export import export as export
 from .report.sentences import sentences as sentences
-from .workflow import explain as explain
-from .workflow import fit as fit
-from .workflow import predict as predict
+from .workflow.comparison import Comparison as Comparison
+from .workflow.comparison import agreement as agreement
+from .workflow.comparison import compare as compare
+from .workflow.description import describe as describe
+from .workflow.detection import detect as detect
+from .workflow.evaluation import evaluate as evaluate
+from .workflow.prediction import explain as explain
+from .workflow.prediction import fit as fit
+from .workflow.prediction import predict as predict
 
 __version__: str

@@ -21,7 +21,7 @@ OPPOSED += [("far", other) for other in ("near", "on", "in")]
 
 def by_meaning(values: np.ndarray, labels: list[str]) -> pd.DataFrame:
     """For each meaning, the highest value among its words' columns; 0 if it has none."""
-    words = pd.DataFrame(np.asarray(values).T, [MEANING_OF.get(word) for word in labels])
+    words = pd.DataFrame(np.asarray(values, float).T, [MEANING_OF.get(word) for word in labels])
     return words.groupby(level=0).max().reindex(MEANINGS, fill_value=0).T.astype(values.dtype)
 
 

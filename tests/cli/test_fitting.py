@@ -6,24 +6,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from locative.cli import main
-
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command_line):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-
-    def run(command, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(command.split())
-        captured = capsys.readouterr()
-        assert end.value.code == status, captured.err
-        return captured
-
-    return run
+    return command_line
 
 
 def test_the_manuals_commands_compare_and_save_models(run):

@@ -12,29 +12,20 @@ import pytest
 from PIL import Image
 
 import locative
-from locative.cli import main
 from locative.io.pairs import REQUIRED
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command_line):
     """Run a command in a copy of the examples, with no data and no network."""
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("LOCATIVE_DATA", raising=False)
     monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LOCATIVE_OFFLINE", "1")
-
-    def run(command, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(command.split())
-        captured = capsys.readouterr()
-        assert end.value.code == status, captured.err
-        return captured
-
-    return run
+    return command_line
 
 
 def table(text):

@@ -62,7 +62,11 @@ def test_nothing_contradicts(pairs):
 def test_contact_needs_contact_and_a_narrow_word_its_plain_one(pairs):
     own, apart = chances(pairs), Boxes.of(pairs).offsets()[0] > 0.02
     assert apart.any()
-    assert not own.loc[apart, ["on", "on the top of", "in", "inside", "against"]].gt(LIKELY).any(axis=None)
+    assert (
+        not own.loc[apart, ["on", "on the top of", "in", "inside", "against"]]
+        .gt(LIKELY)
+        .any(axis=None)
+    )
     for plain, *narrower in ENGLISH.meanings.values():
         assert own[narrower].le(own[plain], axis=0).all(axis=None)
 

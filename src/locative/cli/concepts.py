@@ -46,8 +46,8 @@ def ontology(
     encoding: Encoding = None,
 ) -> None:
     """Build an ontology that you can check and edit before training."""
-    from locative.concept_workflow import make_ontology
     from locative.io.output import write_lines
+    from locative.workflow.tagging import make_ontology
 
     built = make_ontology(concepts, output, leads, wikipedia, encoding)
     write_lines(f"{c.name} = {c.sense}  # {c.gloss}" if c.sense else c.name for c in built.concepts)
@@ -79,13 +79,13 @@ def fit(
     n: Annotated[int | None, Option("-n", hidden=True)] = None,
 ) -> None:
     """Learn concepts from the text around images, and report on each one."""
-    from locative import concept_workflow
     from locative.concepts.annotator import Settings
+    from locative.workflow import tagging
 
     given = [("kernel", kernel and kernel.value), ("m", m), ("n", n), ("m", list_size), ("n", svms)]
     chosen: dict[str, Any] = {name: value for name, value in given if value is not None}
     settings = Settings(**chosen, seed=seed) if chosen or descriptor != "encoder" else None
-    fitted = concept_workflow.fit(
+    fitted = tagging.fit(
         table,
         concepts,
         output,
@@ -114,9 +114,9 @@ def annotate(
     encoding: Encoding = None,
 ) -> None:
     """Write each image's concepts and scores, from its pixels and any text that a table gives."""
-    from locative import concept_workflow
+    from locative.workflow import tagging
 
-    concept_workflow.annotate(images, model, output, encoding)
+    tagging.annotate(images, model, output, encoding)
 
 
 @app.command()
@@ -130,10 +130,10 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Score a model against human labels, beside a constant answer and the text alone."""
-    from locative import concept_workflow
     from locative.io.output import write_lines
+    from locative.workflow import tagging
 
-    scores, by_concept, images, trained_on = concept_workflow.evaluate(table, model, run, encoding)
+    scores, by_concept, images, trained_on = tagging.evaluate(table, model, run, encoding)
     if as_json:
         others = scores.to_dict("index")
         sizes = {"images": images, "concepts": len(by_concept), "trained_on": trained_on}

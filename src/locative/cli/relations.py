@@ -44,7 +44,7 @@ def predict(
 ) -> None:
     """Give every preposition that fits each pair of objects, the most natural first."""
     from locative.io import output as out
-    from locative.workflow import predict_blocks, with_tuples
+    from locative.workflow.prediction import predict_blocks, with_tuples
 
     out.check_output(output)
     as_text = output and output.suffix.lower() == ".txt"

@@ -8,7 +8,7 @@ import pandas as pd
 from locative.relations.measures import FEWEST_IMAGES
 from locative.report.cells import as_text
 from locative.verdicts import Estimate
-from locative.workflow import Explanation
+from locative.workflow.prediction import Explanation
 
 SETS = ["accuracy", "precision", "recall", "f1", "macro_recall", "set_size"]
 FOUND = ["labels_found", "first_word"]

@@ -32,7 +32,7 @@ from locative.relations.votes import (
     translate,
     votes_for,
 )
-from locative.workflow import predict, predictor_of
+from locative.workflow.prediction import predict, predictor_of
 
 #: A model, and the pairs that it is to answer, with those from which the baselines learn.
 Trial = tuple[Predictor, pd.DataFrame, pd.DataFrame]

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from locative.datasets.vectors import glove
-from locative.detection import detect
 from locative.errors import InputError
 from locative.io.exports import holds_objects
 from locative.io.faults import SIZE
@@ -26,9 +25,10 @@ from locative.relations.mention import MentionModel
 from locative.relations.predictor import Predictor
 from locative.relations.scenes import objects_of, originals, with_kinds
 from locative.report.sentences import Narrator
-from locative.workflow import predict, predictor_of
+from locative.workflow.detection import detect
+from locative.workflow.prediction import predict, predictor_of
 
-MENTION_MODEL = Path(__file__).with_name("datasets") / "mention.npz"
+MENTION_MODEL = Path(__file__).parents[1] / "datasets" / "mention.npz"
 SAID = ["subject_phrase", "object_phrase", "relation", "score", "rank", "sentence"]
 #: Images are described about this many pairs at a time.
 BLOCK = 30_000

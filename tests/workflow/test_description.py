@@ -10,17 +10,17 @@ import pytest
 from PIL import Image
 
 import locative
-from locative.cli import app, main
+from locative.cli import app
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vrd import read_vrd
-from locative.detection import believable
 from locative.io.coco import write_coco
 from locative.relations.boxes import mirrored
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.names import COCO_CLASSES
+from locative.workflow.detection import believable
 from studies.descriptions import facts_of, first_three, named_objects, predicted
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 TABLE = ("dining table", 100, 250, 540, 460)
 CUPS = [("cup", x, 230, x + 45, 290) for x in (160, 300, 440)]
 
@@ -135,21 +135,13 @@ def test_bad_arguments():
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command_line):
     monkeypatch.chdir(tmp_path)
     images = [scene(*CUPS, TABLE), scene(TABLE, image="b.png"), scene([None] * 5, image="c.png")]
     write_coco((image.assign(confidence=0.95) for image in images), Path("boxes.json"))
     for name in "abc":
         Image.new("RGB", (640, 480)).save(f"{name}.png")
-
-    def run(command, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(command.split())
-        captured = capsys.readouterr()
-        assert end.value.code == status, captured.err
-        return captured
-
-    return run
+    return command_line
 
 
 def test_the_command_gives_text_rows_and_drawings(run):

@@ -1,4 +1,4 @@
-"""The command line's work as functions: predict, fit and explain."""
+"""Predict, fit and explain, each from a pairs table."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -198,7 +198,7 @@ def explain(
 
 def _training_rows(pairs: pd.DataFrame) -> pd.DataFrame:
     rows = pairs[pairs["split"] != "test"] if "split" in pairs else pairs
-    if rows.empty:
+    if rows.empty and len(pairs):
         raise InputError("No row's split is train. Mark some, or remove the split column.")
     if "prepositions" not in rows or not any(rows["prepositions"]):
         raise InputError("These pairs have no prepositions. Add that column, as in on|near.")

@@ -29,7 +29,7 @@ def one_process():
 
 @pytest.fixture
 def judgements():
-    return pd.read_csv(Path(__file__).parents[1] / "examples/simulated-votes.csv")
+    return pd.read_csv(Path(__file__).parents[2] / "examples/simulated-votes.csv")
 
 
 @pytest.fixture

@@ -8,28 +8,19 @@ from PIL import ExifTags, Image
 from skimage import data
 
 import locative
-from locative.cli import main
 
 pytestmark = pytest.mark.photos
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command_line):
     monkeypatch.chdir(tmp_path)
     Path("photos/more").mkdir(parents=True)
     Image.fromarray(data.coffee()).save("photos/coffee.png")
     Image.fromarray(data.camera()).save("photos/more/camera.png")
     Image.new("RGB", (200, 200), "grey").save("photos/wall.png")
     Path("photos/broken.jpg").write_bytes(b"not a photograph")
-
-    def run(command, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(command.split())
-        captured = capsys.readouterr()
-        assert end.value.code == status, captured.err
-        return captured
-
-    return run
+    return command_line
 
 
 @pytest.mark.filterwarnings("always:Passed over")

@@ -11,7 +11,7 @@ from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.measures import PEOPLE
 from locative.report.summaries import evaluation_lines, evaluation_table, explanation_lines
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def scenes(*rows, prefix="t", **columns):

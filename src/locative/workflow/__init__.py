@@ -1,0 +1,1 @@
+"""The calls that the commands make: read, run a model, and write."""
