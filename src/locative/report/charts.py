@@ -14,7 +14,7 @@ def chart(table: pd.DataFrame, column: str = "Accuracy") -> Any:
         from locative.report.style import BLUE, styled, subplots
     except ImportError as error:
         raise DataUnavailable(
-            'Charts need an extra. Run: pip install "locative[charts]"'
+            'Charts need an extra. Run: pip install ".[charts]"'
         ) from error
     if column not in table:
         raise InputError(
