@@ -96,11 +96,12 @@ def test_no_training_image_is_used_to_calibrate(monkeypatch, positives, fold):
 
 
 def test_scores_on_a_small_collection_average_to_the_rate_of_mentions():
-    noise = combine({"noise": np.random.default_rng(0).random((260, 200))})
-    text = pd.DataFrame({"text": ["dog"] * 36 + ["nothing"] * 24})
-    annotator = ConceptAnnotator(Ontology([Concept("dog")])).fit(noise[:60], text)
-    assert annotator.respond(noise[60:]).probability.mean() == pytest.approx(0.6, abs=0.1)
-    assert annotator.held_out_[0] < 0.7
+    text, found = pd.DataFrame({"text": ["dog"] * 36 + ["nothing"] * 24}), []
+    for seed in range(6):
+        noise = combine({"noise": np.random.default_rng(seed).random((260, 200))})
+        annotator = ConceptAnnotator(Ontology([Concept("dog")])).fit(noise[:60], text)
+        found.append([annotator.respond(noise[60:]).probability.mean(), annotator.held_out_[0]])
+    assert_allclose(np.mean(found, axis=0), [0.6, 0.5], atol=0.06)
 
 
 def test_the_papers_svms_vote_when_they_respond_positively_and_read_no_text(corpus):

@@ -33,17 +33,7 @@ def test_any_image_gives_histograms_of_the_same_lengths(size, spread):
     assert min(bins.min() for bins in found.values()) >= 0
 
 
-def test_the_encoder_splits_each_dimension_by_sign():
-    torch = pytest.importorskip("torch", reason="the encoder extra is not installed")
-    from locative.concepts import encoder
-
-    class Model:
-        dtype = torch.float32
-        last_hidden_state = torch.tensor([[[1.0, -2], [3, -1], [-1, -3]]])
-
-        def __call__(self, pixel_values):
-            assert pixel_values.shape == (1, 3, 224, 224)
-            return self
-
-    found = encoder.describe(Image.new("RGB", (50, 50)), Model())
-    assert_allclose(list(found.values()), [[1, 0, 0, 2], [1, 0, 0, 2], [3, 0, 1, 3]])
+def test_a_vector_splits_into_bins_by_sign():
+    assert_allclose(
+        descriptors.signed_bins(np.array([[1, -2], [-1, 3]])), [[1, 0, 0, 2], [0, 3, 1, 0]]
+    )
