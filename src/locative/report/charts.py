@@ -13,9 +13,7 @@ def chart(table: pd.DataFrame, column: str = "Accuracy") -> Any:
     try:
         from locative.report.style import BLUE, styled, subplots
     except ImportError as error:
-        raise DataUnavailable(
-            'Charts need an extra. Run: pip install ".[charts]"'
-        ) from error
+        raise DataUnavailable('Charts need an extra. Run: pip install ".[charts]"') from error
     if column not in table:
         raise InputError(
             f"The table has no column {column!r}. It has {', '.join(map(str, table))}."
