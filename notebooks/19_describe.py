@@ -127,7 +127,8 @@ truth = study.true_objects()
 found = stored("coco128-detections")
 found = found[found["image"].isin(truth["image"])]
 kept = found.groupby("image")["confidence"].transform(believable)
-default = found.assign(name=found["name"].where(kept))  # a row with no name is no object
+default = found.copy()
+default.loc[~kept, "name":"ymax"] = None  # a row with no name and no box is no object
 
 images = sorted(truth["image"].unique())
 second = images[study.DEVELOPMENT :]
