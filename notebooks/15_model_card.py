@@ -34,7 +34,7 @@ locative.predict(test[:3])[["subject", "predicted", "object"]]
 # : The teacher learnt from three sources. One is VSR's true and false statements
 #   {cite:p}`liu2023`, less every photograph of its test split. Another is VRD's training labels,
 #   with what they imply: if the cup is on the table, the table is not on the cup. The third is a
-#   hand-written rule, with a small weight, on pairs that nobody labelled. Its chances are
+#   fixed geometric rule, with a small weight, on pairs that nobody labelled. Its chances are
 #   calibrated on held-out VSR images. Where it doubts a label that a person gave, the label wins.
 #
 # Only meanings have true and false judgements. A narrower word has its meaning's chance, lowered by

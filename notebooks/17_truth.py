@@ -68,7 +68,7 @@ pd.Series(measures.judged(test["true"], says)).round(3)
 # The paper's model and its forest cannot learn from a false statement, so they are fitted on VRD's
 # training pairs, with GloVe and geometry, $k = 150$ and five seeds. Each is shown at the paper's
 # setting, and then at the one that does best on VSR's development rows. The paper's model also gets
-# a try on VSR's own true statements. The hand-written rule, in `studies/truth/rule.py`, sees only
+# a try on VSR's own true statements. The fixed rule, in `studies/truth/rule.py`, sees only
 # the boxes and is fitted to nothing. The ready model learnt from
 # those development rows, as its [card](15_model_card.ipynb) describes. Its settings were chosen
 # without the test rows, but it is the third version that we scored on them, so its figures may be a
@@ -214,8 +214,9 @@ say(
 )
 say(
     f"""
-    - **Our ready model says what fits.** It judges {ready["Accuracy"].value:.0%} of VSR's test
-      statements as people did, from boxes and names alone; the paper's model manages
+    - **Our ready model says what fits.** Trained partly on VSR, it judges
+      {ready["Accuracy"].value:.0%} of its test statements as people did, from boxes and names.
+      The paper's model, trained on VRD, manages
       {paper["Accuracy"].value:.0%}. [Are the answers true?](../notebooks/17_truth.ipynb)
     """,
     name="front-ready",

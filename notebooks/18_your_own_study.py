@@ -2,13 +2,14 @@
 # # A study of your own
 #
 # You have your own judgements, your own measurements and a model that you want to try. This chapter
-# takes such a study from its raw rows to the tables of a paper, with nothing but `locative` and
+# takes such a study from its raw rows to the tables of a paper, mostly with `locative` and
 # scikit-learn. To repeat it on your data, change the first cell and the names of the columns.
 #
-# Our example is a [study of English prepositions](https://github.com/alrichardbollans/semantic-analysis-spatial-prepositions)
-# that Richard-Bollans and colleagues ran at the University of Leeds in 2019. Its 32 participants
-# saw two objects in a virtual room, and ticked *every* preposition that fitted. That makes it the
-# only real corpus in this book whose label sets are exhaustive, as the paper's were.
+# Our example is a [study of English
+# prepositions](https://github.com/alrichardbollans/semantic-analysis-spatial-prepositions) that
+# Richard-Bollans and colleagues ran at the University of Leeds in 2019. Its 32 participants saw two
+# objects in a virtual room, and ticked *every* preposition that fitted. That makes it the only real
+# corpus in this book whose label sets are exhaustive, as the paper's were.
 #
 # ## The judgements
 #
@@ -142,7 +143,8 @@ print(f"The forest minus clustering, on the same features: {forest_gain}")
 
 # %% [markdown]
 # A difference is clear only if its interval leaves out zero. Table 5 shows which words each model
-# finds. `none` is the answer that no preposition fits.
+# finds. `none` is the answer that no preposition fits. Its training labels are one fold's, and its
+# test labels are those of all five.
 
 # %%
 compared = ["GloVe", "geometry", "geometry+function", "random forest", "People"]

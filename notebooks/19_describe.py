@@ -197,7 +197,8 @@ say(
     f"""
     - **One command drafts alt text.** On {len(second)} COCO photographs,
     {hold:.0%} of its facts hold for the objects' true boxes.
-    On 30, {counts["false"] / len(read):.0%} of its sentences were false (model-labelled).
+    On 30 photographs, {counts["false"] / len(read):.0%} of its sentences were false
+    (model-labelled).
     [From a photograph to a few sentences](../notebooks/19_describe.ipynb)
     """,
     name="front-describe",

@@ -118,7 +118,7 @@ for name, corpus, table in (("coco", coco, on_coco), ("nuswide", nuswide, on_nus
     before, after = table.loc["names"], table.loc["merged"]
     say(f"""
         On {corpus.title}, the ontology takes recall from {before.recall:.2f} to
-        {after.recall:.2f}, and precision from {before.precision:.2f} to {after.precision:.2f}.
+        {after.recall:.2f}, and precision from {before.precision:.3f} to {after.precision:.3f}.
     """)
 
 # %% [markdown]

@@ -86,7 +86,7 @@ pd.Series(score(coco.truth("test"), chosen, scores)).round(3)
 #
 # Three more rows give the scores a scale. The *constant* baseline gives every image the same
 # answer. The *text* baseline reads the test image's own caption, which no run is allowed to see.
-# The *ceiling* is run 3 trained on people's labels instead of captions.
+# The last row is run 3 trained on people's labels instead of captions.
 
 # %%
 on_coco = experiments.results(coco, RUNS)

@@ -129,7 +129,7 @@ show_figure(chart, "encoder-samples", caption, "trained on coco18; scikit-image'
 # The first thing that anyone would try is the encoder with no training, giving each image the name
 # that best completes “a photo of a …”. The paper's run 3 is here too, with SigLIP's vectors as its
 # histograms: each number becomes two bins, for its positive and its negative part. Unlike the
-# tagger, it has thresholds that were tuned on human labels. The ceiling is the tagger trained on
+# tagger, it has thresholds that were tuned on human labels. The last row is the tagger trained on
 # such labels in place of text.
 
 # %%

@@ -15,7 +15,7 @@ unset PYTHONPATH
 fail() { echo "check_install: $*" >&2; exit 1; }
 pip() { "$work/$venv/bin/pip" --disable-pip-version-check "$@"; }
 
-example=$(grep -m1 -oE 'locative (predict|describe) examples/[^`#]*' "$root/README.md") ||
+example=$(grep -m1 -oE 'locative predict examples/[^`#]*' "$root/README.md") ||
     fail "README.md has no example that runs on a file in examples/"
 
 # Python loads this at start-up. It ends the process, so that no handler can hide an attempt.

@@ -25,7 +25,7 @@ class Estimate:
     df: float = field(default=np.inf, repr=False, compare=False)
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]".replace("-", "−")
+        return f"{self.value:z.3f} [{self.low:z.3f}, {self.high:z.3f}]".replace("-", "−")
 
     def p_value(self, null: float) -> float:
         """The two-sided p-value against `null`, read off the interval: 0.05 at either end."""

@@ -40,7 +40,7 @@ LABELS = MEASURES | {
     "untuned": "Those additions, with no tuning",
     "constant": "Baseline: constant",
     "text": "Baseline: the image's text",
-    "ceiling": "Ceiling: human labels",
+    "ceiling": "Trained on human labels",
     "seen": "Seen",
     "unseen": "Unseen",
     "both": "Both",

@@ -99,7 +99,7 @@ def front(verdicts: list[Verdict], title: str) -> str:
         forest += ", and rests on rare words"
     return (
         f"- **{count[HOLDS]} of the {tested} claims that {plain(title)} can test held.** "
-        + f"Of the first paper’s others, {listed(rest)}. " * bool(rest)
+        + f"Of the first paper’s other claims, {listed(rest)}. " * bool(rest)
         + f"Its headline win over a random forest {forest}. "
         "[Verdicts](../book/verdicts.md)"
     )

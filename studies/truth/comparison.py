@@ -91,7 +91,7 @@ def compare(vrd: Corpus, validation: pd.DataFrame, test: pd.DataFrame) -> dict[s
     said["forest"] = Said(f"The paper’s forest, top {TOP}", says("forest", top_k, TOP)[:, tested])
     said["forest, tuned"] = Said(f"The same, tuned to its top {k}", answers)
     said["own"] = _fitted_on_vsr(validation, test)
-    said["rule"] = Said("A hand-written rule", stated(rule(test) > 0.5, test)[None])
+    said["rule"] = Said("A fixed geometric rule", stated(rule(test) > 0.5, test)[None])
     said["ready"] = Said("The ready model", stated(ready_says(test), test)[None])
     return said
 
@@ -213,7 +213,7 @@ def verdicts(test: pd.DataFrame, said: dict[str, Said]) -> list[Verdict]:
         ),
         (
             "rule",
-            "Clustering says what is true better than a hand-written rule",
+            "Clustering says what is true better than a fixed geometric rule",
             unasked,
             "Accuracy",
             "rule",

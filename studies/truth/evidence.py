@@ -55,7 +55,7 @@ DOUBTS = {
     "near": {"far": 1, "on": 0.3, "in": 0.3},
     "far": {"near": 1, "on": 1, "in": 1, "against": 1},
 }
-#: The weight of the hand-written rule on each pair, where one of VRD's labels has 1.
+#: The weight of the fixed rule on each pair, where one of VRD's labels has 1.
 RULE = dict.fromkeys(MEANINGS, 0.04) | {"left": 0.2, "right": 0.2}
 CONTACT_DOUBT, MOVED_DOUBT = 0.04, 0.7
 

@@ -1,4 +1,4 @@
-"""A hand-written rule for each meaning, from the two boxes alone."""
+"""A fixed rule for each meaning, from the two boxes alone."""
 
 import numpy as np
 import pandas as pd

@@ -83,3 +83,10 @@ def test_word2vec_covers_only_its_classes(vrd_corpus):
     assert word2vec(["cat", "tvmonitor"])["cat"].shape == (300,)
     with pytest.raises(NotSupported):
         word2vec(["cat", "zzyzx"])
+
+
+def test_a_users_table_asks_for_no_word2vec(tmp_path, monkeypatch):
+    monkeypatch.delenv("LOCATIVE_DATA", raising=False)
+    monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path))
+    monkeypatch.setattr("locative.datasets.vectors.fetch", None)
+    assert "locative data fetch word2vec" in load_corpus(simulate_scenes(60)).word2vec

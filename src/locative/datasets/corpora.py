@@ -93,6 +93,7 @@ def _own(
     return _corpus(
         title,
         merge_votes(rows, groups).reset_index(drop=True),
+        public=False,
         credit="labelled by its owner",
         exhaustive=os.getenv("LOCATIVE_EXHAUSTIVE") == "1" if exhaustive is None else exhaustive,
         groups=groups,
@@ -101,7 +102,8 @@ def _own(
     )
 
 
-def _corpus(title: str, pairs: pd.DataFrame, **facts: Any) -> Corpus:
+def _corpus(title: str, pairs: pd.DataFrame, *, public: bool = True, **facts: Any) -> Corpus:
+    """Add the word vectors. Only Table 2 needs word2vec, so only a public corpus downloads it."""
     names = {name for role in ROLES for name in pairs[role].unique()}
     try:
         vectors = glove(names)
@@ -109,13 +111,17 @@ def _corpus(title: str, pairs: pd.DataFrame, **facts: Any) -> Corpus:
         vectors = glove(names, download=False)
     stand_ins = sorted(names - vectors.keys())
     vectors |= {name: stand_in_vector(name) for name in stand_ins}
-    second = "the simulated scenes use no download" if facts.get("simulated") else _word2vec(names)
+    second = (
+        "the simulated scenes use no download"
+        if facts.get("simulated")
+        else _word2vec(names, public)
+    )
     return Corpus(title, pairs, vectors, second, stand_ins=stand_ins, **facts)
 
 
-def _word2vec(names: set[str]) -> Vectors | str:
+def _word2vec(names: set[str], download: bool) -> Vectors | str:
     try:
-        return word2vec(names)
+        return word2vec(names, download=download)
     except NotSupported as reason:
         return str(reason)
     except DataUnavailable:

@@ -14,7 +14,7 @@ READY_MODEL = Path(__file__).with_name("ready.locative")
 
 
 def ready_model() -> "RelationModel":
-    """The model trained on VRD's training images, which knows VRD, COCO and VOC class names."""
+    """The model that ships, trained on VRD and VSR. It knows VRD, COCO and VOC class names."""
     return load_relation_model(READY_MODEL)
 
 

@@ -77,11 +77,13 @@ def _lines(path: Path) -> dict[str, str]:
         return dict(line.partition(" ")[::2] for line in file if line.count(" ") > 1)
 
 
-def word2vec(names: Iterable[str]) -> Vectors:
+def word2vec(names: Iterable[str], *, download: bool = True) -> Vectors:
     """The 300-dimensional word2vec vectors of names that are all VOC classes, or all VRD's."""
     keys = {name: class_key(name) for name in sorted(names)}
     is_voc = set(keys.values()) <= set(VOC_CLASSES)
     file = pinned("pascalcontext_class_w2c.npy" if is_voc else "objects-emb-gnews.json")
+    if not (download or locate(file)):
+        raise NotSupported("its vectors are not here. Run: locative data fetch word2vec")
     if is_voc:
         known = dict(zip(VOC_CLASSES, np.load(fetch(file))[1:21], strict=True))
     else:

@@ -24,7 +24,8 @@ def read_vsr(scheme: str = "random") -> pd.DataFrame:
 
     A statement's `relation`, one of 66, is in `prepositions` if it was judged true, and in
     `false_prepositions` if not. `scheme` names one of VSR's two splits: the `"random"` one shares
-    images between its parts, and the `"zeroshot"` one shares no class.
+    images between its parts, and the `"zeroshot"` one shares no class. So give `fit` only the
+    random split's `train` rows.
     """
     if scheme not in SCHEMES:
         raise InputError(f"scheme must be one of {SCHEMES}, not {scheme!r}.")

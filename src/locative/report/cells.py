@@ -17,7 +17,7 @@ def cell_text(value: Any, digits: int = 3) -> str:
     if pd.api.types.is_integer(value):
         return f"{value:,}"
     if pd.api.types.is_float(value):
-        return f"{value:,.{digits}f}".replace("-", "−")
+        return f"{value:z,.{digits}f}".replace("-", "−")
     return str(value)
 
 
