@@ -26,7 +26,8 @@ pairs = corpus.pairs.head(5000)
 # word vector for the subject, one for the object, and the geometry of their boxes.
 
 # %%
-X = paper_pipeline("GloVe+GF", corpus.glove)[:-1].fit_transform(pairs)
+features = "GloVe+GF" if corpus.has_boxes else corpus.full_set
+X = paper_pipeline(features, corpus.glove, groups=corpus.groups)[:-1].fit_transform(pairs)
 k = min(150, len(X) // 4)
 X.shape
 

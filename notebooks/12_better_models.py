@@ -43,8 +43,9 @@ say(f"""
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
+geometry = [locative.GeometricFeatures()] if corpus.has_boxes else []
 network = make_pipeline(
-    make_union(locative.WordVectors(corpus.glove), locative.GeometricFeatures()),
+    make_union(locative.WordVectors(corpus.glove), *geometry),
     StandardScaler(),
     locative.NetworkLabeller(hidden=(128, 128), n_networks=1, epochs=10, random_state=0),
 )

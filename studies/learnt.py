@@ -11,7 +11,7 @@ from locative.relations.encoding import PairEncoder
 from locative.relations.features import BoxFeatures
 from locative.relations.network import NetworkLabeller
 from locative.sweep import sweep
-from studies.rivals import Result, class_keys, grow_tree, normalised, portable
+from studies.rivals import Result, class_keys, grow_tree, normalised, portable, require_boxes
 
 MIN_PAIRS = 30
 
@@ -60,6 +60,7 @@ def _with_groups(corpus: Corpus, groups: tuple[str, ...]) -> np.ndarray:
 
 def feature_groups(corpus: Corpus) -> pd.DataFrame:
     """Each preposition's test average precision, from networks given only some feature groups."""
+    require_boxes(corpus)
     Y = corpus.Y[corpus.test]
     kept = [i for i in np.argsort(-Y.sum(axis=0), kind="stable")[:25] if Y[:, i].sum() >= MIN_PAIRS]
     if not kept:
@@ -78,6 +79,7 @@ def feature_groups(corpus: Corpus) -> pd.DataFrame:
 
 def tree_rules(corpus: Corpus, n_rules: int = 6) -> pd.DataFrame:
     """The decision tree's shortest rules, one a preposition, from the larger half of its leaves."""
+    require_boxes(corpus)
     model = grow_tree(corpus, corpus.development)
     nodes, names = model.tree_, model.feature_names_in_
 

@@ -271,13 +271,18 @@ class Result:
         return pd.DataFrame([self.scores(point) for _, point in kept.iterrows()])
 
 
+def require_boxes(corpus: Corpus) -> None:
+    """Raise `NotSupported` for a corpus of features alone."""
+    if not corpus.has_boxes:
+        raise NotSupported("it has no boxes")
+
+
 def compare(corpus: Corpus, yours: Mapping[str, Any] | None = None) -> dict[str, Result]:
     """Fit every rival for validation, and again for the test.
 
     `yours` are more scikit-learn estimators, by name, as `locative.compare` takes them.
     """
-    if not corpus.has_boxes:
-        raise NotSupported("it has no boxes")
+    require_boxes(corpus)
     ours = {NETWORK: network, **dict(reversed(RIVALS.items()))}  # the slowest first
     added = {name: partial(estimator, model) for name, model in (yours or {}).items()}
     found = _run(corpus, ours, (False, True)) + _run(corpus, added, (False, True))
