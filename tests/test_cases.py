@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from locative.cli import main
 from locative.concepts.selection import Lexicon, image_weights
 from locative.datasets.concept_files import read_image_table, read_ontology
 from locative.io.pairs import SIZE, SUBJECT_BOX, read_pairs
@@ -19,17 +18,13 @@ CUP = [140, 90, 170, 130]
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command_line):
     """Run a command in a copy of a case, under parents whose names might mislead."""
 
     def run(case, command, status=0):
         folder = tmp_path / "labels" / "images" / ".train" / case
         monkeypatch.chdir(shutil.copytree(CASES / case, folder, dirs_exist_ok=True))
-        with pytest.raises(SystemExit) as end:
-            main(command.split())
-        captured = capsys.readouterr()
-        assert end.value.code == status, captured.err
-        return captured
+        return command_line(command, status)
 
     return run
 
