@@ -15,7 +15,6 @@ from locative.io.files import atomic_path
 from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 
-README_FIGURE = "recall-by-frequency"
 # The tables of the paper's full protocol that are kept in results/.
 PAPER_TABLES = (
     "table-2",
@@ -105,14 +104,6 @@ def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
     notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
 
 
-def keep_readme_figure(done: dict[str, NotebookNode]) -> None:
-    """Put the figure that the README shows in results/."""
-    for notebook in done.values():
-        for name, output in notebooks.named_outputs(notebook):
-            if name == README_FIGURE and (svg := output.data.get("image/svg+xml")):
-                (ROOT / "results" / f"{name}.svg").write_text(svg, encoding="utf-8")
-
-
 def quotable(done: dict[str, NotebookNode], out: Path) -> dict[str, NotebookNode]:
     """A preview's chapters, and the last run of the others, which its prose pages may quote."""
     others = (s for s in notebooks.sources() if s.stem not in done)
@@ -140,7 +131,6 @@ def main() -> None:
         for source in sources:
             if source.stem not in missing:
                 notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
-        keep_readme_figure(done)
     if not arguments.no_pages:
         from tools.pages import build_html
 
