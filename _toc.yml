@@ -4,9 +4,9 @@ parts:
   - caption: Findings
     chapters:
       - file: book/verdicts
+      - file: notebooks/00_verdicts
       - file: book/paper-index
-      - file: book/explorer
-  - caption: "Part I: the replication"
+  - caption: "Part I: Birmingham and Muscat"
     chapters:
       - file: notebooks/01_data
       - file: notebooks/02_features
@@ -14,32 +14,30 @@ parts:
       - file: notebooks/04_optimisation
       - file: notebooks/05_results
       - file: notebooks/06_similarity
-      - file: notebooks/07_engine
-      - file: notebooks/08_protocol
-  - caption: "Part I: beyond the paper"
-    chapters:
-      - file: notebooks/09_claims
-      - file: notebooks/10_reading
-      - file: notebooks/11_audit
-      - file: notebooks/12_better_models
-      - file: notebooks/13_what_it_learnt
-      - file: notebooks/14_predicate_detection
-      - file: notebooks/17_truth
+      - file: notebooks/07_equation_2
+      - file: notebooks/09_simulated
   - caption: "Part II: KDEVIR"
     chapters:
-      - file: notebooks/20_ontology
-      - file: notebooks/21_training_images
-      - file: notebooks/22_kernels
-      - file: notebooks/23_runs
-      - file: notebooks/24_ontology_claims
-      - file: notebooks/25_encoder
-  - caption: On your own data
+      - file: notebooks/10_ontology
+      - file: notebooks/11_training_images
+      - file: notebooks/12_kernels
+      - file: notebooks/13_runs
+      - file: notebooks/13_ontology_claims
+  - caption: Our own models
     chapters:
-      - file: notebooks/16_tutorial
+      - file: notebooks/14_better_models
+      - file: notebooks/14_what_it_learnt
+      - file: notebooks/15_predicate_detection
+      - file: notebooks/16_truth
+      - file: notebooks/17_describe
+      - file: notebooks/18_tagger
+      - file: book/explorer
+  - caption: The manual
+    chapters:
+      - file: notebooks/19_tutorial
       - file: book/describe
-      - file: notebooks/19_describe
-      - file: notebooks/18_your_own_study
-      - file: notebooks/15_model_card
+      - file: notebooks/20_your_own_study
+      - file: notebooks/21_model_card
       - file: book/command-line
       - file: book/formats
       - file: book/training
@@ -48,6 +46,8 @@ parts:
       - file: book/api
   - caption: Appendices
     chapters:
-      - file: notebooks/30_simulated
+      - file: notebooks/22_engine
+      - file: notebooks/23_protocol
+      - file: notebooks/24_audit
       - file: book/departures
       - file: book/references

@@ -101,7 +101,7 @@ model.decision_function([[1, 1]]), model.predict([[1, 1]])
 
 # %% [markdown]
 # Now “against” leads. The clusters did not change, so one fit serves both readings and every $t$.
-# The replication's tables show both, and [a later chapter](10_reading.ipynb) weighs which one the
+# The replication's tables show both. [A later chapter](07_equation_2.ipynb) weighs which one the
 # authors ran. The default is the one that they printed, `likelihood="within_cluster"`.
 #
 # ## On a real table

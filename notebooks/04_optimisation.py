@@ -102,7 +102,7 @@ best = grid.groupby(["features", "likelihood"])["accuracy"].mean().unstack().idx
 say(f"""
     In the paper, {published.TABLE_2["mean"].idxmax()} has the highest mean. In our runs it is
     {best["within_cluster"]} as printed and {best["balanced"]} when balanced. The
-    [tests of the claims](09_claims.ipynb) compare the encodings again, on the test rows and
+    [tests of the claims](00_verdicts.ipynb) compare the encodings again, on the test rows and
     with an interval. We follow the paper and use GloVe from here on.
 """)
 

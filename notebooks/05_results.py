@@ -90,7 +90,7 @@ show_table(steps, "depth-or-threshold", "Change in accuracy from GloVe+GF.", cor
 
 # %% [markdown]
 # Where the two columns are alike, the change is the threshold's doing. A lower $t$ gives larger
-# sets, which pays only if people gave large sets too. The [appendix](30_simulated.ipynb) repeats
+# sets, which pays only if people gave large sets too. The [appendix](09_simulated.ipynb) repeats
 # this on scenes with true depth, and with sets as large as the paper's.
 #
 # ## How much should language weigh?
@@ -108,7 +108,7 @@ show_table(weights, "weights", "Validation accuracy by the weight of language.",
 # %% tags=["remove-input"]
 say(f"""
     Below the paper's weight of 1, the best as printed is {study.language_weight:g}. The
-    [tests of the claims](09_claims.ipynb) take that weight to the test rows.
+    [tests of the claims](00_verdicts.ipynb) take that weight to the test rows.
 """)
 
 # %% [markdown]
@@ -150,7 +150,7 @@ show_table(means, "mean-recalls", "Mean recall at the paper's k and t.", corpora
 
 # %% [markdown]
 # Set the balanced rows against Forest@4 in each block. Which model is ahead can depend on the
-# average, so the [tests of the claims](09_claims.ipynb) give each a verdict.
+# average, so the [tests of the claims](00_verdicts.ipynb) give each a verdict.
 #
 # Now preposition by preposition, from our commonest to our rarest, and then any that only the
 # paper has. The forest does not use equation 2, so its figures are the same in both of our rows.
@@ -172,7 +172,7 @@ show_table(table_5, "table-5-selected", "Recall at the selected k and t.", corpo
 #
 # **Do restarts matter?** More restarts find tighter clusters, which is to say lower *inertia*,
 # given here as a percentage of one restart's. The question is whether accuracy follows. The
-# [full protocol](08_protocol.ipynb) carries this table on to 1,000.
+# [full protocol](23_protocol.ipynb) carries this table on to 1,000.
 
 # %%
 restarts = paper_tables.restarts(study.restart_scores())

@@ -104,7 +104,7 @@ show_table(beside_opposites(matrices), "opposites", "Synonyms and opposites.", o
 
 # %% [markdown]
 # Common words also overlap more than rare ones, merely by filling more clusters. The
-# [test of this claim](09_claims.ipynb) therefore compares equal numbers of labels.
+# [test of this claim](00_verdicts.ipynb) therefore compares equal numbers of labels.
 #
 # ## Try it
 #

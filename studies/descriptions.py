@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 import locative
+from locative.captions.scenes import objects_of, overlaps
 from locative.datasets import albums
 from locative.datasets.vsr import read_vsr
+from locative.networks.meanings import ENGLISH
 from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
-from locative.relations.meanings import ENGLISH
-from locative.relations.scenes import objects_of, overlaps
 from locative.verdicts import Estimate, bootstrap
 
 DETECTIONS = Path(__file__).parents[1] / "results" / "coco128-detections.csv"

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from locative.captions.english import noun
+from locative.captions.sentences import IDIOMS
 from locative.datasets.ready import ready_predictor
 from locative.io.files import atomic_path
-from locative.relations.encoding import REACH, bounded
-from locative.relations.inference import Layers
-from locative.relations.meanings import Lexicon
+from locative.networks.encoding import REACH, bounded
+from locative.networks.inference import Layers
+from locative.networks.meanings import Lexicon
+from locative.networks.truth import LIKELY, TruthPredictor
 from locative.relations.names import COCO_CLASSES, class_key
-from locative.relations.truth import LIKELY, TruthPredictor
-from locative.report.english import noun
-from locative.report.sentences import IDIOMS
 
 #: The model keeps only class keys, which have no spaces.
 SPELLINGS = {class_key(name): name for name in (*COCO_CLASSES, "trash can", "tv monitor")}

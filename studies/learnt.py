@@ -6,10 +6,10 @@ from sklearn.metrics import average_precision_score
 
 from locative.errors import NotSupported
 from locative.metrics import accuracy
+from locative.networks.box_features import BoxFeatures
+from locative.networks.encoding import PairEncoder
+from locative.networks.network import NetworkLabeller
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.encoding import PairEncoder
-from locative.relations.features import BoxFeatures
-from locative.relations.network import NetworkLabeller
 from locative.sweep import sweep
 from studies.rivals import Result, class_keys, grow_tree, normalised, portable, require_boxes
 

@@ -8,17 +8,17 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from locative.captions.description import MENTION_MODEL
+from locative.captions.english import NOUNS, Noun, inflected
+from locative.captions.mention import TOPICS, VECTOR_SIZE, MentionModel, mention_inputs, topic
+from locative.captions.scenes import objects_of
 from locative.datasets.vectors import COMPOUNDS, glove
 from locative.datasets.vrd import read_vrd, vrd_classes
-from locative.io.objects import make_pairs
+from locative.io.annotations.objects import make_pairs
+from locative.networks.inference import Layers
+from locative.networks.meanings import ENGLISH
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.inference import Layers
-from locative.relations.meanings import ENGLISH
-from locative.relations.mention import TOPICS, VECTOR_SIZE, MentionModel, mention_inputs, topic
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
-from locative.relations.scenes import objects_of
-from locative.report.english import NOUNS, Noun, inflected
-from locative.workflow.description import MENTION_MODEL
 
 #: These were chosen on the fifth of VRD's training images that `hold_out` marks.
 NETWORKS, HIDDEN, EPOCHS, DECAY = 3, (96, 48), 10, 0.05

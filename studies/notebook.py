@@ -25,7 +25,7 @@ from PIL import Image
 
 from locative.errors import DataUnavailable
 from locative.io.files import spreadsheet_safe
-from locative.report.cells import flatten
+from locative.report.formatting import flatten
 from locative.verdicts import FAILS, HOLDS, Verdict, records, survivors
 from studies.table_html import table_html
 from studies.unavailable import carry_on

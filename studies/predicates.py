@@ -9,11 +9,11 @@ from locative.datasets.vectors import glove
 from locative.datasets.vrd import read_vrd, vrd_classes
 from locative.io.files import atomic_path
 from locative.metrics import top_k
+from locative.networks.encoding import PairEncoder
+from locative.networks.network import NetworkLabeller
+from locative.networks.training import train_network
 from locative.relations.boxes import box
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.encoding import PairEncoder
-from locative.relations.network import NetworkLabeller
-from locative.relations.training import train_network
 from locative.sweep import sweep
 from studies.rivals import CLASS_PAIR, NETWORK, class_keys, class_pair
 

@@ -13,20 +13,20 @@ from locative.datasets.ready import READY_MODEL
 from locative.datasets.vectors import CLASS_VECTORS, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
 from locative.datasets.vsr import coco_objects, read_vsr
-from locative.io.models import write_predictor
-from locative.io.objects import make_pairs
-from locative.relations.baselines import ClassPairs
-from locative.relations.boxes import OFFSETS, Boxes, reversed_pairs
+from locative.fitted.baselines import ClassPairs
+from locative.fitted.predictor import by_chunks
+from locative.io.annotations.objects import make_pairs
+from locative.io.saved.models import write_predictor
+from locative.networks.encoding import PairEncoder
+from locative.networks.geometry import OFFSETS, Boxes, reversed_pairs
+from locative.networks.inference import NetworkScorer, sigmoid, softmax
+from locative.networks.meanings import ENGLISH, FRONT, LEFT, RIGHT
+from locative.networks.network import Lesson, NetworkLabeller, judgements, train
+from locative.networks.training import clustered, halved, held_out_images, train_network
+from locative.networks.truth import Truth, TruthPredictor
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
-from locative.relations.encoding import PairEncoder
-from locative.relations.inference import NetworkScorer, sigmoid, softmax
-from locative.relations.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
-from locative.relations.network import Lesson, NetworkLabeller, judgements, train
-from locative.relations.predictor import by_chunks
 from locative.relations.sets import choose_points, operating_points
-from locative.relations.training import clustered, halved, held_out_images, train_network
-from locative.relations.truth import Truth, TruthPredictor
 from locative.relations.votes import fingerprints
 from studies.truth.evidence import moved
 from studies.truth.judge import Judge

@@ -19,19 +19,19 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeRegressor
 
 from locative.errors import NotSupported
+from locative.fitted.baselines import ClassPairs
+from locative.fitted.composed import leaves
+from locative.fitted.model import RelationModel
 from locative.metrics import accuracy, evaluate, macro_recall, ratio
-from locative.relations.baselines import ClassPairs
-from locative.relations.composed import leaves
+from locative.networks.box_features import BoxFeatures
+from locative.networks.encoding import PairEncoder
+from locative.networks.network import NetworkLabeller
+from locative.networks.training import train_network
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.encoding import PairEncoder
-from locative.relations.features import BoxFeatures
 from locative.relations.labeller import ClusterLabeller, Labeller
-from locative.relations.model import RelationModel
 from locative.relations.names import class_key
-from locative.relations.network import NetworkLabeller
 from locative.relations.paper import make_features
 from locative.relations.sets import choose_points, operating_points, relative_scores, select
-from locative.relations.training import train_network
 from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
 from locative.workflow.comparison import fit_sets, prepared

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pandas.io.formats.style import Styler
 
-from locative.report.cells import as_text, has_labels
+from locative.report.formatting import as_text, has_labels
 from locative.verdicts import Estimate
 
 SPREAD = re.compile(r"^(−?[\d.,]+) (± .*|\[.*\])$")

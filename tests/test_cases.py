@@ -11,7 +11,7 @@ from PIL import Image
 
 from locative.concepts.selection import Lexicon, image_weights
 from locative.datasets.concept_files import read_image_table, read_ontology
-from locative.io.pairs import SIZE, SUBJECT_BOX, read_pairs
+from locative.io.tables.pairs import SIZE, SUBJECT_BOX, read_pairs
 
 CASES = Path(__file__).with_name("cases")
 CUP = [140, 90, 170, 130]

@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 import locative
 from locative.cli import app
-from locative.io.objects import COLUMNS
+from locative.io.annotations.objects import COLUMNS
 from locative.io.output import write_table
-from locative.io.pairs import GEOMETRY
+from locative.io.tables.pairs import GEOMETRY
 
 OBJECTS = pd.DataFrame(
     [

@@ -99,7 +99,7 @@ def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
         with atomic_path(ROOT / "results" / "paper" / f"{name}.csv") as scratch:
             table.to_csv(scratch, index=False)
     store_protocol()
-    source = ROOT / "notebooks" / "08_protocol.py"
+    source = ROOT / "notebooks" / "23_protocol.py"
     done[source.stem] = notebooks.execute(source)
     notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
 

@@ -144,7 +144,7 @@ def in_short(found: list[Verdict]) -> str:
         f"- **The second paper's ontology {claim}{'' if far else ', but not always by far'}.** "
         f"In tagging photographs from text, it changes the mean F1 score by {gains[0]} on "
         f"coco18{person}, and by {gains[1]} on nuswide1800. "
-        "[Does the ontology help?](../notebooks/24_ontology_claims.ipynb)"
+        "[Does the ontology help?](../notebooks/13_ontology_claims.ipynb)"
     )
 
 

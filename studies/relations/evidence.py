@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from locative.errors import NotSupported
+from locative.fitted.measures import Measure, measures
 from locative.metrics import label_cardinality, macro_recall, micro_recall, top_k
 from locative.relations.corpus import ROLES
-from locative.relations.measures import Measure, measures
 from locative.verdicts import Estimate, bootstrap
 from studies.relations import likeness, published
 from studies.relations.experiments import Study, paper_t

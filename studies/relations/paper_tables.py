@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
+from locative.fitted.measures import HEADINGS, PEOPLE, Measure, people
 from locative.metrics import label_cardinality
 from locative.relations.corpus import ROLES, Corpus
-from locative.relations.measures import HEADINGS, PEOPLE, Measure, people
 from locative.relations.votes import votes_for
 from studies.relations import published
 from studies.relations.experiments import SETTING

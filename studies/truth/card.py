@@ -7,11 +7,11 @@ import pandas as pd
 
 import locative
 from locative.datasets.ready import READY_MODEL
+from locative.fitted.model import RelationModel
+from locative.networks.inference import Layers
+from locative.networks.meanings import MEANING_OF
+from locative.networks.truth import LIKELY
 from locative.relations.corpus import label_matrix
-from locative.relations.inference import Layers
-from locative.relations.meanings import MEANING_OF
-from locative.relations.model import RelationModel
-from locative.relations.truth import LIKELY
 from locative.verdicts import bootstrap
 
 

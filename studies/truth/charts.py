@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 import locative
+from locative.networks.truth import LIKELY
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.truth import LIKELY
 from locative.report.style import BLUE, GREY, ORANGE, styled, subplots
 
 WIDTH, HEIGHT, STEP = 640, 480, 8

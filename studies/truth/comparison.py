@@ -12,12 +12,12 @@ import locative
 from locative.datasets.vrd import read_depth_orders
 from locative.datasets.vsr import read_vsr
 from locative.metrics import top_k
+from locative.networks.meanings import ENGLISH
+from locative.networks.truth import LIKELY
 from locative.relations.corpus import ROLES, Corpus, hold_out, label_matrix
 from locative.relations.labeller import likelihoods
-from locative.relations.meanings import ENGLISH
 from locative.relations.paper import paper_pipeline
 from locative.relations.sets import THRESHOLDS, select
-from locative.relations.truth import LIKELY
 from locative.sweep import sweep
 from locative.verdicts import Estimate, Verdict, bootstrap
 from studies.relations.forest import forest_scores

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from locative.relations.boxes import Boxes, reversed_pairs
+from locative.networks.geometry import Boxes, reversed_pairs
+from locative.networks.meanings import MEANING_OF
 from locative.relations.corpus import EDGES, PAIR_COLUMNS
-from locative.relations.meanings import MEANING_OF
 from studies.truth.measures import CONTACT, ONE_WAY
 from studies.truth.rule import MEANINGS, cues, rule
 

@@ -12,14 +12,14 @@ from sklearn.preprocessing import OneHotEncoder, scale
 from locative.datasets.vectors import glove
 from locative.datasets.vrd import read_vrd
 from locative.datasets.vsr import coco_objects
-from locative.io.objects import make_pairs
-from locative.relations.boxes import BOX_FEATURES, Boxes, reversed_pairs
+from locative.io.annotations.objects import make_pairs
+from locative.networks.encoding import PairEncoder
+from locative.networks.geometry import BOX_FEATURES, Boxes, reversed_pairs
+from locative.networks.inference import Layers, forward
+from locative.networks.meanings import MEANING_OF
+from locative.networks.network import Lesson, NetworkLabeller, judgements, train
 from locative.relations.corpus import PAIR_COLUMNS, ROLES
-from locative.relations.encoding import PairEncoder
-from locative.relations.inference import Layers, forward
-from locative.relations.meanings import MEANING_OF
 from locative.relations.names import class_key
-from locative.relations.network import Lesson, NetworkLabeller, judgements, train
 from locative.sweep import sweep
 from studies.truth.evidence import (
     CONVERSE,

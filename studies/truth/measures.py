@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from locative.io.objects import make_pairs
-from locative.relations.boxes import Boxes, mirrored, reversed_pairs
+from locative.io.annotations.objects import make_pairs
+from locative.networks.geometry import Boxes, mirrored, reversed_pairs
+from locative.networks.meanings import ENGLISH, MEANING_OF
 from locative.relations.corpus import EDGES, ROLES
-from locative.relations.meanings import ENGLISH, MEANING_OF
 from studies.truth.rule import MEANINGS
 
 #: Gives each pair (row) a true or false for each of `MEANINGS` (columns).

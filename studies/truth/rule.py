@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from locative.relations.boxes import Boxes
-from locative.relations.inference import sigmoid
-from locative.relations.meanings import ENGLISH
+from locative.networks.geometry import Boxes
+from locative.networks.inference import sigmoid
+from locative.networks.meanings import ENGLISH
 
 MEANINGS = list(ENGLISH.meanings)
 

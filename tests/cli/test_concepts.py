@@ -19,7 +19,7 @@ from locative.datasets.concept_files import (
     write_ontology,
 )
 from locative.errors import InputError
-from locative.io.archive import load_model, save_model
+from locative.io.saved.archive import load_model, save_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 COLOURS = {"fire": (220, 40, 20), "grass": (30, 180, 40), "sea": (20, 60, 210)}

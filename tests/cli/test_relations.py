@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import locative
-from locative.io.pairs import REQUIRED
+from locative.io.tables.pairs import REQUIRED
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -8,7 +8,7 @@ from PIL import Image
 from locative.datasets import images, pretrained
 from locative.datasets.images import describe_images
 from locative.errors import DataUnavailable
-from locative.io import pictures
+from locative.io.photographs import opening as pictures
 
 GREYS = np.repeat(np.arange(0, 256, 8, dtype=np.uint8)[None], 16, axis=0)
 RAMP = Image.fromarray(GREYS)

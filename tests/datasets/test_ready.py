@@ -6,11 +6,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 import locative
-from locative.relations.boxes import Boxes, mirrored, reversed_pairs
+from locative.networks.geometry import Boxes, mirrored, reversed_pairs
+from locative.networks.meanings import ENGLISH, FRONT, LEFT, RIGHT
+from locative.networks.truth import LIKELY
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.relations.names import COCO_CLASSES
-from locative.relations.truth import LIKELY
 
 pytestmark = pytest.mark.filterwarnings("ignore:No word vector")
 

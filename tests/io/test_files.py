@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from locative.errors import InputError
-from locative.io.archive import load_model, save_model
 from locative.io.files import atomic_path, spreadsheet_safe
+from locative.io.saved.archive import load_model, save_model
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path, mode):
 def test_a_log_is_added_to_and_a_csv_needs_few_imports(tmp_path):
     code = """if True:
         import pathlib, sys
-        import locative.cli.inputs, locative.io.pairs
+        import locative.cli.inputs, locative.io.tables.pairs
         from locative.io.output import write_lines
         slow = "PIL yaml rich.console pooch sklearn scipy pyarrow.parquet openpyxl".split()
         write_lines([[m for m in slow if m in sys.modules]], pathlib.Path("/dev/stdout"))"""

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from locative import ClusterLabeller, NetworkLabeller
-from locative.relations import network
+from locative.networks import network
 
 
 class AnyTarget:

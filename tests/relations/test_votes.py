@@ -6,7 +6,7 @@ import pytest
 
 import locative
 from locative.errors import InputError
-from locative.io.pairs import as_pairs
+from locative.io.tables.pairs import as_pairs
 from locative.relations.corpus import PAIR_COLUMNS, feature_groups
 from locative.relations.votes import fingerprints, merge_votes, translate
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from locative.captions.detection import believable
 from locative.errors import DataUnavailable
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.workflow.detection import believable
 from studies.descriptions import (
     DETECTIONS,
     checked,

@@ -16,8 +16,8 @@ from sklearn.svm import SVC
 import locative
 from locative.datasets.registry import FILES, locate
 from locative.errors import InputError, NotSupported
+from locative.fitted.measures import HEADINGS, PEOPLE, TWO_PEOPLE, measures
 from locative.metrics import evaluate
-from locative.relations.measures import HEADINGS, PEOPLE, TWO_PEOPLE, measures
 from locative.relations.paper import make_features
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import locative
 from locative.errors import InputError
+from locative.fitted.measures import PEOPLE
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.measures import PEOPLE
 from locative.report.summaries import evaluation_lines, evaluation_table, explanation_lines
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -46,9 +46,9 @@ def describe(
     """
     import pandas as pd
 
-    from locative.io.drawings import write_drawings
+    from locative.captions import description, detection
     from locative.io.output import check_output, table_format, write_lines, write_table
-    from locative.workflow import description, detection
+    from locative.io.photographs.saving import write_drawings
 
     check_output(output)
     tabular = output and output.suffix.lower() not in ("", ".txt")
@@ -79,9 +79,9 @@ def detect(
     photographs: Photographs, output: CocoFile = None, min_confidence: Confidence = None
 ) -> None:
     """Save the boxes of photographs' objects as a COCO file."""
-    from locative.io.coco import write_coco
+    from locative.captions.detection import detections
+    from locative.io.annotations.coco_writer import write_coco
     from locative.io.output import check_output
-    from locative.workflow.detection import detections
 
     if output and output.suffix.lower() not in ("", ".json"):
         raise InputError(f"Cannot write {output.suffix}. A COCO file is named .json.")

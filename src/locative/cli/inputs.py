@@ -51,7 +51,7 @@ class Reading:
 
     def uncut(self, source: Path) -> "pd.DataFrame":
         """Read a tool's objects, or else a table's pairs, whatever `--max-gap` says."""
-        from locative.io.tables import join_blocks
+        from locative.io.tables.reading import join_blocks
 
         if is_export(source):
             return self._objects(source)
@@ -66,7 +66,7 @@ class Reading:
             warnings.warn(f"{source} gives no pair: no image keeps two objects.", stacklevel=1)
 
     def _blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
-        from locative.io.pairs import BLOCK, stream_pairs
+        from locative.io.tables.pairs import BLOCK, stream_pairs
 
         if is_export(source):
             pairs = locative.make_pairs(self._objects(source), max_gap=self.max_gap)
@@ -117,7 +117,9 @@ def is_export(source: Path) -> bool:
     """Tell a tool's annotations from a pairs table."""
     if source.suffix.lower() not in {".txt", ".json"} or source.is_dir():
         return source.is_dir() or source.suffix.lower() == ".xml"
-    from locative.io.exports import holds_objects  # which a CSV file need not wait for
+    from locative.io.annotations.discovery import (
+        holds_objects,  # which a CSV file need not wait for
+    )
 
     return holds_objects(source)
 

@@ -63,7 +63,7 @@ def predict(
         return out.write_table(blocks, output, chosen)
     result = with_tuples(blocks)
     if draw:
-        from locative.io.drawings import write_drawings
+        from locative.io.photographs.saving import write_drawings
 
         scenes = {} if among is None else dict(list(among.groupby("image")))
 
@@ -120,6 +120,6 @@ def _reads_features(source: Path, model: Any) -> bool:
 def open_model(path: Path | None) -> Any:
     """A saved model, or the ready one."""
     from locative.datasets.ready import ready_predictor
-    from locative.io.models import read_predictor
+    from locative.io.saved.models import read_predictor
 
     return read_predictor(path) if path else ready_predictor()

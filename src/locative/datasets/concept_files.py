@@ -17,10 +17,10 @@ from locative.concepts.selection import SOURCES, sources, with_predecessors
 from locative.concepts.tagger import ConceptTagger
 from locative.datasets.images import DESCRIPTORS, weights_of
 from locative.errors import InputError
-from locative.io.archive import load_model, save_model
-from locative.io.cells import printable
 from locative.io.files import atomic_path
-from locative.io.tables import read_table
+from locative.io.saved.archive import load_model, save_model
+from locative.io.tables.cells import printable
+from locative.io.tables.reading import read_table
 from locative.io.text import parse_json, read_text
 
 KIND, VERSION = "concepts", 2

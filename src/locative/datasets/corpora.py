@@ -12,7 +12,7 @@ from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import Vectors, glove, word2vec
 from locative.datasets.vrd import read_vrd
 from locative.errors import DataUnavailable, InputError, NotSupported
-from locative.io.pairs import as_pairs, read_pairs
+from locative.io.tables.pairs import as_pairs, read_pairs
 from locative.relations.corpus import ROLES, Corpus, Groups, feature_groups
 from locative.relations.names import stand_in_vector
 from locative.relations.votes import merge_votes, translate

@@ -21,7 +21,7 @@ from locative.datasets.pretrained import Pretrained
 from locative.errors import InputError, UnreadableImage
 from locative.io.files import cache_dir
 from locative.io.guard import note_read
-from locative.io.pictures import open_image
+from locative.io.photographs.opening import open_image
 from locative.progress import track
 
 SIGLIP = Pretrained(

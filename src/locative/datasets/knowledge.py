@@ -20,7 +20,7 @@ from locative.concepts.ontology import Ontology, name_key
 from locative.datasets.registry import FILES, RETRIES, fetch, locate, reason
 from locative.errors import DataUnavailable, InputError
 from locative.io.files import atomic_path, cache_dir
-from locative.io.tables import parse_json, read_text
+from locative.io.tables.reading import parse_json, read_text
 
 (WORDNET,) = FILES["wordnet"]
 LEADS = "wikipedia/summaries_en-us.json"

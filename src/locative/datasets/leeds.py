@@ -3,7 +3,7 @@
 import pandas as pd
 
 from locative.datasets.registry import fetch, pinned
-from locative.io.pairs import as_pairs
+from locative.io.tables.pairs import as_pairs
 
 NAMES = {"Scene": "image", "Figure": "subject", "Ground": "object"}
 

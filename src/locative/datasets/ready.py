@@ -4,11 +4,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from locative.io.models import load_relation_model, read_predictor
-from locative.relations.predictor import Predictor
+from locative.fitted.predictor import Predictor
+from locative.io.saved.models import load_relation_model, read_predictor
 
 if TYPE_CHECKING:
-    from locative.relations.model import RelationModel
+    from locative.fitted.model import RelationModel
 
 READY_MODEL = Path(__file__).with_name("ready.locative")
 

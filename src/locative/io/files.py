@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io.cells import as_text, printable
+from locative.io.tables.cells import as_text, printable
 
 LITTER = {"__macosx", "@eadir", "thumbs.db", "desktop.ini"}
 SIGNED_NUMBER = r"[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?"

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from locative.errors import InputError
-from locative.relations.boxes import BOX_FEATURES, box, box_matrix, columns, image_size
+from locative.relations.boxes import box, columns, image_size
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
 from locative.relations.names import class_key, training_classes
 from locative.relations.votes import fingerprints
@@ -85,19 +85,6 @@ class GeometricFeatures(FixedFeatures):
                 w1 / h1,
             ]
         )
-
-
-class BoxFeatures(FixedFeatures):
-    """Unscaled features in four groups: place in the image, size, overlap and offset.
-
-    None changes when an image and its boxes are enlarged together.
-    """
-
-    names: ClassVar[list[str]] = BOX_FEATURES
-
-    def transform(self, X: pd.DataFrame) -> np.ndarray:
-        """The features of each pair."""
-        return box_matrix(X)
 
 
 class ColumnFeatures(PairFeatures):

@@ -12,9 +12,9 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from locative.errors import InputError
+from locative.kmeans.restarts import FastKMeans
 from locative.metrics import accuracy, ratio
 from locative.relations.corpus import label_matrix, label_names, set_accuracy, word_sets
-from locative.relations.kmeans import FastKMeans
 from locative.relations.sets import select
 
 READINGS = ("within_cluster", "balanced")

@@ -11,9 +11,10 @@ from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from locative.errors import InputError, NotSupported
+from locative.fitted.composed import fit_pipeline
+from locative.fitted.predictor import Predictor
 from locative.metrics import accuracy, macro_recall
 from locative.relations import features as parts
-from locative.relations.composed import fit_pipeline
 from locative.relations.corpus import (
     DEPTH_COLUMNS,
     OWN,
@@ -29,7 +30,6 @@ from locative.relations.corpus import (
 )
 from locative.relations.labeller import READINGS, ClusterLabeller, likelihoods
 from locative.relations.names import Vectors, keyed_vectors, training_classes
-from locative.relations.predictor import Predictor
 from locative.relations.sets import THRESHOLDS, choose_points, operating_points, select
 
 KS = (5, 10, 20, 40, 80, 150, 300)

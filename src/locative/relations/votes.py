@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
+from locative.fitted.predictor import Predictor
 from locative.relations.corpus import (
     BOX_COLUMNS,
     LABEL_COLUMNS,
@@ -18,7 +19,6 @@ from locative.relations.corpus import (
     has_boxes,
 )
 from locative.relations.names import class_key
-from locative.relations.predictor import Predictor
 
 Words = tuple[str, ...]
 #: With no boxes, these optional columns tell two objects of one class apart.

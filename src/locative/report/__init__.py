@@ -1,1 +1,1 @@
-"""Tables, figures and sentences, and the figures that the papers print."""
+"""The tables, charts and exports of a study of your own."""

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from locative.errors import DataUnavailable, InputError
-from locative.report.cells import flatten
+from locative.report.formatting import flatten
 
 
 def chart(table: pd.DataFrame, column: str = "Accuracy") -> Any:

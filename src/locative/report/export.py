@@ -9,7 +9,7 @@ import pandas as pd
 
 from locative.errors import InputError
 from locative.io.files import atomic_path, spreadsheet_safe
-from locative.report.cells import as_text, flatten, has_labels
+from locative.report.formatting import as_text, flatten, has_labels
 
 ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}

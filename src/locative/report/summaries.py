@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from locative.relations.measures import FEWEST_IMAGES
-from locative.report.cells import as_text
+from locative.fitted.measures import FEWEST_IMAGES
+from locative.report.formatting import as_text
 from locative.verdicts import Estimate
 from locative.workflow.prediction import Explanation
 

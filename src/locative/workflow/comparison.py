@@ -15,12 +15,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from locative.errors import InputError
-from locative.io.pairs import as_pairs
-from locative.relations.composed import leaves
+from locative.fitted.composed import leaves
+from locative.fitted.measures import HEADINGS, PEOPLE, Measure, measures, people
+from locative.fitted.model import RelationModel
+from locative.io.tables.pairs import as_pairs
 from locative.relations.corpus import LABEL_COLUMNS, NONE, Corpus, Groups, fold_numbers
 from locative.relations.labeller import ClusterLabeller
-from locative.relations.measures import HEADINGS, PEOPLE, Measure, measures, people
-from locative.relations.model import RelationModel
 from locative.relations.paper import make_features
 from locative.relations.votes import votes_for
 from locative.sweep import sweep

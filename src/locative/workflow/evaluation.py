@@ -10,9 +10,11 @@ import pandas as pd
 
 from locative.datasets.vectors import glove
 from locative.errors import InputError
+from locative.fitted.baselines import ClassPairs
+from locative.fitted.measures import HEADINGS, Measure, measures, people
+from locative.fitted.predictor import Predictor
 from locative.io.files import listed
-from locative.io.pairs import as_pairs
-from locative.relations.baselines import ClassPairs
+from locative.io.tables.pairs import as_pairs
 from locative.relations.corpus import (
     NONE,
     ROLES,
@@ -22,8 +24,6 @@ from locative.relations.corpus import (
     label_matrix,
     vocabulary,
 )
-from locative.relations.measures import HEADINGS, Measure, measures, people
-from locative.relations.predictor import Predictor
 from locative.relations.votes import (
     merge_votes,
     pair_numbers,
@@ -167,7 +167,7 @@ def _refit(model: Any, pairs: pd.DataFrame) -> Predictor:
     """A model with the same settings, fitted on these pairs."""
     from sklearn.base import clone
 
-    from locative.relations.model import RelationModel
+    from locative.fitted.model import RelationModel
 
     if isinstance(model, Predictor):
         model = RelationModel.wrap(model)

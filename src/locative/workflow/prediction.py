@@ -13,15 +13,15 @@ import pyarrow as pa
 from locative.datasets.ready import ready_predictor
 from locative.datasets.vectors import Vectors, glove
 from locative.errors import InputError
+from locative.fitted.predictor import Answers, Predictor
 from locative.io.files import listed
-from locative.io.pairs import as_pairs
+from locative.io.tables.pairs import as_pairs
 from locative.progress import track
 from locative.relations.corpus import ROLES, vocabulary
-from locative.relations.predictor import Answers, Predictor
 from locative.relations.votes import merge_votes
 
 if TYPE_CHECKING:
-    from locative.relations.model import RelationModel
+    from locative.fitted.model import RelationModel
 
 BLOCK = 65_536
 MOST_NAMED = 50
@@ -32,7 +32,7 @@ def predictor_of(model: Any) -> Predictor:
     """The trained model inside an estimator or a pipeline, or with `None` the ready one."""
     if model is None or isinstance(model, Predictor):
         return model or ready_predictor()
-    from locative.relations.composed import as_predictor
+    from locative.fitted.composed import as_predictor
 
     return as_predictor(model)
 
@@ -133,7 +133,7 @@ def fit(
     A pair with no preposition, true or false, is not labelled: it is left out, and counted in a
     warning. `settings` are further parameters of `RelationModel`.
     """
-    from locative.relations.model import RelationModel
+    from locative.fitted.model import RelationModel
 
     training = _training_rows(merge_votes(as_pairs(pairs), settings.get("groups")))
     vocabulary(training)  # which refuses too many words, before any long work

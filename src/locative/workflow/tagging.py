@@ -20,10 +20,10 @@ from locative.datasets import concept_files as files
 from locative.datasets import images, knowledge
 from locative.datasets.imageclef import read_run, run_lines
 from locative.errors import DataUnavailable, InputError
-from locative.io.cells import printable
 from locative.io.files import cache_dir, listed
 from locative.io.output import check_output, table_format, write_lines, write_table
-from locative.io.pictures import list_photographs
+from locative.io.photographs.opening import list_photographs
+from locative.io.tables.cells import printable
 
 FEWEST_LABELS = 30
 TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet"}

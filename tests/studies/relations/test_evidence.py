@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from locative.relations.measures import measures
+from locative.fitted.measures import measures
 from locative.verdicts import Estimate
 from studies.relations import likeness
 from studies.relations.evidence import change, share_won, weakest

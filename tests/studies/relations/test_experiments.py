@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from locative import ClusterLabeller, load_corpus
 from locative.errors import InputError, NotSupported
-from locative.relations.measures import PEOPLE
+from locative.fitted.measures import PEOPLE
 from locative.relations.paper import make_features
 from studies.relations import audit, figures, paper_tables
 from studies.relations.experiments import Study

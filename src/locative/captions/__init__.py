@@ -1,0 +1,1 @@
+"""From photographs to sentences, and from sentences to verdicts."""

@@ -1,0 +1,132 @@
+"""Class names as English nouns, and how people tell like things apart."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from os.path import commonprefix
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from locative.captions.scenes import areas
+from locative.relations.names import class_key
+
+#: `inflected` for the classes of VRD, COCO and VOC, since `inflect` takes a second to import.
+NOUNS = Path(__file__).with_name("nouns.json")
+
+SCENERY = set("sky street road grass sand snow water sea ground floor ceiling pavement".split())
+PAIRS = set("glasses sunglasses jeans pants shorts trousers scissors shoes skis".split())
+PIECES = set("broccoli luggage paper bread furniture food fruit cheese meat clothing".split())
+NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()
+#: By how many there are, from the left.
+PLACES = {
+    2: ["{} on the left", "{} on the right"],
+    3: ["{} on the left", "{} in the middle", "{} on the right"],
+    4: ["{} on the far left", "second {} from the left"]
+    + ["second {} from the right", "{} on the far right"],
+}
+PLACES[5] = [*PLACES[4][:2], "{} in the middle", *PLACES[4][2:]]
+#: The ratios of areas at which one thing is plainly the larger, and at which it dwarfs the rest.
+LARGER, DOMINANT = 1.5, 4
+
+
+class Noun(NamedTuple):
+    """A class name's forms, such as "cup", "a cup" and "cups"."""
+
+    bare: str
+    one: str
+    #: Empty if the name cannot be counted, as "trees" and "sky" cannot.
+    many: str
+    #: Whether `bare` takes "are".
+    plural: bool
+
+
+@cache
+def noun(name: str) -> Noun:
+    """The forms of a class name. A well-known class is spelt one way, however it was typed."""
+    known = _known().get(class_key(name))
+    return Noun(*known) if known else inflected(" ".join(name.replace("_", " ").split()) or name)
+
+
+@cache
+def _known() -> dict[str, list]:
+    return json.loads(NOUNS.read_text(encoding="utf-8"))
+
+
+def inflected(name: str) -> Noun:
+    """Work out a name's forms. One that does not end in a Latin letter is never changed."""
+    import inflect
+
+    english, last = inflect.engine(), name.rpartition(" ")[2].lower()
+    if name.lower() in SCENERY:
+        return Noun(name, f"the {name}", "", False)
+    if last in PAIRS:
+        return Noun(name, name, f"pairs of {name}", True)
+    if last in PIECES:
+        return Noun(name, f"some {name}", f"pieces of {name}", False)
+    if not (last[-1:].isascii() and last[-1:].isalpha()):
+        return Noun(name, f"a {name}", name, False)
+    if len(last) == 1 or last == "it" or "|" in name:  # `inflect` would make "we" of "I"
+        return Noun(name, english.a(name), name + ("'s" if len(last) == 1 else "s"), False)
+    # A capital would mark a proper name. And `singular_noun` takes the s from any word, even "bus".
+    lower = name.lower()
+    many = english.plural_noun(lower)
+    singular = many == f"{lower}es" or last.endswith(("ss", "us", "is"))
+    if not singular and english.singular_noun(lower) not in (False, lower):
+        return Noun(name, name, "", True)
+    stem = len(commonprefix([lower, many]))
+    return Noun(name, english.a(name), name[:stem] + many[stem:], False)
+
+
+def counted(count: int, thing: Noun) -> str:
+    """Such as "a cup", "three cups" or "two pairs of skis"."""
+    if count == 1 or not thing.many:
+        return thing.one
+    return f"{NUMBERS[count] if count < len(NUMBERS) else count} {thing.many}"
+
+
+def joined(phrases: Sequence[str]) -> str:
+    """Such as "a cup, a fork and a spoon"."""
+    *most, last = phrases
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str | None]:
+    """For each of an image's like things, a pattern such as "{} on the left" or "larger {}".
+
+    It is `None` where nothing plain sets a thing apart, as in a crowd.
+    """
+    count, size = len(boxes), areas(boxes)
+    if count == 1:
+        return ["{}"]
+    patterns: list[str | None] = [None] * count
+    *_, second, largest = np.argsort(size)
+    ratio = size[largest] / size[second]
+    if (across := _places(boxes[:, ::2], PLACES.get(count, []))) and ratio < DOMINANT:
+        return across
+    if people:  # whom "larger" would insult
+        if ratio >= DOMINANT and boxes[largest, 3] > boxes[second, 3]:
+            patterns[largest] = "{} in the foreground"
+            return patterns
+    elif count == 2 and ratio >= LARGER:
+        return ["larger {}" if n == largest else "smaller {}" for n in range(2)]
+    elif ratio >= DOMINANT:
+        patterns[largest] = "largest {}"
+        return patterns
+    down = ["{} at the top", *["{} in the middle"] * (count - 2), "{} at the bottom"]
+    return across or _places(boxes[:, 1::2], down if count <= 3 else []) or patterns
+
+
+def _places(spans: np.ndarray, names: list[str]) -> list[str | None]:
+    """Name things in order along one axis, from either end for as long as the order is plain."""
+    if not names:
+        return []
+    order = np.argsort(spans.sum(axis=1), kind="stable")
+    low, high = spans[order].T
+    plain = np.diff(low + high) / 2 > 0.3 * np.maximum((high - low)[1:], (high - low)[:-1])
+    found: list[str | None] = [None] * len(spans)
+    for place, thing in enumerate(order):
+        if plain[: place + 1].all() or plain[max(place - 1, 0) :].all():
+            found[thing] = names[place]
+    return found if any(found) else []

@@ -1,0 +1,1 @@
+"""What any trained model of prepositions does: answer, be scored and be compared."""

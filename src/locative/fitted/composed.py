@@ -1,0 +1,150 @@
+"""A scikit-learn pipeline of our own parts, as a model that predicts, is scored and is saved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import FeatureUnion, Pipeline
+
+from locative.errors import InputError
+from locative.fitted.baselines import ClassPairs
+from locative.fitted.predictor import Predictor
+from locative.networks.inference import nearest_known
+from locative.relations.corpus import DEPTH_COLUMNS, label_matrix
+from locative.relations.features import (
+    ColumnFeatures,
+    DepthFeatures,
+    FixedFeatures,
+    PairFeatures,
+    WordVectors,
+)
+from locative.relations.labeller import ClusterLabeller, Labeller, likelihoods
+from locative.relations.names import Vectors, class_key, training_classes
+
+
+def leaves(step: Any) -> Iterator[Any]:
+    """The parts of a pipeline in order, from inside any unions and other pipelines."""
+    if isinstance(step, Pipeline | FeatureUnion):
+        for _, part in step.steps if isinstance(step, Pipeline) else step.transformer_list:
+            yield from leaves(part)
+    else:
+        yield step
+
+
+@dataclass(frozen=True, eq=False)
+class PipelineScorer:
+    """The scores of a fitted pipeline, even for an unknown class or with no depth."""
+
+    pipeline: Pipeline
+
+    @property
+    def vectors(self) -> Mapping[str, np.ndarray]:
+        return next((p.rows_ for p in leaves(self.pipeline) if isinstance(p, WordVectors)), {})
+
+    @property
+    def columns(self) -> list[str]:
+        """The table's own columns that it needs."""
+        own = (part for part in leaves(self.pipeline) if isinstance(part, ColumnFeatures))
+        return list(dict.fromkeys(column for part in own for column in part.columns))
+
+    @property
+    def needs_boxes(self) -> bool:
+        parts = leaves(self.pipeline)
+        return any(isinstance(p, FixedFeatures) or getattr(p, "estimated_", False) for p in parts)
+
+    @property
+    def marks(self) -> Sequence[str]:
+        """The columns in the fingerprints of its training pairs, if these had no boxes."""
+        return getattr(_witness(self.pipeline), "columns", ())
+
+    @property
+    def has_centres(self) -> bool:
+        return hasattr(getattr(self.pipeline[-1], "clusterer_", None), "cluster_centers_")
+
+    @property
+    def centres(self) -> np.ndarray:
+        last = self.pipeline[-1]
+        return last.clusterer_.cluster_centers_[last.clusters_] if self.has_centres else np.empty(0)
+
+    @property
+    def counts(self) -> np.ndarray:
+        last = self.pipeline[-1]
+        return getattr(last, "counts_", np.empty((0, len(last.classes_)))).astype(np.int32)
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        if not self.has_centres:
+            raise InputError("This pipeline has no clusters by which to explain a prediction.")
+        return _known(self.pipeline[:-1], pairs, vectors)
+
+    def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        X, last = _known(self.pipeline[:-1], pairs, vectors), self.pipeline[-1]
+        if isinstance(last, ClusterLabeller) and self.has_centres:
+            return likelihoods(self.counts, last.likelihood)[nearest_known(X, self.centres)]
+        # After scaling, 0 is the mean.
+        return getattr(last, "predict_proba", last.decision_function)(np.nan_to_num(X))
+
+
+def _known(step: Any, X: Any, vectors: Vectors | None) -> Any:
+    """One step's columns, with NaN for what it cannot know."""
+    if isinstance(step, Pipeline):
+        for _, part in step.steps:
+            X = _known(part, X, vectors)
+        return X
+    if isinstance(step, FeatureUnion):
+        weights, parts = step.transformer_weights or {}, step.transformer_list
+        return np.hstack(
+            [_known(p, X, vectors) * weights.get(name, 1) for name, p in parts if p != "drop"]
+        )
+    if isinstance(step, WordVectors):
+        unknown = np.full(len(step.columns_), np.nan)
+        given = {class_key(name): row for name, row in (vectors or {}).items()}
+        rows = {k: step.rows_.get(k, given.get(k, unknown)) for k in training_classes(X)}
+        if odd := [key for key, row in rows.items() if np.shape(row) != unknown.shape]:
+            raise InputError(f"The vector for {odd[0]!r} must hold {len(unknown)} numbers.")
+        return WordVectors(step.rows_ | rows).fit(X.head(0)).transform(X)
+    if isinstance(step, DepthFeatures) and not step.estimated_ and DEPTH_COLUMNS[0] not in X:
+        return np.full((len(X), 3), np.nan)
+    return X if step in (None, "passthrough") else step.transform(X)
+
+
+def as_predictor(model: Any) -> Predictor:
+    """The trained model in a `RelationModel`, in a fitted pipeline, or in a search over either."""
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(predictor := getattr(model, "predictor_", model), Predictor):
+        return predictor
+    if not (isinstance(model, Pipeline) and isinstance(model[-1], Labeller)):
+        raise InputError(
+            "Give a fitted RelationModel, or a pipeline that ends in a ClusterLabeller or a "
+            "NetworkLabeller. `locative.compare` scores any other estimator."
+        )
+    last, scorer = model[-1], PipelineScorer(model)
+    if getattr(last, "classes_", np.empty(0)).dtype.kind not in "UO":
+        raise InputError(
+            "The pipeline does not know its prepositions' names. Fit it on them, as in "
+            'pipeline.fit(pairs, pairs["prepositions"]).'
+        )
+    favours_rare = getattr(last, "likelihood", None) == "balanced"
+    balances = {"accurate": getattr(last, "balance", 0.0), "balanced": float(not favours_rare)}
+    points = {name: {"threshold": last.threshold, "balance": b} for name, b in balances.items()}
+    # The class pairs were not counted, so one unnamed pair of classes stands for them all.
+    prior = last.prior_
+    counted = ClassPairs([], np.zeros((1, 2), int), (prior * 1e6).astype(np.int32)[None])
+    seen = np.unique(getattr(_witness(model), "seen_", np.empty(0, np.uint64)))
+    labels = last.classes_.tolist()
+    return Predictor(labels, scorer, prior, points, counted, {"kind": "pipeline"}, seen)
+
+
+def _witness(pipeline: Pipeline) -> Any:
+    """The part whose fingerprints best tell one pair from another."""
+    parts = [part for part in leaves(pipeline) if isinstance(part, PairFeatures)]
+    return max(parts, key=lambda part: len(getattr(part, "columns", ())), default=None)
+
+
+def fit_pipeline(pipeline: Pipeline, pairs: pd.DataFrame, labels: list[str]) -> Predictor:
+    """Fit a copy of a pipeline on labelled pairs."""
+    Y = label_matrix(pairs["prepositions"], labels)
+    fitted = clone(pipeline).fit(pairs, pd.DataFrame(Y, columns=labels))
+    return replace(as_predictor(fitted), class_pairs=ClassPairs.count(pairs, Y))

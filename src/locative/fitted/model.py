@@ -1,0 +1,250 @@
+"""A whole model as a scikit-learn estimator: from labelled pairs to prepositions for new ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from locative.errors import InputError
+from locative.fitted.composed import PipelineScorer, fit_pipeline
+from locative.fitted.predictor import Predictor
+from locative.networks.training import fit_best
+from locative.relations.corpus import (
+    NONE,
+    PAIR_COLUMNS,
+    ROLES,
+    Groups,
+    feature_groups,
+    label_names,
+    set_accuracy,
+    word_sets,
+)
+from locative.relations.names import Vectors
+from locative.relations.paper import fit_paper
+from locative.relations.votes import fingerprints
+
+KINDS = ("best", "paper")
+PAPER_SETTINGS = ("features", "groups", "n_clusters", "threshold", "likelihood")
+
+
+class RelationModel(BaseEstimator):
+    """Prepositions for a pairs table, from its class names, boxes and any depths.
+
+    A name with no word vector is predicted from the rest of its pair. A model that was fitted with
+    depths also works without them.
+
+    Parameters
+    ----------
+    kind
+        `"best"` is small networks on `BoxFeatures`, which learn what is true and what is chosen.
+        `"paper"` is `paper_pipeline`. A pipeline of your own, which ends in one of our labellers,
+        is fitted as it stands.
+    vectors
+        A word vector for each class name. The model keeps them all, seen in training or not.
+    network
+        Parameters of the `NetworkLabeller`, in place of its defaults.
+    exhaustive
+        For the networks: whether each pair lists every word that fits, so that the rest are false.
+    features, n_clusters, threshold, likelihood
+        For the paper's model: its feature set, k, t and reading of equation 2. Those that are not
+        given are chosen on validation images.
+    groups
+        For the paper's model: the table's own features, as for `load_corpus`.
+    random_state
+        The seed.
+
+    Attributes
+    ----------
+    labels_, classes_
+        The prepositions, in the order of every matrix's columns: as a list, and as an array.
+        The networks have a column for `none` only if `y`'s columns or `labels` name it, and their
+        saved file has not. It is the answer where no word is true.
+    points_
+        The `"accurate"` and `"balanced"` operating points: each one's `threshold` and `balance`,
+        and its `accuracy` and `macro_recall` on the held-out images that chose it.
+    centres_
+        The centre of each cluster. The network's clusters are of its last hidden layer: they
+        explain a prediction, and play no part in it.
+    counts_
+        Each cluster's count of each preposition.
+    """
+
+    def __init__(
+        self,
+        kind: str | Pipeline = "best",
+        *,
+        vectors: Vectors | None = None,
+        network: dict[str, Any] | None = None,
+        exhaustive: bool = False,
+        features: str | None = None,
+        groups: Groups | None = None,
+        n_clusters: int | None = None,
+        threshold: float | None = None,
+        likelihood: str | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.kind = kind
+        self.vectors = vectors
+        self.network = network
+        self.exhaustive = exhaustive
+        self.features = features
+        self.groups = groups
+        self.n_clusters = n_clusters
+        self.threshold = threshold
+        self.likelihood = likelihood
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: Any = None,
+        *,
+        labels: Sequence[str] | None = None,
+        others: pd.DataFrame | None = None,
+    ) -> Self:
+        """Choose the settings on validation images, and then fit on every labelled pair.
+
+        `y` is a 0/1 matrix, whose columns are named by itself or by `labels`, or else a set of
+        prepositions for each pair. By default it is the table's `prepositions`. `others` are pairs
+        with relations that are never predicted, but from which the network learns.
+
+        Every row of `X` is taken as it stands. `locative.fit` first merges the rows that repeat
+        a pair, and sets the `test` rows aside. A blank set is not labelled; a row of 0s is `none`.
+        """
+        if self.kind not in KINDS and not isinstance(self.kind, Pipeline):
+            raise InputError(f"kind must be one of {KINDS} or a pipeline, not {self.kind!r}.")
+        settings = {n: getattr(self, n) for n in PAPER_SETTINGS if getattr(self, n) is not None}
+        if settings and self.kind != "paper":
+            raise InputError(f"Only the paper's kind of model takes {', '.join(settings)}.")
+        needed = PAIR_COLUMNS if self.kind == "best" else ["image", *ROLES]
+        if missing := [name for name in needed if name not in getattr(X, "columns", ())]:
+            raise InputError(
+                f"Training needs a pairs table with the column {', '.join(missing)}. "
+                "Only the paper's kind of model (--kind paper) does without boxes."
+            )
+        sets, names = _label_sets(X, y, labels)
+        pairs = X.assign(prepositions=pd.Series(sets, X.index, object))
+        labelled = pairs[pairs["prepositions"].map(bool)]
+        shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
+        if isinstance(self.kind, Pipeline):
+            return self._adopt(fit_pipeline(self.kind, labelled, names))
+        if self.kind == "paper":
+            predictor = fit_paper(labelled, names, **shared, **settings)
+        else:
+            predictor = fit_best(
+                pairs,
+                names,
+                network=self.network or {},
+                others=others,
+                exhaustive=self.exhaustive,
+                **shared,
+            )
+            predictor = replace(predictor, seen=np.unique(fingerprints(pairs)))
+        if self.groups:
+            settings["groups"] = feature_groups(X, self.groups)  # as plain lists, for a file
+        own = {
+            "kind": self.kind,
+            "network": self.network,
+            "exhaustive": self.exhaustive,
+            "random_state": self.random_state,
+        }
+        has_columns = labels is not None or (y is not None and word_sets(y) is None)
+        return self._adopt(replace(predictor, parameters=own | settings), names * has_columns)
+
+    @classmethod
+    def wrap(cls, predictor: Predictor) -> Self:
+        """The fitted estimator round a trained model, with the parameters that made it."""
+        model = cls(vectors=predictor.scorer.vectors, **predictor.parameters)
+        if isinstance(predictor.scorer, PipelineScorer) and model.kind == "pipeline":
+            model.kind = clone(predictor.scorer.pipeline)
+        return model._adopt(predictor)
+
+    def _adopt(self, predictor: Predictor, columns: list[str] | None = None) -> Self:
+        self.predictor_, self.points_ = predictor, predictor.points
+        self.labels_ = columns or predictor.labels
+        self.classes_, self.centres_ = np.array(self.labels_), predictor.scorer.centres
+        self.counts_ = self._with_none(predictor.scorer.counts, 0)
+        return self
+
+    def _with_none(self, matrix: np.ndarray, values: Any) -> np.ndarray:
+        """Put back the `none` column of `y`, which is no word to the networks."""
+        if matrix.shape[1] == len(self.labels_):
+            return matrix
+        return np.insert(matrix, self.labels_.index(NONE), values, axis=1)
+
+    @property
+    def _fitted(self) -> Predictor:
+        check_is_fitted(self)
+        return self.predictor_
+
+    def unknown_names(self, pairs: pd.DataFrame) -> list[str]:
+        """The class names, as typed, for which the model holds no vector."""
+        return self._fitted.unknown_names(pairs)
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """Each pair in the space of `centres_`, where like pairs are near. The unknown is NaN."""
+        return self._fitted.transform(pairs, vectors)
+
+    def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """Each pair's nearest cluster, as a row of `counts_`, measured on the known columns."""
+        return self._fitted.clusters(pairs, vectors)
+
+    def decision_function(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """A score from 0 to 1 for each pair (row) and preposition (column).
+
+        The networks' is the chance that the preposition is true, and the paper's is equation 2.
+        `vectors` supplies word vectors for `unknown_names`.
+        """
+        scores = self._fitted.scores(pairs, vectors)
+        return self._with_none(scores, 1 - scores.max(axis=1))
+
+    def select(
+        self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
+    ) -> np.ndarray:
+        """The 0/1 sets that `scores` give at one of `points_`, or at another `threshold`."""
+        model = self._fitted
+        sets = model.select(scores[:, np.isin(self.labels_, model.labels)], point, threshold)
+        return self._with_none(sets, ~sets.any(axis=1))
+
+    def predict(
+        self, pairs: pd.DataFrame, vectors: Vectors | None = None, point: str = "accurate"
+    ) -> np.ndarray:
+        """The 0/1 matrix of prepositions. The paper's `"balanced"` point gives more rare ones."""
+        return self.select(self.decision_function(pairs, vectors), point)
+
+    def score(self, X: pd.DataFrame, y: Any = None) -> float:
+        """Equation 7's accuracy against `y`, which is as for `fit`, over the labelled pairs."""
+        predicted = self.predict(X)
+        sets, _ = _label_sets(X, y, None if hasattr(y, "columns") else self.labels_)
+        return set_accuracy(sets, predicted, self.labels_)
+
+    def baselines(self, pairs: pd.DataFrame) -> dict[str, np.ndarray]:
+        """The 0/1 answers of two rules that ignore the boxes, from this model's training pairs.
+
+        `constant` is the commonest preposition, and `class pair` the commonest for the two classes.
+        """
+        rules = self._fitted.class_pairs.answers(pairs)
+        return {name: self._with_none(sets, 0) for name, sets in rules.items()}
+
+
+def _label_sets(
+    pairs: pd.DataFrame, y: Any, labels: Sequence[str] | None
+) -> tuple[list[tuple[str, ...]], list[str]]:
+    """Each pair's prepositions, and the names of them all."""
+    if y is None and "prepositions" not in pairs:
+        raise InputError("Training needs the column prepositions, or y. Add it.")
+    y = pairs["prepositions"] if y is None else y.toarray() if issparse(y) else y
+    if len(y) != len(pairs):
+        raise InputError(f"There are {len(pairs):,} pairs, but y has {len(y):,} rows.")
+    if (sets := word_sets(y)) is not None:
+        return sets, sorted(set().union(*sets)) if labels is None else list(labels)
+    if (Y := np.array(y)).ndim != 2 or not np.isin(Y, (0, 1)).all():
+        raise InputError("y must be a 0/1 matrix, or a set of prepositions for each pair.")
+    names = label_names(y, labels, Y.shape[1]).astype(str)
+    return [tuple(names[row > 0].tolist()) or (NONE,) for row in Y], names.tolist()

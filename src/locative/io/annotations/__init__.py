@@ -1,0 +1,1 @@
+"""The boxes that labelling tools and detectors write."""

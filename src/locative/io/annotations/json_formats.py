@@ -1,0 +1,191 @@
+"""Read annotations in JSON: COCO and its detections, LabelMe, and Label Studio."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import Any
+from urllib.parse import unquote
+
+from locative.errors import InputError
+from locative.io.annotations.records import FIELDS, Picture, Shape, by_id, id_key, look_up
+from locative.io.text import parse_json, read_text
+
+Record = dict[str, Any]
+
+
+def read_json(path: Path, coco: Path | None, encoding: str | None) -> list[Picture] | None:
+    """Give a file's pictures, or None if it is of no known format.
+
+    Detections take their images and classes from the file `coco`.
+    """
+    content = parse_json(read_text(path, encoding), path)
+    try:
+        match content:
+            case {"shapes": list()}:
+                return [_labelme(content, path)]
+            case {"annotations": list(), "categories": list()}:
+                return _coco(content["annotations"], content, path)
+            case {"data": dict(), "annotations": list()}:
+                return [_label_studio(content, path, 1)]
+            case [{"data": dict()}, *_]:
+                return [_label_studio(task, path, n) for n, task in enumerate(content, 1)]
+            case [{"category_id": _} | {"category_name": _}, *_] | [] if coco:
+                index = parse_json(read_text(coco, encoding), coco)
+                return _coco(content, index, path, detections=True)
+            case [{"category_name": _, "file_name": _}, *_]:
+                return _coco(content, {"images": [], "categories": []}, path)
+            case [{"category_id": _}, *_]:
+                raise InputError(
+                    f"{path} looks like COCO detections, which hold no image sizes or class names. "
+                    "Give the COCO file that lists them with --coco."
+                )
+    except (KeyError, TypeError, AttributeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else "its layout differs"
+        files = f"{path} or {coco}" if coco else path
+        raise InputError(
+            f"{files} is not as COCO, LabelMe or Label Studio write it: {cause}."
+        ) from None
+    return None
+
+
+def _labelme(content: Record, path: Path) -> Picture:
+    shapes: dict[Any, Shape] = {}
+    for number, node in enumerate(content["shapes"], 1):
+        kind = (node.get("shape_type") or "polygon").strip().lower()
+        # A rectangle's corners are stored in the order of the drag, so none is "reversed".
+        kind = (
+            "polygon" if kind in {"rectangle", "mask", "oriented_rectangle", "rotation"} else kind
+        )
+        values = [value for point in node.get("points") or [] for value in point]
+        name, group = node.get("label"), node.get("group_id")
+        key = (name, group) if group is not None and kind == "polygon" else number
+        shape = shapes.get(key, Shape(f"{path}, shape {number}", name, kind, (), node.get("score")))
+        shapes[key] = shape._replace(values=[*shape.values, *values])  # a group is one object
+    image = PureWindowsPath(content.get("imagePath") or path.stem)
+    size = content.get("imageWidth"), content.get("imageHeight")
+    return Picture(path, image.name, size, [*shapes.values()], image.parent.as_posix(), alone=True)
+
+
+def _coco(
+    nodes: list[Record], index: Record, path: Path, detections: bool = False
+) -> list[Picture]:
+    names = by_id(((kind["id"], kind["name"]) for kind in index["categories"]), path)
+    subset = "".join(re.findall("^(?:instances|person_keypoints)_(.*)", path.stem))
+    pictures = [
+        Picture(path, str(i["file_name"]), (i.get("width"), i.get("height")), folder=subset)
+        for i in index["images"]
+    ]
+    images = {
+        id_key(i["id"]): picture for i, picture in zip(index["images"], pictures, strict=True)
+    }
+    if len(images) < len(pictures):
+        raise InputError(f"{path}: two images share an id. Make each unique.")
+    if detections:
+        images = _detected_images(images, [n for n in nodes if not n.get("file_name")], path)
+    named = {PureWindowsPath(p.name).name: p for p in pictures} | {p.name: p for p in pictures}
+    for number, node in enumerate(nodes, 1):
+        # What a record says of itself outranks a look-up by number.
+        place, file = f"{path}, annotation {number}", node.get("file_name") or ""
+        picture = (
+            named.get(file) or named.get(PureWindowsPath(file).name)
+            if file
+            else look_up(images, node.get("image_id"), f"{place}: image_id", "the images")
+        )
+        if picture is None:
+            pictures.append(picture := named.setdefault(file, Picture(path, file)))
+        name = node.get("category_name") or look_up(
+            names, node.get("category_id"), f"{place}: category_id", "the categories"
+        )
+        picture.shapes.append(_coco_shape(node, place, name))
+    return pictures
+
+
+def _detected_images(
+    images: dict[str, Picture], nodes: list[Record], path: Path
+) -> dict[str, Picture]:
+    """Settle what detections mean by `image_id`: Ultralytics writes the stem of the file's name."""
+    stems = {PureWindowsPath(picture.name).stem: picture for picture in images.values()}
+    stems = {str(int(stem)) if stem.isdecimal() else stem: stems[stem] for stem in stems} | stems
+    used = {id_key(node.get("image_id")) for node in nodes}
+    if used == {"None"} and len(images) == 1:  # SAHI, on one image
+        return dict.fromkeys(used, *images.values())
+    if used <= stems.keys() and len(set(stems.values())) == len(images):
+        if not used <= images.keys():
+            return stems
+        if any(images[key] is not stems[key] for key in used):
+            warnings.warn(
+                f"{path}: each image_id was read as an id, though it is also another image's "
+                "name. If names are meant, give each detection its file_name.",
+                stacklevel=1,
+            )
+    return images
+
+
+def _coco_shape(node: Record, place: str, name: Any) -> Shape:
+    if any(str(node.get(key)).lower() in {"1", "1.0", "true"} for key in ("iscrowd", "ignore")):
+        return Shape(place, name, "crowd")
+    box, outlines, score = node.get("bbox") or [], node.get("segmentation"), node.get("score")
+    if node.get("poly"):  # Ultralytics' turned boxes
+        return Shape(place, name, "polygon", node["poly"], score)
+    if not box and isinstance(outlines, list):
+        return Shape(place, name, "polygon", [v for part in outlines for v in part], score)
+    mode = node.get("bbox_mode", 1)  # Detectron2
+    kind = {0: "corners", 1: "extent"}.get(mode, f"bbox_mode {mode}")
+    # CVAT writes a turned box upright, with its angle. The box of an outline is already turned.
+    attributes = node["attributes"] if isinstance(node.get("attributes"), dict) else node
+    return Shape(place, name, kind, box, score, None if outlines else attributes.get("rotation"))
+
+
+def _label_studio(task: Record, path: Path, number: int) -> Picture:
+    texts = [value for value in task["data"].values() if isinstance(value, str)]
+    files = (text for text in texts if re.search(r"\.\w{3,4}(\?|$)", text))
+    address = task["data"].get("image") or next(files, f"task {task.get('id', number)}")
+    image = PureWindowsPath(unquote(address.rpartition("?d=")[2].partition("?")[0]))
+    picture = Picture(path, image.name, folder=image.parent.name)
+
+    # Of several versions, take the one marked as the truth, or else the last made by a person.
+    versions = [
+        v for key in ("predictions", "completions", "annotations") for v in task.get(key) or []
+    ]
+    versions = [version for version in versions if isinstance(version, dict)]  # others are ids
+    live = [version for version in versions if not version.get("was_cancelled")]
+    chosen = max(reversed(live), key=lambda v: bool(v.get("ground_truth")), default=None)
+    for version in versions:
+        for count, region in enumerate(_regions(version.get("result", [])), 1):
+            shape = _label_studio_shape(region, f"{path}, task {number}, region {count}")
+            if version is not chosen:
+                shape = shape._replace(kind="superseded")
+            elif "original_width" in region:
+                picture.size = region["original_width"], region["original_height"]
+            picture.shapes.append(shape)
+    return picture
+
+
+def _regions(results: list[Record]) -> Iterator[Record]:
+    """Join the results that share an id, as a rectangle and its label may."""
+    regions: dict[Any, Record] = {}
+    for position, result in enumerate(results):
+        regions.setdefault(result.get("id", position), {}).update(result | result.get("value", {}))
+    drawn_on = {region.get("to_name") for region in regions.values() if "original_width" in region}
+    for region in regions.values():
+        yield region | {"several": len(drawn_on) > 1 or region.get("item_index")}
+
+
+def _label_studio_shape(region: Record, place: str) -> Shape:
+    labels = [name for key in region if key.endswith("labels") for name in region[key]]
+    values: list[Any] = []
+    if region["several"]:
+        kind = "region in a task with several images"
+    elif "points" in region:
+        kind, values = "polygon", [value for point in region["points"] for value in point]
+    elif "radiusX" in region:
+        kind, values = "ellipse", [region.get(key) for key in ("x", "y", "radiusX", "radiusY")]
+    elif "rle" in region:
+        kind = "brush"
+    elif "height" in region or region.get("type", "").startswith("rectangle"):
+        kind, values = "hinged", [region.get(key) for key in FIELDS["hinged"]]
+    else:
+        kind = "tag"
+    name = " ".join(labels)
+    return Shape(place, name, kind, values, region.get("score"), region.get("rotation"), whole=100)

@@ -1,0 +1,123 @@
+"""Match the images that annotations name to the photographs that lie near them."""
+
+import os
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+
+from locative.errors import InputError
+from locative.io.files import find_files, listed
+from locative.io.guard import note_read
+from locative.io.photographs.opening import is_photograph, photograph_size
+from locative.io.tables.cells import printable
+
+# Folders that say what they hold, and not which part of a dataset it is.
+IMAGE_FOLDERS = {"images", "jpegimages", "image_2"}
+LABEL_FOLDERS = {"labels", "annotations", "label_2"}
+
+
+class Photographs:
+    """The photographs for a file or folder of annotations, or for a table.
+
+    They are those in the folder `images` or, without one, those in the source's own folder and in
+    the folder of images that tools put beside it.
+    """
+
+    def __init__(self, source: Path, images: str | Path | None = None) -> None:
+        if images and not Path(images).is_dir():
+            raise InputError(f"{images} is not a folder of images.")
+        self.top = source if source.is_dir() else source.parent
+        self.base = Path(images or self.top)
+        self._folders = cache(_telling_folders)
+        self._by_stem = defaultdict[str, list[Path]](list)
+        self._by_place = defaultdict[tuple[str, tuple[str, ...]], list[Path]](list)
+        files = find_files(self.base) if images else _files_near(self.top, source.is_dir())
+        for file in filter(is_photograph, files):
+            self._by_stem[key := stem_key(file.name)].append(file)
+            self._by_place[key, self._folders(file.parent)].append(file)
+
+    def find(self, name: str, near: Path, subset: str = "", written: str = "") -> Path | None:
+        """Give the photograph of that name or stem whose folders are most like those of `near`.
+
+        `written` is a file name to prefer. Raise `InputError` if two are equally likely.
+        """
+        if not (candidates := self._by_stem.get(key := stem_key(name))):
+            return None
+        if len(candidates) > 1:
+            folders, _, file = name.replace("\\", "/").rpartition("/")
+            wanted = self._folders(near / subset / folders)
+            ranks = {
+                path: (
+                    _distance(self._folders(path.parent), wanted),
+                    printable(path.name) not in (file, written),
+                    printable(path.stem) != file,
+                    path.parent != near,
+                    IMAGE_FOLDERS.isdisjoint(part.lower() for part in path.parts[-3:]),
+                )
+                for path in self._by_place.get((key, wanted), candidates)
+            }
+            candidates = [path for path in ranks if ranks[path] == min(ranks.values())]
+        if len(candidates) > 1 and len({(p.parent, photograph_size(p)) for p in candidates}) > 1:
+            raise InputError(
+                f"The image {printable(name)} could be any of {listed(candidates)}. "
+                "Remove the wrong ones, or give the right folder with --images."
+            )
+        note_read(candidates[0])
+        return candidates[0]
+
+    def named(self, name: str) -> Path | None:
+        """Give the photograph that a table's `image` stands for: a path, or else a name."""
+        typed = name.replace("\\", "/")
+        if os.path.isfile(self.base / typed):
+            return self.base / typed
+        # A bare name in the working folder is the last resort: it may be some other picture.
+        given = Path(typed) if os.path.isfile(typed) else None
+        return given if given and "/" in typed else self.find(name, self.base) or given
+
+    def leads_to(self, name: str, photograph: Path) -> bool:
+        """Tell whether a name alone is enough to find a photograph again."""
+        if len(self._by_stem[stem_key(name)]) == 1:
+            return True
+        try:
+            return self.named(name) == photograph
+        except InputError:
+            return False
+
+
+def stem_key(name: str) -> str:
+    """Reduce an image's name to what stays the same when it is moved or converted."""
+    file = re.split(r"[\\/]", printable(name).strip())[-1]
+    stem = file.rpartition(".")[0] if is_photograph(file) else file
+    return unicodedata.normalize("NFC", stem).casefold()
+
+
+def _files_near(top: Path, deep: bool) -> list[Path]:
+    """List a folder's own files, and those in the folder of images that goes with it."""
+    here = Path(os.path.abspath(top))
+    files, folders = find_files(top, deep=deep), [] if deep else _image_folders(top)
+    if labels := next(
+        (up for up in [here, *here.parents] if up.name.lower() in LABEL_FOLDERS), None
+    ):
+        for images in _image_folders(labels.parent):
+            mirror = images / here.relative_to(labels)
+            folders += [mirror] if mirror.is_dir() else [images] * (labels == here.parent)
+        if labels == here:
+            files += find_files(here.parent, deep=False)
+    files += [file for folder in folders for file in find_files(folder)]
+    return list({os.path.abspath(file): file for file in files}.values())
+
+
+def _image_folders(place: Path) -> list[Path]:
+    return sorted(f for f in place.glob("*") if f.name.lower() in IMAGE_FOLDERS and f.is_dir())
+
+
+def _telling_folders(folder: Path) -> tuple[str, ...]:
+    parts = printable(os.path.abspath(folder)).casefold().split(os.sep)
+    return tuple(part for part in parts if part not in IMAGE_FOLDERS | LABEL_FOLDERS)
+
+
+def _distance(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[int, int]:
+    """Count the folders wanted that are lacking, and then those that are not wanted."""
+    return (Counter(second) - Counter(first)).total(), (Counter(first) - Counter(second)).total()

@@ -1,0 +1,61 @@
+"""Find each image of a table, have it drawn on, and save the drawings."""
+
+import re
+import shutil
+from collections.abc import Callable
+from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from PIL import Image
+
+from locative.errors import InputError
+from locative.io.files import atomic_path
+from locative.io.output import check_output
+from locative.io.photographs.matching import Photographs
+from locative.io.photographs.opening import open_image
+from locative.io.tables.faults import SIZE
+from locative.progress import track
+
+
+def write_drawings(
+    rows: pd.DataFrame,
+    folder: Path,
+    draw: Callable[[pd.DataFrame, Image.Image], Image.Image],
+    source: Path,
+    images: Path | None = None,
+) -> None:
+    """Save `draw(rows, photograph)` for each image in `folder`: all of them, or none.
+
+    The photographs are those in `images`, or else near `source`, where the rows came from.
+    """
+    photographs, targets = Photographs(source, images), dict[str, Path]()
+    with TemporaryDirectory() as scratch:
+        for image, own in track(rows.groupby("image", sort=False), "Drawing"):
+            if (path := photographs.named(image)) is None:
+                raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
+            photograph = open_image(path)
+            _check_shape(path, photograph, *own[SIZE].iloc[0])
+            flat = (
+                re.sub(r"[\\/:]+", "_", image).lstrip("._").encode()[-200:].decode(errors="ignore")
+            )
+            tags = chain([""], (f".{number}" for number in count(2)))
+            names = (f"{flat}{tag}.prepositions.png" for tag in tags)
+            name = next(name for name in names if name.casefold() not in targets)
+            check_output(targets.setdefault(name.casefold(), folder / name))
+            draw(own, photograph).save(Path(scratch, name))
+        for target in targets.values():
+            with atomic_path(target) as written:
+                shutil.copyfile(Path(scratch, target.name), written)
+
+
+def _check_shape(path: Path, photograph: Image.Image, width: float, height: float) -> None:
+    """Allow a copy at another scale, but not one that is turned or cropped."""
+    stretch = photograph.width / width / (photograph.height / height)
+    if abs(stretch - 1) > 0.02 and (width, height) != (1, 1):
+        raise InputError(
+            f"The boxes are for an image of {width:g} x {height:g}, but {path} shows as "
+            f"{photograph.width} x {photograph.height}. If its EXIF tag turns it, remove the tag; "
+            "otherwise give the images that were labelled with --images."
+        )

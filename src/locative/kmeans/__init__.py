@@ -1,0 +1,1 @@
+"""The k-means engine. It knows nothing of prepositions."""

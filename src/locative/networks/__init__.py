@@ -1,0 +1,1 @@
+"""Our own models of prepositions: small neural networks, which are in neither paper."""

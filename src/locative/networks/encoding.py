@@ -1,0 +1,128 @@
+"""A pairs table as a network's input, when some of its classes or depths are unknown."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from locative.errors import InputError
+from locative.networks.geometry import Boxes
+from locative.relations.corpus import DEPTH_COLUMNS, ROLES
+from locative.relations.names import (
+    Vectors,
+    class_key,
+    keyed_vectors,
+    stand_in_vector,
+    training_classes,
+)
+
+CODE_SIZE = 48
+#: No scaled input of a network goes further than this from 0.
+REACH = 5
+#: How often training hides a class's code, its word vector too, and a pair's depths.
+HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
+
+Part = tuple[np.ndarray, np.ndarray]
+
+
+def bounded(X: np.ndarray) -> np.ndarray:
+    """Scaled columns as a network takes them: within `REACH`, and 0 where unknown."""
+    return np.where(np.isnan(X), 0, X.clip(-REACH, REACH))
+
+
+@dataclass(frozen=True, eq=False)
+class PairEncoder:
+    """Standardised columns for the subject's class, the object's, the boxes and any depths.
+
+    A class is its word vector. A class seen in training also has a random code, through which
+    the network learns what the vector does not say. What is unknown is 0.
+    """
+
+    depth: bool
+    #: Class keys. Those seen in training come first, and have a row of `codes`.
+    names: list[str]
+    vectors: np.ndarray
+    codes: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    #: Whether a pair and its mirror image get the same columns.
+    mirrorless: bool = False
+
+    @classmethod
+    def fit(cls, pairs: pd.DataFrame, vectors: Vectors, *, mirrorless: bool = False) -> Self:
+        """Learn the classes and the scaling. A class with no vector gets a stand-in."""
+        seen = training_classes(pairs)
+        given = keyed_vectors(vectors, seen)
+        names, rows = list(given), list(given.values())
+        codes = [stand_in_vector(f"code:{name}", CODE_SIZE) for name in seen]
+        depth = set(DEPTH_COLUMNS) <= set(pairs.columns)
+        table = np.array(rows, np.float32), np.array(codes)
+        raw = cls(depth, names, *table, np.empty(0), np.empty(0), mirrorless)
+        X = np.ascontiguousarray(raw._unscaled(Boxes.of(pairs)))
+        # One scaling for both roles, so that a reversed pair looks like any other.
+        known = np.hstack([raw.vectors[: len(seen)], raw.codes])
+        centre = np.concatenate([*[known.mean(axis=0)] * 2, X.mean(axis=0, dtype=float)])
+        scale = np.concatenate([np.full(2 * raw.width, known.std()), X.std(axis=0, dtype=float)])
+        scale[scale < 1e-6] = 1
+        return replace(raw, centre=centre.astype(np.float32), scale=scale.astype(np.float32))
+
+    @property
+    def width(self) -> int:
+        """How many columns describe one class."""
+        return self.vectors.shape[1] + self.codes.shape[1]
+
+    def class_rows(self, names: list[str], vectors: Vectors | None = None) -> np.ndarray:
+        """The unscaled columns of each class. `vectors` serves names that the encoder lacks."""
+        size, index = self.vectors.shape[1], {key: i for i, key in enumerate(self.names)}
+        extra = {class_key(name): vector for name, vector in (vectors or {}).items()}
+        rows = np.full((len(names), self.width), np.nan, np.float32)
+        for row, key in zip(rows, (class_key(str(name)) for name in names), strict=True):
+            if key in index:
+                row[:size] = self.vectors[index[key]]
+                row[size:] = self.codes[index[key]] if index[key] < len(self.codes) else np.nan
+            elif key in extra:
+                if np.shape(extra[key]) != (size,):
+                    raise InputError(f"The vector for {key!r} must hold {size} numbers.")
+                row[:size] = extra[key]
+        return rows
+
+    def classes(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
+        """The inputs for the subjects and for the objects, as `(rows, table)` for `table[rows]`."""
+        found = (pd.factorize(pairs[role], use_na_sentinel=False) for role in ROLES)
+        centre, scale = self.centre[: self.width], self.scale[: self.width]
+        return [
+            (rows, bounded((self.class_rows(names.tolist(), vectors) - centre) / scale))
+            for rows, names in found
+        ]
+
+    def geometry(self, boxes: Boxes) -> np.ndarray:
+        """The inputs for the boxes and any depths."""
+        X = self._unscaled(boxes)
+        X -= self.centre[2 * self.width :]
+        X /= self.scale[2 * self.width :]
+        return bounded(X) if self.depth else X.clip(-REACH, REACH, out=X)
+
+    def _unscaled(self, boxes: Boxes) -> np.ndarray:
+        rows = boxes.facing_right().features(np.float32) if self.mirrorless else boxes.features()
+        if self.depth:
+            rows = np.vstack([rows, boxes.depths, boxes.depths[0] - boxes.depths[1]])
+        return rows.astype(np.float32, copy=False).T
+
+    def inputs(
+        self,
+        pairs: pd.DataFrame,
+        vectors: Vectors | None = None,
+        rng: np.random.Generator | None = None,
+    ) -> np.ndarray:
+        """All the inputs of each pair. With `rng`, some of the known is hidden."""
+        classes = [table[rows] for rows, table in self.classes(pairs, vectors)]
+        X = np.hstack([*classes, self.geometry(Boxes.of(pairs))])
+        if rng:
+            for start in (0, self.width):
+                chance, stop = rng.random(len(X)), start + self.width
+                X[chance < HIDE_CODE, start + self.vectors.shape[1] : stop] = 0
+                X[chance < HIDE_NAME, start:stop] = 0
+            if self.depth:
+                X[rng.random(len(X)) < HIDE_DEPTH, -3:] = 0
+        return X

@@ -1,0 +1,111 @@
+"""What a trained network computes, in plain NumPy."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from locative.networks.encoding import PairEncoder, Part
+from locative.networks.geometry import Boxes
+from locative.relations.names import Vectors
+
+Layers = list[tuple[np.ndarray, np.ndarray]]
+TILE = 512  # rows whose units fit the processor's cache
+
+
+def softmax(outputs: np.ndarray) -> np.ndarray:
+    """Each row's shares. The floor keeps them clear of subnormal numbers, which are slow."""
+    weights = np.exp(np.maximum(outputs - outputs.max(axis=-1, keepdims=True), -30))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def sigmoid(odds: np.ndarray) -> np.ndarray:
+    """The chance that each log-odds stands for."""
+    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
+
+
+def relu(units: np.ndarray) -> np.ndarray:
+    """Set negative units to 0, in place. `clip` is several times as fast as `maximum`."""
+    return units.clip(0, np.inf, out=units)
+
+
+def forward(
+    layers: Layers,
+    X: np.ndarray,
+    keep: Callable[..., Any] | None = None,
+    known: Iterable[np.ndarray] = (),
+) -> list[Any]:
+    """The input, each hidden layer's output, and the logits.
+
+    `keep(shape)` is a dropout mask. `known` are parts of the first layer's sums that the caller
+    has worked out, for inputs that `X` leaves out.
+    """
+    outputs = [X]
+    for depth, (weights, bias) in enumerate(layers, start=1):
+        units = outputs[-1] @ weights
+        for term in (known if depth == 1 else ()) or [bias]:
+            units += term
+        if depth < len(layers):
+            relu(units)
+            if keep:
+                units *= keep(units.shape)
+        outputs.append(units)
+    return outputs
+
+
+def logits(networks: list[Layers], classes: list[Part], geometry: np.ndarray) -> list[np.ndarray]:
+    """Each network's outputs, from a `PairEncoder`'s `classes` and `geometry`."""
+    found, width = [], classes[0][1].shape[1]
+    for (weights, bias), *rest in networks:
+        # The classes' part of the first layer is summed once a class, with half the bias each.
+        *blocks, last = np.split(weights, [width, 2 * width])
+        sums = [(rows, t @ w + bias / 2) for (rows, t), w in zip(classes, blocks, strict=True)]
+        parts = []
+        for start in range(0, max(len(geometry), 1), TILE):
+            tile = slice(start, start + TILE)
+            known = [table.take(rows[tile], axis=0) for rows, table in sums]
+            parts.append(forward([(last, bias), *rest], geometry[tile], known=known)[-1])
+        found.append(np.concatenate(parts))
+    return found
+
+
+def mean_shares(outputs: list[np.ndarray], prior: np.ndarray) -> np.ndarray:
+    """Each label's mean share over several networks, whose last output is for "no label"."""
+    return np.mean([softmax(own) for own in outputs], axis=0)[:, :-1] * (prior > 0)
+
+
+def nearest_known(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each row's nearest centre, measured on the columns that are not NaN."""
+    known, columns = ~np.isnan(X), centres.astype(float).T
+    return (known @ columns**2 - 2 * np.where(known, X, 0) @ columns).argmin(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkScorer:
+    """Each preposition's expected share of a pair's labels, by the mean of a few networks.
+
+    Its clusters are of the first network's last hidden layer. They explain a prediction, and play
+    no part in it.
+    """
+
+    encoder: PairEncoder
+    networks: list[Layers]
+    prior: np.ndarray
+    centres: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def vectors(self) -> Mapping[str, np.ndarray]:
+        return dict(zip(self.encoder.names, self.encoder.vectors, strict=True))
+
+    def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        return forward(self.networks[0], self.encoder.inputs(pairs, vectors))[-2]
+
+    def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        classes, geometry = (
+            self.encoder.classes(pairs, vectors),
+            self.encoder.geometry(Boxes.of(pairs)),
+        )
+        return mean_shares(logits(self.networks, classes, geometry), self.prior)

@@ -1,0 +1,201 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import locative
+from locative.captions.detection import believable
+from locative.cli import app
+from locative.datasets.simulated import simulate_scenes
+from locative.datasets.vrd import read_vrd
+from locative.io.annotations.coco_writer import write_coco
+from locative.networks.geometry import mirrored
+from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.names import COCO_CLASSES
+from studies.descriptions import facts_of, first_three, named_objects, predicted
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TABLE = ("dining table", 100, 250, 540, 460)
+CUPS = [("cup", x, 230, x + 45, 290) for x in (160, 300, 440)]
+
+
+def scene(*things, image="a.png"):
+    table = pd.DataFrame(things, columns=["name", "xmin", "ymin", "xmax", "ymax"])
+    return table.assign(image=image, image_width=640, image_height=480)
+
+
+def said(description):
+    return description.drop_duplicates(["image", "rank"])["sentence"].tolist()
+
+
+@pytest.fixture(scope="module")
+def random_scenes():
+    rng = np.random.default_rng(0)
+    corners = rng.uniform(0, [440, 280], (400, 2))
+    boxes = np.hstack([corners, corners + rng.uniform(15, 200, (400, 2))]).round().tolist()
+    names = rng.choice([*COCO_CLASSES[::8], "person", "person"], 400).tolist()
+    things = [(name, *box) for name, box in zip(names, boxes, strict=True)]
+    return scene(*things, image=[f"{n}.png" for n in np.sort(rng.integers(0, 60, 400))])
+
+
+def test_three_cups_are_on_the_table():
+    for source in (scene(*CUPS, TABLE), locative.make_pairs(scene(TABLE, *CUPS))):
+        first = locative.describe(source, sentences=1)
+        assert said(first) == ["Three cups are on the dining table."]
+        assert list(first[["subject", "relation", "rank"]].itertuples(index=False)) == (
+            [("cup", "on", 1)] * 3
+        )
+
+
+def test_a_distant_person_is_not_one_of_a_group():
+    people = [("person", x, 100, x + 110, 450) for x in (150, 270)]
+    facts = locative.describe(scene(*people, ("person", 385, 150, 410, 220)))
+    assert "Two people are next to each other." in said(facts)
+    assert not any("Three" in sentence for sentence in said(facts))
+
+
+def test_a_duplicate_counts_once():
+    twice = scene(CUPS[0], ("Cup", 162, 231, 204, 289), TABLE)
+    for source in (twice, locative.make_pairs(twice)):
+        assert said(locative.describe(source)) == ["A cup is on the dining table."]
+    alone = locative.make_pairs(twice.head(2))
+    assert said(locative.describe(alone)) == ["Only one object was found: a cup."]
+
+
+def test_facts_are_predicted_and_each_pair_is_spoken_of_once(random_scenes):
+    description = locative.describe(random_scenes.assign(id=range(400)))
+    facts = facts_of(description)
+    assert description["image"].unique().tolist() == random_scenes["image"].unique().tolist()
+    assert len(facts) > 100 and predicted(facts).all()
+    assert not facts[["subject_id", "object_id"]].apply(frozenset, axis=1).duplicated().any()
+    for _, rows in description.groupby("image"):
+        assert rows["rank"].is_monotonic_increasing and rows["rank"].max() <= 5
+        assert rows["sentence"].nunique() == rows["rank"].max()
+
+
+def test_options_rename_nothing(random_scenes):
+    objects = random_scenes.assign(id=range(400))
+    runs = [locative.describe(objects, **o) for o in ({}, {"max_gap": 0}, {"sentences": 2})]
+    facts = facts_of(pd.concat(runs))
+    ends = [facts[[f"{r}_id", f"{r}_phrase"]].to_numpy() for r in ("subject", "object")]
+    assert pd.DataFrame(np.vstack(ends)).groupby(0)[1].nunique().max() == 1
+    assert said(runs[2]) == said(runs[0].query("rank <= 2"))
+    assert len(locative.near_pairs(facts_of(runs[1]), 0)) == len(facts_of(runs[1]))
+
+
+def test_an_image_is_described_alike_alone_and_in_any_order(random_scenes):
+    together = locative.describe(random_scenes)
+    shuffled = locative.describe(random_scenes.sample(frac=1, random_state=0))
+    assert sorted(said(shuffled)) == sorted(said(together))
+    for image in ("3.png", "40.png"):
+        alone = locative.describe(random_scenes[random_scenes["image"] == image])
+        assert said(alone) == said(together[together["image"] == image])
+
+
+def test_a_mirror_changes_no_choice_of_pairs(random_scenes):
+    pairs = locative.make_pairs(random_scenes.assign(id=range(400)))
+    first, second = (facts_of(locative.describe(p)) for p in (pairs, mirrored(pairs)))
+    assert first[["subject_id", "object_id"]].equals(second[["subject_id", "object_id"]])
+
+
+def test_people_state_the_first_three_facts_on_vrds_test_images(vrd_corpus):
+    labelled = read_vrd(spatial=False).query("split == 'test'")
+    facts = facts_of(locative.describe(named_objects(labelled)))
+    assert first_three(facts, labelled)["Stated by people"].value >= 0.47
+    assert predicted(facts).mean() >= 0.99
+
+
+def test_a_users_own_model_speaks_its_own_words():
+    pairs = simulate_scenes(300)
+    pairs["prepositions"] = [tuple(f"x{w}" for w in words) for words in pairs["prepositions"]]
+    facts = facts_of(locative.describe(scene(*CUPS, TABLE), locative.fit(pairs, "paper")))
+    assert len(facts) and facts["relation"].str.startswith("x").all()
+
+
+def test_the_detectors_cut_rises_with_the_number_of_objects():
+    sure = pd.Series([0.98, 0.995, 0.96, 0.975, 0.985])
+    assert believable(sure).tolist() == [True, True, False, False, True]
+    assert believable(pd.Series([0.92, 0.91])).tolist() == [True, False]
+
+
+def test_bad_arguments():
+    with pytest.raises(locative.InputError, match="at least 1"):
+        locative.describe(scene(TABLE), sentences=0)
+    with pytest.raises(locative.InputError, match="reversed"):
+        locative.describe(scene(("cup", 50, 50, 10, 10), TABLE))
+    with pytest.raises(locative.InputError, match="xmax"):
+        locative.describe(scene(*CUPS).drop(columns="xmax"))
+    assert locative.describe(scene()).empty
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, command_line):
+    monkeypatch.chdir(tmp_path)
+    images = [scene(*CUPS, TABLE), scene(TABLE, image="b.png"), scene([None] * 5, image="c.png")]
+    write_coco((image.assign(confidence=0.95) for image in images), Path("boxes.json"))
+    for name in "abc":
+        Image.new("RGB", (640, 480)).save(f"{name}.png")
+    return command_line
+
+
+def test_the_command_gives_text_rows_and_drawings(run):
+    assert run("describe boxes.json --sentences 1 --draw drawn").out.splitlines() == [
+        "a.png: Three cups are on the dining table.",
+        "b.png: Only one object was found: a dining table.",
+        "c.png: No objects were found.",
+    ]
+    assert len(list(Path("drawn").iterdir())) == 3
+    rows = pd.read_csv(io.StringIO(run("describe boxes.json --sentences 1 -f csv").out))
+    assert list(rows)[:13] == PAIR_COLUMNS
+    assert rows["relation"].fillna("").tolist() == ["on", "on", "on", "", ""]
+    assert rows["subject"].fillna("").tolist() == ["cup", "cup", "cup", "dining table", ""]
+    run("describe boxes.json --sentences 1 -o facts.jsonl")
+    first, *_, last = map(json.loads, Path("facts.jsonl").read_text().splitlines())
+    assert (first["rank"], first["object_id"], last["relation"]) == (1, 4, None)
+    assert run("describe boxes.json --min-confidence 0.99").out.count("No objects") == 3
+
+
+def test_predict_keeps_its_numbers_under_max_gap(run):
+    people = [("person", x, 100, x + 80, 400) for x in (10, 500)]
+    objects = scene(*people, ("dog", 560, 300, 630, 400))
+    write_coco([objects.assign(confidence=1)], Path("two.json"))
+    locative.make_pairs(objects).to_csv("two.csv", index=False)
+    for source in ("two.json", "two.csv"):
+        text = run(f"predict {source} --max-gap 0 -f sentences --draw drawn").out
+        assert text.count("person 2") == len(text.splitlines()) == 2
+
+
+def test_the_command_refuses(run, monkeypatch):
+    assert "is also an input" in run("describe boxes.json -f text -o boxes.json", 1).err
+    assert "only input" in run("describe a.png boxes.json", 1).err
+    assert "no file or folder gone.jpg" in run("describe gone.jpg", 1).err
+    assert ".json" in run("detect a.png -o boxes.csv", 1).err
+    monkeypatch.setattr("locative.datasets.pretrained.find_spec", lambda name: None)
+    for command in ("describe a.png", "detect ."):
+        assert 'pip install ".[photos]"' in run(command, 1).err
+
+
+def test_boxes_need_no_heavy_import():
+    command = [sys.executable, "-X", "importtime", "-m", "locative", "describe"]
+    done = subprocess.run([*command, EXAMPLES / "street.xml"], capture_output=True, text=True)
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout.startswith("street.png: ") and "pandas" in modules
+    assert not modules & {"sklearn", "numba", "scipy", "torch", "inflect"}
+
+
+def test_one_letter_has_one_meaning_in_every_command():
+    from typer.main import get_command
+
+    def options(command):
+        yield from (p.opts for p in command.params if not getattr(p, "hidden", False))
+        for inner in getattr(command, "commands", {}).values():
+            yield from options(inner)
+
+    short = {tuple(sorted(o)) for o in options(get_command(app)) if min(map(len, o)) == 2}
+    assert short == {("--format", "-f"), ("--model", "-m"), ("--output", "-o")}

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+
+import locative
+from locative.captions.facts import Fact
+from locative.captions.sentences import Narrator, sentences
+from locative.networks.meanings import ENGLISH
+from locative.relations.corpus import PAIR_COLUMNS
+
+LEFT, MIDDLE, RIGHT = (10, 40, 30, 90), (35, 40, 55, 90), (60, 40, 90, 90)
+
+
+def predictions(*rows):
+    table = pd.DataFrame(
+        [[image, 100, 100, a, *first, b, *second] for image, a, first, _, b, second in rows],
+        columns=PAIR_COLUMNS,
+    )
+    sets = [row[3] for row in rows]
+    return table.assign(predicted=sets, scores=[(0.5,) * len(names) for names in sets])
+
+
+def test_a_sentence_for_each_pair_has_one_word_for_each_meaning():
+    table = predictions(
+        ("a", "bicycle", LEFT, ("next to", "in the front of"), "car", RIGHT),
+        ("b", "person", RIGHT, ("by", "behind", "near", "on the right of"), "Person", LEFT),
+        ("c", "glasses", LEFT, ("on", "on the top of"), "dining_table", RIGHT),
+        ("d", "bus", LEFT, (), "person", RIGHT),
+        ("e", "bus", LEFT, ("none",), "person", RIGHT),
+        ("f", "bus", LEFT, ("pres_de", "devant"), "person", RIGHT),
+    )
+    assert sentences(table).tolist() == [
+        "the bicycle is next to and in front of the car",
+        "person 2 is by, behind and on the right of person 1",
+        "the glasses are on the dining table",
+        "no preposition fits the bus and the person",
+        "no preposition fits the bus and the person",
+        "the bus is pres de and devant the person",
+    ]
+    assert sentences(table.head(0)).empty
+
+
+def test_an_object_keeps_its_number_when_pairs_are_left_out():
+    objects = pd.DataFrame(
+        [
+            ["a", 100, 100, name, *box]
+            for name, box in [("person", LEFT), ("person", RIGHT), ("dog", (85, 70, 99, 90))]
+        ],
+        columns=[*PAIR_COLUMNS[:3], "name", "xmin", "ymin", "xmax", "ymax"],
+    )
+    near = locative.make_pairs(objects, max_gap=0).assign(predicted=[("by",)] * 2)
+    for whole in (objects, locative.make_pairs(objects)):
+        assert sentences(near, whole).tolist() == [
+            "person 2 is by the dog",
+            "the dog is by person 2",
+        ]
+
+
+def told(names, *groups):
+    """The sentences for objects in a row, each from a word and its (subject, landmark) pairs."""
+    names = names.split()
+    boxes = np.array([[30 * n, 0, 30 * n + 20, 20] for n in range(len(names))], float)
+    narrator = Narrator(names, names, boxes.reshape(-1, 4))
+    said = [
+        narrator.say([Fact(0, *ends, word, ENGLISH.meaning(word), 1, 1) for ends in pairs])
+        for word, *pairs in groups
+    ]
+    return " ".join(said) or narrator.inventory()
+
+
+def test_a_thing_is_introduced_once():
+    assert told("apple table fork", ("on", (0, 1)), ("next to", (0, 2))) == (
+        "An apple is on the table. The apple is next to the fork."
+    )
+
+
+def test_like_things_are_grouped():
+    cups = ("on", (0, 3), (1, 3), (2, 3))
+    assert told("cup cup cup table", cups) == "Three cups are on the table."
+    assert told("cup cup knife table", cups) == "Two cups and a knife are on the table."
+    assert told("person person horse horse", ("on", (0, 2), (1, 3))) == (
+        "Two people are each on a horse."
+    )
+    assert told("umbrella person person", ("over", (0, 1), (0, 2))) == (
+        "An umbrella is over the two people."
+    )
+    assert (
+        told("sheep sheep sheep", ("by", (0, 1), (2, 1))) == "Three sheep are next to each other."
+    )
+
+
+def test_like_things_are_told_apart():
+    assert told("person person hat", ("on", (2, 0))) == "A hat is on the person on the left."
+    assert told("cow " * 7, ("behind", (2, 3))) == "A cow is behind another cow."
+
+
+def test_an_image_with_nothing_to_place():
+    assert told("") == "No objects were found."
+    assert told("owl") == "Only one object was found: an owl."
+    assert told("kite bus kite") == "The image shows two kites and a bus."

@@ -1,0 +1,284 @@
+"""Other inputs of the kinds in `tests/cases`."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from locative.errors import InputError
+from locative.io.annotations.discovery import holds_objects
+from locative.io.annotations.objects import read_objects
+from locative.io.photographs.matching import Photographs
+from locative.io.photographs.opening import list_photographs
+from locative.io.tables.pairs import EDGES
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+LINE, BOX = "0 0.5 0.5 0.2 0.4", [80, 30, 120, 70]  # in a picture of 200 x 100
+WIDE, TALL = (200, 100), (100, 200)
+
+
+@pytest.fixture
+def tree(tmp_path, monkeypatch):
+    """Write files: a size makes a picture, and a list or a dict JSON."""
+    monkeypatch.chdir(tmp_path)
+
+    def tree(files):
+        for name, content in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, tuple):
+                Image.new("RGB", content).save(name)
+            else:
+                Path(name).write_text(content if isinstance(content, str) else json.dumps(content))
+        return Path()
+
+    return tree
+
+
+def voc(inside="", name="a.jpg", box=BOX):
+    box = "".join(f"<{edge}>{value}</{edge}>" for edge, value in zip(EDGES, box, strict=True))
+    inside = inside if "robndbox" in inside else f"<bndbox>{box}</bndbox>{inside}"
+    return (
+        f"<annotation><filename>{name}</filename><size><width>200</width><height>100</height>"
+        f"</size><object><name>cup</name>{inside}</object></annotation>"
+    )
+
+
+def coco(names=("a.jpg",), **fields):
+    images = [{"id": i, "file_name": n, "width": 200, "height": 100} for i, n in enumerate(names)]
+    node = {"image_id": 0, "category_id": 1, "bbox": [80, 30, 40, 40]} | fields
+    return {"images": images, "categories": [{"id": 1, "name": "cup"}], "annotations": [node]}
+
+
+def task(*values, **more):
+    size = {"original_width": 200, "original_height": 100, "id": "r"}
+    version = {"result": [size | {"value": value} for value in values]}
+    return [{"data": {"image": "https://x.test/a%20b.jpg?k=1"}, "annotations": [version]} | more]
+
+
+def boxes(path, **options):
+    return read_objects(path, **options)[EDGES].to_numpy().tolist()
+
+
+POINTS = " 0.5 0.5 0.9" * 17
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence"),
+    [
+        (f"{LINE} 0.9", 0.9),
+        (f"{LINE} 17", None),
+        (f"{LINE} 1", None),
+        (f"{LINE} 0.9 1", 0.9),
+        (f"{LINE} 0.9 17", 0.9),
+        ("0 0.4 0.3 0.6 0.3 0.5 0.7", None),
+        ("0 0.4 0.3 0.6 0.3 0.6 0.7 0.4 0.7 0.9", 0.9),
+        ("0 0.4 0.3 0.6 0.3 0.6 0.7 0.4 0.7 0.9 4", 0.9),
+        (f"{LINE} 0.1 0.1 2 0 0 0", None),
+        (f"{LINE}{POINTS} 0.8", 0.8),
+    ],
+)
+def test_every_kind_of_yolo_line(tree, text, confidence):
+    (row,) = read_objects(tree({"a.txt": text, "a.png": WIDE}), names="coco").to_dict("records")
+    assert [row[edge] for edge in EDGES] == BOX and row.get("confidence") == confidence
+
+
+def test_yaml(tree):
+    files = {"a.txt": f"{LINE} 0.1 0.1 0.9 0.9", "a.png": WIDE}
+    assert boxes(tree(files | {"pose.yml": "kpt_shape: [2, 2]\nnames: [cup]"})) == [BOX]
+    with pytest.raises(InputError, match="classes.txt and .*pose.yml give different"):
+        boxes(tree({"classes.txt": "dog"}))
+    with pytest.raises(InputError, match="id 0 is both cup and dog"):
+        boxes(tree({"pose.yml": "names:\n 0: cup\n 0: dog"}))
+
+
+TURN = "<attributes><attribute><name>rotation</name><value>90</value></attribute></attributes>"
+ROLABEL = "<robndbox><cx>100</cx><cy>50</cy><w>60</w><h>20</h><angle>1.570796</angle></robndbox>"
+FLAT = {"x": 55, "y": 20, "width": 30, "height": 20, "rotation": 90}
+OVAL = {"x": 50, "y": 50, "radiusX": 15, "radiusY": 10, "rotation": 90, "ellipselabels": ["cup"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", voc(TURN, box=[70, 40, 130, 60])),
+        ("a.xml", voc(ROLABEL)),
+        ("a.json", coco(bbox=[70, 40, 60, 20], attributes={"rotation": 90})),
+        ("a.json", coco(bbox=None, poly=[90, 20, 110, 20, 110, 80, 90, 80])),
+        ("a.json", coco(bbox=[90, 20, 110, 80], bbox_mode=0)),
+        ("a.json", coco(bbox=[], segmentation=[[90, 20, 95, 30, 99, 30], [99, 70, 110, 80]])),
+        ("a.json", task(FLAT | {"rectanglelabels": ["cup"]})),
+        ("a.json", task(FLAT, FLAT | {"labels": ["cup"]})),
+        ("a.json", task(OVAL)),
+        ("a.json", task({"points": [[45, 20], [55, 20], [50, 80]], "polygonlabels": ["cup"]})),
+    ],
+)  # fmt: skip
+def test_a_field_that_changes_a_box_is_used(tree, name, content):
+    objects = read_objects(tree({name: content}))
+    assert objects[["name", *EDGES]].to_numpy().tolist() == [["cup", 90, 20, 110, 80]]
+
+
+def test_label_studio_takes_one_version_of_a_task(tree):
+    guess = task(FLAT | {"labels": ["dog"]})[0]["annotations"]
+    with pytest.warns(UserWarning, match="Left out 1 regions of a task's"):
+        objects = read_objects(tree({"a.json": task(OVAL, predictions=guess)}))
+    assert objects[["image", "name"]].to_numpy().tolist() == [["a b.jpg", "cup"]]
+
+
+@pytest.mark.parametrize(
+    ("fields", "names", "expected"),
+    [
+        ({"image_id": "b"}, ["a.jpg", "b.jpg"], ["b.jpg", "cup"]),
+        ({"image_id": 7}, ["0007.jpg", "0008.jpg"], ["0007.jpg", "cup"]),
+        ({"image_id": None, "category_id": 1, "category_name": "dog"}, ["a.jpg"], ["a.jpg", "dog"]),
+        ({"file_name": "c.png"}, ["a.jpg"], ["c.png", "cup"]),
+    ],
+)
+def test_detections_speak_for_themselves(tree, fields, names, expected):
+    index = coco(names, **fields)
+    top = tree({"found.json": index["annotations"], "index.json": index, "c.png": WIDE})
+    objects = read_objects(top, coco="index.json")
+    assert objects[["image", "name"]].to_numpy().tolist() == [expected]
+
+
+def test_an_id_that_is_also_a_name_is_said_to_be(tree):
+    index = coco(["1.jpg", "2.jpg"], image_id=1)
+    with pytest.warns(UserWarning, match="read as an id"):
+        read_objects(tree({"a.json": index["annotations"], "b.json": index}), coco="b.json")
+
+
+@pytest.mark.parametrize(
+    ("labels", "images"),
+    [
+        ("{}/labels/a.txt", "{}/images/a.png"),
+        ("labels/{}/a.txt", "images/{}/a.png"),
+        ("x/y/obj_{}_data/a.txt", "x/y/obj_{}_data/a.png"),
+    ],
+)
+def test_pictures_of_one_name_stay_apart_and_are_found_again(tree, labels, images):
+    files = {"obj.names": "cup", "__MACOSX/a.txt": "junk", ".git/a.txt": LINE}
+    for subset, size in [("train", WIDE), ("val", TALL)]:
+        files |= {labels.format(subset): LINE, images.format(subset): size}
+    top = tree(files)
+    for source in (top, Path(labels.format("val")), Path(labels.format("val")).parent):
+        objects = read_objects(source, names=None if source == top else "obj.names")
+        assert objects["image_width"].tolist() == ([200, 100] if source == top else [100])
+        assert Photographs(source).named(objects["image"].iloc[-1]).samefile(images.format("val"))
+
+
+def test_subsets_in_coco_and_voc(tree):
+    tree({f"c/annotations/instances_{subset}.json": coco() for subset in ("Test", "Train")})
+    assert read_objects("c")["image"].nunique() == 2
+    tree({f"c/images/{subset}/a.jpg": WIDE for subset in ("Test", "Train")})
+    assert read_objects("c")["image"].tolist() == ["images/Test/a.jpg", "images/Train/a.jpg"]
+    tree({"v/1/a.xml": voc(), "v/2/a.xml": voc(), "v/b.xml": voc(), "v/c.xml": voc()})
+    assert sorted(read_objects("v")["image"]) == ["1/a.jpg", "2/a.jpg", "b", "c"]
+
+
+def test_two_files_for_one_photograph_are_refused(tree):
+    top = tree({"old/a.txt": LINE, "labels/a.txt": LINE, "images/a.png": WIDE})
+    with pytest.raises(InputError, match="both describe images/a.png"):
+        read_objects(top, names="coco")
+
+
+def test_what_is_not_read_is_named(tree):
+    top = tree({"a.xml": voc(), "b.json": {"what": 1}, "c.csv": "", "README.txt": "Hello"})
+    with pytest.warns(UserWarning, match="Passed over b.json, c.csv: "):
+        assert boxes(top) == [BOX]
+    with pytest.raises(InputError, match="kind that is read: Pascal VOC, .* Label Studio"):
+        read_objects("b.json")
+
+
+def test_images_with_no_object(tree):
+    top = tree({"a.txt": "", "a.png": WIDE, "b.txt": LINE, "b.png": WIDE})
+    objects = read_objects(top, names="coco", keep_empty=True)
+    assert objects["image"].tolist() == ["a.png", "b.png"]
+    assert objects["name"].isna().tolist() == [True, False]
+
+
+def test_a_declared_encoding(tmp_path):
+    text = '<?xml version="1.0" encoding="GBK"?>' + voc().replace("cup", "杯子")
+    (tmp_path / "a.xml").write_bytes(text.encode("gbk"))
+    assert read_objects(tmp_path)["name"].tolist() == ["杯子"]
+
+
+def test_a_folder_of_photographs(tree):
+    names = ["a.jfif", "b.JP2", "sub/c.png"]
+    top = tree(dict.fromkeys([*names, ".hidden/d.png"], WIDE) | {"e.heic": "", "a.txt": "A cup."})
+    os.symlink("..", "sub/loop")
+    with pytest.warns(UserWarning, match=r"Passed over e.heic\. "):
+        assert list(map(str, list_photographs(top))) == names
+    assert not holds_objects(top)
+
+
+def test_a_file_name_that_is_not_utf_8(tree):
+    name = os.fsdecode(b"caf\xe9")
+    try:
+        top = tree({f"{name}.txt": LINE, f"{name}.png": WIDE})
+    except OSError:
+        pytest.skip("this file system takes only UTF-8")
+    (image,) = read_objects(top, names="coco")["image"]
+    assert image == "caf%E9.png" and Photographs(top).named(image) == Path(f"{name}.png")
+
+
+def test_an_outline_on_the_edge_is_not_key_points(tree):
+    top = tree({"a.txt": "0 0.1 0.9 0.2 0.5 0.1 0.4 0 0.5 0 1", "a.png": WIDE})
+    assert boxes(top, names="coco") == [[0, 40, 40, 100]]
+
+
+def test_doubt_about_the_photograph_matters_only_if_it_is_needed(tree):
+    top = tree({"a.json": coco(), "rgb/a.jpg": WIDE, "depth/a.jpg": WIDE})
+    assert boxes(top) == [BOX]
+    with pytest.raises(InputError, match="any of depth/a.jpg, rgb/a.jpg"):
+        Photographs(top).named("a.jpg")
+
+
+@pytest.mark.parametrize(
+    ("labels", "image"),
+    [("labels/x/y/z/a.txt", "images/x/y/z/a.png"), ("labels/a.txt", "a.png")],
+)
+def test_a_lone_file_finds_its_image(tree, labels, image):
+    tree({labels: LINE, image: WIDE})
+    assert boxes(labels, names="coco") == [BOX]
+
+
+def test_kitti_names_may_hold_spaces_and_scores_may_be_negative(tree):
+    rest = "0.0 0 -1 80 30 120 70 -1 -1 -1 -1 -1 -1 -1"
+    lines = f"traffic light {rest} 1.0\nCar {rest} -0.3\nbay 2 {rest} 0.5\nold van {rest}"
+    top = tree({"label_2/a.txt": lines, "label_2/b.txt": f"old van {rest}"})
+    objects = read_objects(top, image_size=WIDE)
+    assert objects["name"].tolist() == ["traffic light", "Car", "bay 2", "old van", "old van"]
+    assert objects[EDGES].to_numpy().tolist() == [BOX] * 5
+    assert objects["confidence"].dropna().tolist() == [1, -0.3, 0.5]
+
+
+def test_a_frame_that_holds_only_track_1_is_read_as_its_neighbours_are(tree):
+    outline = "0 0.4 0.3 0.6 0.3 0.6 0.7 0.4 0.7 0.9"
+    top = tree({"clip_1.txt": f"{outline} 1", "clip_2.txt": f"{outline} 2"})
+    objects = read_objects(top, names="coco", image_size=WIDE)
+    assert objects[[*EDGES, "confidence"]].to_numpy().tolist() == [[*BOX, 0.9]] * 2
+
+
+def test_yolo_lines_as_numpy_saves_them(tree):
+    top = tree({"a.txt": " ".join(f"{float(value):.18e}" for value in LINE.split()), "a.png": WIDE})
+    assert boxes(top, names="coco") == [BOX]
+
+
+def test_an_empty_image_may_be_named_like_a_list(tree):
+    top = tree({"a.txt": LINE, "test_01.txt": "", "test.txt": ""})
+    objects = read_objects(top, names="coco", image_size=WIDE, keep_empty=True)
+    assert objects["image"].tolist() == ["a", "test_01"]
+
+
+def test_coco_key_points_do_not_double_the_images(tree):
+    top = tree({"instances_val.json": coco(), "person_keypoints_val.json": coco()})
+    with pytest.raises(InputError, match="both describe"):
+        read_objects(top)
+
+
+def test_one_label_studio_task_turns_about_its_first_corner(tree):
+    value = {"x": 50, "y": 10, "width": 20, "height": 10, "rotation": 90, "labels": ["cup"]}
+    region = {"original_width": 200, "original_height": 100, "value": value}
+    top = tree({"1.json": {"data": {"image": "a.jpg"}, "annotations": [{"result": [region]}]}})
+    assert boxes(top) == [[90, 10, 100, 50]]

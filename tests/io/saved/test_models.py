@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from locative.datasets.ready import READY_MODEL, ready_model
+from locative.datasets.registry import locate, pinned
+from locative.datasets.simulated import simulate_scenes
+from locative.datasets.vectors import read_glove
+from locative.errors import InputError
+from locative.fitted.model import KINDS, RelationModel
+from locative.io.saved.archive import load_model, save_model
+from locative.io.saved.models import load_relation_model, save_relation_model
+from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.names import COCO_CLASSES, VOC_CLASSES, class_key
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+PAIRS = pd.DataFrame(
+    [
+        ["a", 640, 480, "bottle", 300, 180, 340, 270, "dining table", 130, 240, 520, 430],
+        ["a", 640, 480, "zzz", 20, 30, 90, 200, "person", 400, 100, 500, 420],
+    ],
+    columns=PAIR_COLUMNS,
+)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_loaded_model_predicts_exactly_the_same(kind, tmp_path):
+    pairs = simulate_scenes(200)
+    model = RelationModel(kind, network={"n_networks": 2, "hidden": (8, 8)}).fit(pairs)
+    save_relation_model(model, tmp_path / "a")
+    loaded = load_relation_model(tmp_path / "a")
+    for table in (pairs, PAIRS):
+        for method in ("decision_function", "predict", "clusters"):
+            assert np.array_equal(getattr(loaded, method)(table), getattr(model, method)(table))
+        assert np.array_equal(*(m.baselines(table)["class pair"] for m in (loaded, model)))
+    save_relation_model(loaded, tmp_path / "b")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2", "lexicon-v2"])
+def test_stored_files_still_give_their_scores(name, tmp_path):
+    """The files were trained on simulated scenes, and must never be regenerated."""
+    model = load_relation_model(FIXTURES / f"relations-{name}.locative")
+    expected = pd.read_csv(FIXTURES / f"relations-{name}.csv")
+    assert model.labels_ == list(expected.columns)
+    assert model.decision_function(PAIRS) == pytest.approx(expected.to_numpy(), abs=1e-4)
+    save_relation_model(model, tmp_path / "again")
+    again = load_relation_model(tmp_path / "again")
+    assert np.array_equal(again.decision_function(PAIRS), model.decision_function(PAIRS))
+
+
+@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2"])
+@pytest.mark.parametrize("edit", ["label removed", "label repeated", "NaN", "threshold"])
+def test_an_edited_file_is_refused(name, edit, tmp_path):
+    meta, arrays = load_model(FIXTURES / f"relations-{name}.locative", "relations", 2)
+    if edit == "NaN":
+        arrays["centres"][0, 0] = np.nan
+    elif edit == "threshold":
+        meta["points"]["accurate"]["threshold"] = 7
+    else:
+        meta["labels"][:1] = meta["labels"][1:2] * (edit == "label repeated")
+    save_model(tmp_path / "m", "relations", int(name[-1]), meta, arrays)
+    with pytest.raises(InputError, match="damaged or was edited"):
+        load_relation_model(tmp_path / "m")
+
+
+def test_a_file_that_lacks_an_array_is_called_damaged(tmp_path):
+    meta, arrays = load_model(FIXTURES / "relations-best-v1.locative", "relations", 1)
+    del arrays["biases0"]
+    save_model(tmp_path / "m", "relations", 1, meta, arrays)
+    with pytest.raises(InputError, match="damaged"):
+        load_relation_model(tmp_path / "m")
+
+
+def test_the_ready_model_is_small_and_knows_the_usual_names():
+    assert READY_MODEL.stat().st_size < 3_000_000
+    assert len(COCO_CLASSES) == 80
+    model = ready_model()
+    assert set(model.vectors) >= set(map(class_key, COCO_CLASSES + VOC_CLASSES))
+
+
+def test_the_ready_model_holds_exact_glove_rows():
+    if not locate(pinned("glove-wiki-gigaword-50.gz")):
+        pytest.skip("GloVe is not on this machine")
+    vectors = ready_model().vectors
+    for name, row in read_glove(COCO_CLASSES + VOC_CLASSES).items():
+        assert np.array_equal(vectors[class_key(name)], row)

@@ -1,0 +1,148 @@
+"""Learning from true, false and unknown, and the logic that binds the answers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import locative
+from locative.networks.geometry import Boxes, mirrored
+from locative.networks.meanings import ENGLISH
+from locative.networks.states import States, usual_limits
+from locative.networks.truth import Truth
+from locative.relations.corpus import PAIR_COLUMNS
+
+QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
+WORDS = sorted(word for words in ENGLISH.meanings.values() for word in words)
+
+
+def table(corners, **columns):
+    """A cup of 10 by 10 with its top left at each corner, and a table at (40, 50) to (60, 70)."""
+    rows = [
+        [f"{i}", 100, 100, "cup", x, y, x + 10, y + 10, "table", 40, 50, 60, 70]
+        for i, (x, y) in enumerate(corners)
+    ]
+    return pd.DataFrame(rows, columns=PAIR_COLUMNS).assign(**columns)
+
+
+def test_offsets_by_hand():
+    offsets = Boxes.of(table([(45, 40), (10, 20), (51, 58)])).offsets().T
+    gap = np.hypot(20, 20) / np.hypot(100, 100)
+    assert_allclose(offsets, [[0, 0, 0, 1, 0], [gap, 1, 0, 1, 0], [0, 0, 0.4, 0, 0.2]])
+
+
+def test_a_pair_and_its_mirror_image_face_the_same_way():
+    pairs = table([(10, 20), (80, 5), (45, 40)]).assign(image_width=130)  # the last is level
+    own, seen = (Boxes.of(p).facing_right() for p in (pairs, mirrored(pairs)))
+    assert np.array_equal(own.features(), seen.features())
+    assert not own.faces_left().any()
+
+
+def test_three_states_by_hand():
+    pairs = pd.DataFrame(
+        {
+            "prepositions": [("on",), (), ("none",), ()],
+            "false_prepositions": [(), ("in",), (), ()],
+        }
+    )
+    states = States.of(pairs, ["in", "on"])
+    assert states.true.tolist() == [[0, 1], [0, 0], [0, 0], [0, 0]]
+    assert states.false.tolist() == [[0, 0], [1, 0], [1, 1], [0, 0]]
+    assert states.unsaid().tolist() == [[1, 0], [0, 0], [0, 0], [0, 0]]
+    assert not states.weights()[3].any()
+    assert States.of(pairs, ["in", "on"], exhaustive=True).false[:, 0].tolist() == [1, 1, 1, 0]
+
+
+def test_doubt_and_label_rate_by_hand():
+    """Four true each of a and b, and eight unsaid. Only b is also judged false, twice."""
+    said = [("a", "b")] * 4 + [("c",)] * 8 + [()] * 2
+    pairs = pd.DataFrame({"prepositions": said, "false_prepositions": [()] * 12 + [("b",)] * 2})
+    states = States.of(pairs, ["a", "b"])
+    assert states.doubt().tolist() == [1, 1 / 8]
+    rate = states.label_rate(np.full((4, 2), 0.375), np.ones((4, 2)))  # (1.5 + 1) / 5
+    assert rate.tolist() == [0.5, 1 - 0.5 / 8]
+
+
+def test_limits_fade_a_chance_by_hand():
+    limits = usual_limits(table([(45, 40)] * 3), np.ones((3, 1)))
+    assert_allclose(limits, [[0.02, 0.3, 0.3, np.inf, 0.3]], rtol=1e-6)
+    gaps = np.array([0, 0.01, 0.015, 0.02]) * np.hypot(100, 100)
+    boxes = Boxes.of(table([(45, 40 - gap) for gap in gaps]))
+    chances = Truth([], np.array([0.8]), limits).bounded(np.zeros((1, 4)), boxes, ["on"])
+    assert_allclose(chances, [[0.625, 0.625, 0.3125, 0]], atol=1e-6)
+
+
+def test_clashing_chances_share_one_by_hand():
+    chances = np.zeros((2, len(WORDS), 1))
+    given = {"on": (0.9, 0.6), "on the top of": (0.8, 0), "far from": (0.7, 0.7), "in": (0.3, 0.2)}
+    for word, both in given.items():
+        chances[:, WORDS.index(word), 0] = both
+    own = dict(zip(WORDS, ENGLISH.reconciled(chances, WORDS)[0, :, 0], strict=True))
+    assert [own[word] for word in given] == pytest.approx([0.6, 0.6, 0.4, 0.3], abs=1e-4)
+
+
+def test_converses_pool_their_odds_by_hand():
+    odds = np.zeros((2, len(WORDS), 1))
+    odds[0, WORDS.index("over")], odds[1, WORDS.index("under")] = 3, 1
+    odds[0, WORDS.index("on")] = 5
+    pooled = ENGLISH.pooled(odds, WORDS)[..., 0]
+    assert pooled[0, WORDS.index("over")] == 2
+    assert pooled[1, [WORDS.index("under"), WORDS.index("beneath")]].tolist() == [2, 2]
+    assert pooled[:, WORDS.index("on")].tolist() == [5, 0]
+
+
+def fit(pairs, **settings):
+    return locative.fit(pairs, network=QUICK, **settings)
+
+
+@pytest.fixture(scope="module")
+def resting_and_aside():
+    rng = np.random.default_rng(0)
+    corners = [(x, 41) for x in rng.uniform(40, 50, 60)] + [(x, 58) for x in rng.uniform(5, 28, 60)]
+    return table(corners, prepositions=[("sur",)] * 60 + [("à gauche",)] * 60)
+
+
+def test_a_word_stays_where_its_labels_were(resting_and_aside):
+    pairs = table([(45, 41), (15, 58), (45, 5), (45, 70), (80, 58)])
+    said = locative.predict(pairs, fit(resting_and_aside))["predicted"]
+    assert said.tolist() == [("sur",), ("à gauche",), (), (), ()]
+
+
+def test_blank_rows_are_left_out_and_change_nothing(resting_and_aside):
+    blanks = table([(44, 41)] * 200, prepositions=[()] * 200).assign(
+        image=[f"b{i}" for i in range(200)]
+    )
+    with pytest.warns(UserWarning, match="Left out 200 pairs that are not labelled"):
+        model = fit(pd.concat([resting_and_aside, blanks], ignore_index=True))
+    expected = fit(resting_and_aside).decision_function(blanks[:1])
+    assert np.array_equal(model.decision_function(blanks[:1]), expected)
+
+
+def test_a_word_that_is_true_but_often_unsaid_is_given():
+    """Every cup is near its table, and someone who picks one word says so two times in five."""
+    rng = np.random.default_rng(0)
+    words = [("near",) if draw < 0.4 else ("on",) for draw in rng.random(400)]
+    pairs = table([(x, 41) for x in rng.uniform(40, 50, 400)], prepositions=words)
+    assert set(locative.predict(pairs[:20], fit(pairs))["predicted"]) == {("on", "near")}
+    natural = locative.predict(pairs[:20], fit(pairs), natural=True)["predicted"]
+    assert {words[0] for words in natural} == {"on"}
+    complete = locative.predict(pairs[:20], fit(pairs, exhaustive=True))["predicted"]
+    assert complete.tolist().count(("on",)) >= 15
+
+
+def test_false_judgements_teach_and_unknown_words_do_not():
+    """Each row judges one word. "Near" is true beyond x = 15, and "by" is true everywhere."""
+    xs = np.random.default_rng(0).uniform(0, 30, 300)
+    close, asked = xs > 15, np.arange(300) % 3 == 0
+    true = [("near",) * bool(c) if a else ("by",) for c, a in zip(close, asked, strict=True)]
+    false = [("near",) * bool(a and not c) for c, a in zip(close, asked, strict=True)]
+    pairs = table([(x, 55) for x in xs], prepositions=true, false_prepositions=false)
+    chances = locative.predict(table([(25, 55), (5, 55)]), fit(pairs), all_scores=True)
+    assert chances["score_near"][0] > 0.7 > 0.2 > chances["score_near"][1]
+    assert chances["score_by"].min() > 0.7
+
+
+def test_too_many_prepositions_are_refused():
+    pairs = table([(45, 41)] * 201, prepositions=[(f"word{i}",) for i in range(201)])
+    with pytest.raises(locative.InputError, match="201 different prepositions"):
+        locative.fit(pairs)
