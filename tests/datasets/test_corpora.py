@@ -18,6 +18,14 @@ def test_vrd_has_the_published_counts(vrd_corpus):
         assert (c.pairs[f"{role}_ymax"] <= c.pairs["image_height"]).all()
 
 
+def test_the_default_is_vrds_pairs_between_vocs_classes(vrd_corpus):
+    corpus = load_corpus()
+    pairs = corpus.pairs
+    assert (corpus.title, len(pairs), pairs["image"].nunique()) == ("vrd-voc", 4707, 2194)
+    assert len({*pairs["subject"], *pairs["object"]}) == 18
+    assert pairs["image"][corpus.test].isin(vrd_corpus.pairs["image"][vrd_corpus.test]).all()
+
+
 def test_vrd_boxes_are_the_right_way_round(vrd_corpus):
     above = vrd_corpus.pairs[vrd_corpus.Y[:, vrd_corpus.labels.index("above")] == 1]
     assert (above["subject_ymin"] < above["object_ymin"]).mean() > 0.9

@@ -10,14 +10,14 @@ import pandas as pd
 from locative.datasets import spatialvoc2k
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import Vectors, glove, word2vec
-from locative.datasets.vrd import read_vrd
+from locative.datasets.vrd import VOC_NAMES, read_vrd
 from locative.errors import DataUnavailable, InputError, NotSupported
 from locative.io.tables.pairs import as_pairs, read_pairs
 from locative.relations.corpus import ROLES, Corpus, Groups, feature_groups
 from locative.relations.names import stand_in_vector
 from locative.relations.votes import merge_votes, translate
 
-CORPORA = ("vrd", "spatialvoc2k", "simulated")
+CORPORA = ("vrd-voc", "vrd", "spatialvoc2k", "simulated")
 #: Those whose pairs list every preposition that fits.
 EXHAUSTIVE = ("spatialvoc2k", "simulated")
 
@@ -30,9 +30,10 @@ def load_corpus(
     groups: Groups | None = None,
     words: Mapping[str, str] | None = None,
 ) -> Corpus:
-    """Load `vrd`, `spatialvoc2k` or `simulated`, or your own pairs from a file or a DataFrame.
+    """Load `vrd-voc`, `vrd`, `spatialvoc2k` or `simulated`, or your own file or DataFrame.
 
-    With no name, `LOCATIVE_CORPUS` chooses, as `make book CORPUS=…` does; the default is VRD.
+    With no name, `LOCATIVE_CORPUS` chooses, as `make book CORPUS=…` does. The default is `vrd-voc`:
+    VRD's pairs between PASCAL VOC's classes, which resemble the paper's corpus.
     Your own rows are merged to one a pair, and the keywords describe them.
 
     Parameters
@@ -50,7 +51,7 @@ def load_corpus(
     """
     if isinstance(name, pd.DataFrame):
         return _own(as_pairs(name), title or "your table", exhaustive, groups, words)
-    name = str(name or os.environ.get("LOCATIVE_CORPUS") or "vrd")
+    name = str(name or os.environ.get("LOCATIVE_CORPUS") or "vrd-voc")
     if name.lower() in CORPORA:
         if any(given is not None for given in (title, exhaustive, groups, words)):
             raise InputError(f"To describe {name} anew, give load_corpus({name!r}).pairs instead.")
@@ -61,9 +62,12 @@ def load_corpus(
 
 
 def _public(name: str) -> Corpus:
-    if name == "vrd":
+    if name in ("vrd", "vrd-voc"):
         credit = "labelled by the annotators of Visual Relationship Detection (Lu et al., 2016)"
-        return _corpus("VRD", read_vrd(), credit=credit)
+        pairs = read_vrd()
+        if name == "vrd-voc":
+            pairs = pairs[pairs[list(ROLES)].isin(VOC_NAMES).all(axis=1)].reset_index(drop=True)
+        return _corpus("VRD" if name == "vrd" else name, pairs, credit=credit)
     if name == "simulated":
         credit = "labelled by rule, with noise, from the true 3D arrangement"
         pairs = simulate_scenes()

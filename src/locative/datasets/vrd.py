@@ -13,6 +13,11 @@ SPATIAL = (
     "on|next to|above|behind|in the front of|under|near|below|beside|in|over|by|on the left of|"
     "on the right of|beneath|on the top of|at|across|against|inside|adjacent to|outside of"
 ).split("|")
+#: VRD's names for the 17 of PASCAL VOC's 20 classes that it has. Two of them mean aeroplane.
+VOC_NAMES = (
+    "airplane plane bike boat bottle bus car cat chair table dog horse motorcycle person plant "
+    "sofa train monitor"
+).split()
 
 
 def _json(name: str) -> Any:
