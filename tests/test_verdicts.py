@@ -124,7 +124,7 @@ def test_holm_worked_by_hand():
     assert survivors(verdicts) == [False, True, False, False, False]
     # Of four, 3 * 0.016 passes, and then 2 * 0.02. A claim that was not tested does not count.
     verdicts[-1] = judged(None)
-    assert [row["survives"] for row in records(verdicts)] == [True, True, None, True, None]
+    assert survivors(verdicts) == [True, True, False, True, False]
     assert survivors([]) == []
 
 
@@ -133,3 +133,15 @@ def test_a_verdict_that_other_seeds_change_is_inconclusive():
     reruns = records([judged(at_z(4), name="firm"), judged(at_z(1), name="shaky")])
     elsewhere = records([Verdict("claim", "", "another corpus", "lead", at_z(-3), name="firm")])
     assert [v.outcome for v in steadied(ours, reruns + elsewhere)] == [HOLDS, INCONCLUSIVE, HOLDS]
+
+
+def test_other_seeds_are_matched_by_reading():
+    ours = [judged(at_z(z), reading=reading) for z, reading in ((3, "a"), (-3, "b"))]
+    assert [v.outcome for v in steadied(ours, records(ours))] == [HOLDS, FAILS]
+
+
+@pytest.mark.parametrize(("control", "outcome"), [(-3, HOLDS), (1, HOLDS), (3, INCONCLUSIVE)])
+def test_a_test_that_its_control_passes_decides_nothing(control, outcome):
+    verdict = judged(at_z(4), control_estimate=at_z(control))
+    assert verdict.outcome == outcome
+    assert records([verdict])[0]["control_value"] == control

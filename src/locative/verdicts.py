@@ -96,6 +96,17 @@ class Verdict:
     name: str = ""
     #: False if other seeds gave another outcome.
     steady: bool = True
+    #: The section or table that makes the claim, or "Ours".
+    source: str = ""
+    #: The variant of the method that was tested, if it has several.
+    reading: str = ""
+    #: What the method is compared with, and the score of each.
+    rival: str = ""
+    score: float | None = None
+    rival_score: float | None = None
+    #: Something of which the claim is false, and the same measure of it.
+    control: str = ""
+    control_estimate: Estimate | None = None
 
     @property
     def region(self) -> tuple[float, float]:
@@ -112,15 +123,20 @@ class Verdict:
 
     @property
     def outcome(self) -> str:
-        """It holds if the whole interval is in the claim's `region`, and fails if none of it is."""
+        """It holds if the whole interval is in the claim's `region`, and fails if none of it is.
+
+        It is inconclusive if other seeds disagree, or if the control passes the same test.
+        """
         if self.estimate is None:
             return NOT_TESTABLE
-        low, high = self.region
-        if self.steady and low < self.estimate.low and self.estimate.high < high:
-            return HOLDS
-        if self.steady and (self.estimate.high <= low or high <= self.estimate.low):
+        if not self.steady or self._inside(self.control_estimate):
+            return INCONCLUSIVE
+        if self.estimate.high <= self.region[0] or self.region[1] <= self.estimate.low:
             return FAILS
-        return INCONCLUSIVE
+        return HOLDS if self._inside(self.estimate) else INCONCLUSIVE
+
+    def _inside(self, found: Estimate | None) -> bool:
+        return found is not None and self.region[0] < found.low and found.high < self.region[1]
 
     @property
     def p_value(self) -> float:
@@ -140,26 +156,29 @@ def survivors(verdicts: Sequence[Verdict]) -> list[bool]:
     return stands.tolist()
 
 
-def records(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-    """A table's row for each verdict. `survives` is None where nothing was decided."""
+def records(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
+    """A table's row for each verdict, with a column for each end of each interval."""
+    ends = "value", "low", "high"
     return [
-        {key: getattr(v, key) for key in ("name", "claim", "paper", "corpus", "measure")}
-        | {key: getattr(v.estimate, key, None) for key in ("value", "low", "high")}
-        | {"bar": v.bar, "margin": v.margin, "verdict": v.outcome, "steady": v.steady}
-        | {"survives": stands if v.outcome in (HOLDS, FAILS) else None}
-        for v, stands in zip(verdicts, survivors(verdicts), strict=True)
+        {key: value for key, value in vars(v).items() if not key.endswith("estimate")}
+        | {end: getattr(v.estimate, end, None) for end in ends}
+        | {f"control_{end}": getattr(v.control_estimate, end, None) for end in ends}
+        | {"verdict": v.outcome}
+        for v in verdicts
     ]
 
 
 def steadied(verdicts: Iterable[Verdict], reruns: Iterable[Mapping[Any, Any]]) -> list[Verdict]:
     """Call inconclusive each verdict that came out otherwise under other seeds.
 
-    `reruns` are `records`, matched by `name` and `corpus`.
+    `reruns` are `records`, matched by `name`, `corpus` and, if the verdict has one, `reading`.
     """
-    seen: dict[tuple[str, str], set[str]] = {}
-    for row in reruns:
-        seen.setdefault((row["name"], row["corpus"]), set()).add(row["verdict"])
-    return [
-        replace(v, steady=False) if seen.get((v.name, v.corpus), set()) - {v.outcome} else v
-        for v in verdicts
-    ]
+    rows = list(reruns)
+
+    def is_steady(v: Verdict) -> bool:
+        same = (row for row in rows if (row["name"], row["corpus"]) == (v.name, v.corpus))
+        return all(
+            r["verdict"] == v.outcome for r in same if not v.reading or r["reading"] == v.reading
+        )
+
+    return [v if is_steady(v) else replace(v, steady=False) for v in verdicts]
