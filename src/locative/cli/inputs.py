@@ -15,6 +15,7 @@ from typer import Argument, BadParameter, Option
 
 import locative
 from locative.errors import InputError
+from locative.io.kinds import is_pairs_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +54,7 @@ class Reading:
         """Read a tool's objects, or else a table's pairs, whatever `--max-gap` says."""
         from locative.io.tables.reading import join_blocks
 
-        if is_export(source):
+        if not is_pairs_table(source):
             return self._objects(source)
         return join_blocks(replace(self, max_gap=None).blocks(source), source)
 
@@ -68,7 +69,7 @@ class Reading:
     def _blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
         from locative.io.tables.pairs import BLOCK, stream_pairs
 
-        if is_export(source):
+        if not is_pairs_table(source):
             pairs = locative.make_pairs(self._objects(source), max_gap=self.max_gap)
             yield from (
                 pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs) or 1, BLOCK)
@@ -114,14 +115,8 @@ def reads_boxes(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def is_export(source: Path) -> bool:
-    """Tell a tool's annotations from a pairs table."""
-    if source.suffix.lower() not in {".txt", ".json"} or source.is_dir():
-        return source.is_dir() or source.suffix.lower() == ".xml"
-    from locative.io.annotations.discovery import (
-        holds_objects,  # which a CSV file need not wait for
-    )
-
-    return holds_objects(source)
+    """Going: use `is_pairs_table`."""
+    return not is_pairs_table(source)
 
 
 def read_labelled(source: str, skip_invalid: bool, encoding: str | None = None) -> Any:

@@ -8,10 +8,9 @@ import pytest
 from PIL import Image
 
 from locative.errors import InputError
-from locative.io.annotations.discovery import holds_objects
 from locative.io.annotations.objects import read_objects
-from locative.io.photographs.matching import Photographs
-from locative.io.photographs.opening import list_photographs
+from locative.io.kinds import input_kind
+from locative.io.photographs.finding import Photographs, list_photographs
 from locative.io.tables.pairs import EDGES
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -164,7 +163,7 @@ def test_pictures_of_one_name_stay_apart_and_are_found_again(tree, labels, image
     for source in (top, Path(labels.format("val")), Path(labels.format("val")).parent):
         objects = read_objects(source, names=None if source == top else "obj.names")
         assert objects["image_width"].tolist() == ([200, 100] if source == top else [100])
-        assert Photographs(source).named(objects["image"].iloc[-1]).samefile(images.format("val"))
+        assert Photographs(source).find(objects["image"].iloc[-1]).samefile(images.format("val"))
 
 
 def test_subsets_in_coco_and_voc(tree):
@@ -209,7 +208,8 @@ def test_a_folder_of_photographs(tree):
     os.symlink("..", "sub/loop")
     with pytest.warns(UserWarning, match=r"Passed over e.heic\. "):
         assert list(map(str, list_photographs(top))) == names
-    assert not holds_objects(top)
+    with pytest.warns(UserWarning, match="Passed over a.txt: "):
+        assert input_kind(top) == "photographs"
 
 
 def test_a_file_name_that_is_not_utf_8(tree):
@@ -219,7 +219,7 @@ def test_a_file_name_that_is_not_utf_8(tree):
     except OSError:
         pytest.skip("this file system takes only UTF-8")
     (image,) = read_objects(top, names="coco")["image"]
-    assert image == "caf%E9.png" and Photographs(top).named(image) == Path(f"{name}.png")
+    assert image == "caf%E9.png" and Photographs(top).find(image) == Path(f"{name}.png")
 
 
 def test_an_outline_on_the_edge_is_not_key_points(tree):
@@ -231,7 +231,7 @@ def test_doubt_about_the_photograph_matters_only_if_it_is_needed(tree):
     top = tree({"a.json": coco(), "rgb/a.jpg": WIDE, "depth/a.jpg": WIDE})
     assert boxes(top) == [BOX]
     with pytest.raises(InputError, match="any of depth/a.jpg, rgb/a.jpg"):
-        Photographs(top).named("a.jpg")
+        Photographs(top).find("a.jpg")
 
 
 @pytest.mark.parametrize(

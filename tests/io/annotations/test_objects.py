@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from locative.errors import InputError
-from locative.io.annotations.discovery import holds_objects
 from locative.io.annotations.objects import make_pairs, near_pairs, read_objects
+from locative.io.kinds import input_kind
 from locative.io.tables.pairs import EDGES, GEOMETRY, REQUIRED
 
 SCENE = {"person": (130, 170, 210, 380), "null": (80.5, 280, 270, 420), "car": (290, 250, 580, 390)}
@@ -43,7 +43,7 @@ def saved(tmp_path):
     "name", ["voc", "voc/007.xml", "labelme", "cvat.xml", "coco.json", "found.json", "labels"]
 )
 def test_every_format_gives_the_same_pairs(saved, name):
-    assert holds_objects(saved / name)
+    assert input_kind(saved / name) == "objects"
     pairs = make_pairs(read_objects(saved / name, coco=saved / "coco.json"))
     assert pairs[REQUIRED].to_numpy().tolist() == [
         ["007.png", 640, 480, a, *SCENE[a], b, *SCENE[b]] for a in SCENE for b in SCENE if a != b
@@ -52,7 +52,7 @@ def test_every_format_gives_the_same_pairs(saved, name):
 
 def test_a_pairs_table_is_not_taken_for_annotations(tmp_path):
     (tmp_path / "a.txt").write_text("image\tSubject X Min\n", encoding="utf-16")
-    assert not holds_objects(tmp_path / "a.txt")
+    assert input_kind(tmp_path / "a.txt") == "pairs"
 
 
 def test_confidence_cut_keeps_each_objects_number(saved):

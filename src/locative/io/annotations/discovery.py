@@ -5,7 +5,6 @@ import posixpath
 import re
 import warnings
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 from locative.errors import InputError
@@ -14,7 +13,7 @@ from locative.io.annotations.records import Picture
 from locative.io.annotations.text_formats import BOX_LINE, NAME_FILES, read_lines
 from locative.io.annotations.xml_formats import read_xml
 from locative.io.files import find_files, listed
-from locative.io.photographs.matching import Photographs, stem_key
+from locative.io.photographs.finding import Photographs, stem_key
 from locative.io.tables.cells import printable
 from locative.io.text import read_text
 from locative.progress import track
@@ -66,20 +65,26 @@ def read_export(
     return found or list(read_lines(texts, path.parent if alone else path, names, encoding))
 
 
-def holds_objects(path: Path) -> bool:
-    """Tell annotations from a pairs table, which may be .txt or .json, and from photographs."""
-    if path.is_dir():
-        texts: dict[Path, str] = {}
-        try:
-            files = _candidates(path, None)
-            return any(_read(f, None, "latin-1", texts) or texts.get(f, "").strip() for f in files)
-        except InputError:
+def holds_annotations(folder: Path) -> bool:
+    """Tell whether a folder has any annotations. If not, name the files that might have been."""
+    texts, files = dict[Path, str](), _candidates(folder, None)
+    try:
+        if any(_read(f, None, "latin-1", texts) or texts.get(f, "").strip() for f in files):
             return True
-    if path.suffix.lower() in {".txt", ".json"}:
-        with suppress(OSError), path.open("rb") as file:
-            start = file.read(20_000).replace(b"\0", b"")
-            return not re.search(rb"(?i)subject.?[xy].?m(in|ax)", start)
-    return path.suffix.lower() == ".xml"
+    except InputError:
+        return True
+    if unread := [f for f in files if f not in texts and not re.fullmatch(COMPANIONS, f.name)]:
+        warnings.warn(
+            f"Passed over {listed(unread)}: not annotations of a known kind.", stacklevel=3
+        )
+    return False
+
+
+def holds_objects(path: Path) -> bool:
+    """Going: use `input_kind`."""
+    from locative.io.kinds import input_kind
+
+    return input_kind(path) == "objects"
 
 
 def identify(
@@ -121,7 +126,7 @@ def identify(
 def _photograph(picture: Picture, photographs: Photographs) -> Path | None:
     """A file for one image belongs to the photograph of its own stem, whatever name it holds."""
     names = [picture.file.stem, picture.name] if picture.alone else [picture.name]
-    found = (photographs.find(n, picture.file.parent, picture.folder, picture.name) for n in names)
+    found = (photographs.match(n, picture.file.parent, picture.folder, picture.name) for n in names)
     try:
         return next(filter(None, found), None)
     except InputError:

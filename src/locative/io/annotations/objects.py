@@ -20,11 +20,11 @@ from locative.io.annotations.records import (
     enclosing_box,
     number,
 )
-from locative.io.photographs.matching import Photographs
+from locative.io.photographs.finding import Photographs
 from locative.io.photographs.opening import photograph_size
 from locative.io.tables.cells import as_numbers, as_text, printable
 from locative.io.tables.faults import SIZE, Tally, box_faults, number_faults, refuse_faults
-from locative.io.tables.pairs import EDGES, OBJECT_BOX, REQUIRED, SUBJECT_BOX, as_pairs
+from locative.io.tables.pairs import BLOCK, EDGES, OBJECT_BOX, REQUIRED, SUBJECT_BOX, as_pairs
 from locative.io.tables.reading import MAX_ROWS, require_columns, with_known_names
 from locative.relations.boxes import box_gap
 from locative.relations.corpus import ROLES
@@ -118,20 +118,32 @@ def make_pairs(objects: pd.DataFrame, *, max_gap: float | None = None) -> pd.Dat
     0 keeps those that touch. Further columns come along, as `subject_id`, `object_id` and so on.
     """
     objects = as_objects(objects).dropna(subset="name")
-    numbers = objects[EDGES + SIZE].to_numpy()
-    found, total = [np.empty((2, 0), int)], 0
-    for rows in objects.groupby("image", sort=False).indices.values():
-        parts = []
-        for ends in _near(rows, numbers, max_gap):
-            parts.append(ends)
-            if (total := total + ends.shape[1]) > MAX_ROWS:
-                raise InputError(
-                    f"These objects form over {MAX_ROWS:,} pairs, which is the limit. "
-                    "Use --min-confidence or --max-gap, or fewer images at a time."
-                )
-        ends = np.concatenate(parts, axis=1)
-        found.append(ends if len(parts) == 1 else ends[:, np.lexsort(ends[::-1])])
-    ends = np.concatenate(found, axis=1)
+    return pairs_at(objects, np.concatenate(list(pair_ends(objects, max_gap)), axis=1))
+
+
+def pair_ends(objects: pd.DataFrame, max_gap: float | None = None) -> Iterator[np.ndarray]:
+    """Yield the row positions of each pair's subject and object, in one block or more.
+
+    `objects` are checked, and all have a name. Pairs are in order of image, subject and object.
+    """
+    images, count = pd.factorize(objects["image"])[0], max(len(objects), 1)
+    order = np.argsort(images, kind="stable")
+    keys, total = [np.empty(0, int)], 0
+    for first, second in _near(images[order], objects[EDGES + SIZE].to_numpy()[order], max_gap):
+        keys += [first * count + second, second * count + first]
+        if (total := total + 2 * len(first)) > MAX_ROWS:
+            raise InputError(
+                f"These objects form over {MAX_ROWS:,} pairs, which is the limit. "
+                "Use --min-confidence or --max-gap, or fewer images at a time."
+            )
+    keys = [np.concatenate(keys)]
+    keys[0].sort()
+    for start in range(0, total or 1, BLOCK):
+        yield order[np.array(np.divmod(keys[0][start : start + BLOCK], count))]
+
+
+def pairs_at(objects: pd.DataFrame, ends: np.ndarray) -> pd.DataFrame:
+    """Form the pairs table whose subjects and objects are at these row positions."""
     shared, own = objects[["image", *SIZE]], objects.drop(columns=["image", *SIZE])
     sides = [shared.iloc[ends[0]]] + [
         own.iloc[rows].add_prefix(f"{role}_").rename(columns={f"{role}_name": role})
@@ -148,20 +160,25 @@ def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
     return pairs[gaps <= max_gap].reset_index(drop=True)
 
 
-def _near(rows: np.ndarray, numbers: np.ndarray, max_gap: float | None) -> Iterator[np.ndarray]:
-    """Yield the two ends of one image's pairs. A crowd is taken in strips, from left to right."""
-    boxes, size, strip = numbers[:, :4], numbers[rows[:1], 4:], 128
-    order = rows if len(rows) <= strip else rows[np.argsort(boxes[rows, 0])]
-    for start in range(0, len(rows), strip):
-        subjects, others = order[start : start + strip], rows
-        if max_gap is not None and len(rows) > strip:
-            hull = np.r_[boxes[subjects, :2].min(axis=0), boxes[subjects, 2:].max(axis=0)]
-            others = rows[box_gap(hull[None], boxes[rows], size) <= max_gap]
-        first, second = np.nonzero(subjects[:, None] != others)
-        ends = np.array([subjects[first], others[second]])
+def _near(
+    images: np.ndarray, numbers: np.ndarray, max_gap: float | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each near pair once. A box is tried only against those that start within its reach."""
+    boxes, sizes = numbers[:, :4], numbers[np.searchsorted(images, images), 4:]
+    reach = np.hypot(*sizes.T) * min(2 if max_gap is None else max_gap, 2) + 1
+    order = np.lexsort([boxes[:, 0], images])
+    # Complex numbers sort by their real part first, so a search stays within one image.
+    starts, stops = (images + 1j * boxes[:, 0])[order], (images + 1j * (boxes[:, 2] + reach))[order]
+    positions = np.arange(len(order))
+    counts = (np.searchsorted(starts, stops) - positions - 1).clip(min=0)
+    for part in np.split(positions, np.flatnonzero(np.diff(counts.cumsum() // BLOCK)) + 1):
+        left = np.repeat(part, counts[part])
+        right = left + 1 + np.arange(len(left)) - np.searchsorted(left, left)
+        first, second = order[left], order[right]
         if max_gap is not None:
-            ends = ends[:, box_gap(boxes[ends[0]], boxes[ends[1]], size) <= max_gap]
-        yield ends
+            near = box_gap(boxes[first], boxes[second], sizes[first]) <= max_gap
+            first, second = first[near], second[near]
+        yield first, second
 
 
 def _size(picture: Picture, photograph: Path | None, given: tuple[int, int] | None) -> Any:

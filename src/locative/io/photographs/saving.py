@@ -13,7 +13,7 @@ from PIL import Image
 from locative.errors import InputError
 from locative.io.files import atomic_path
 from locative.io.output import check_output
-from locative.io.photographs.matching import Photographs
+from locative.io.photographs.finding import Photographs
 from locative.io.photographs.opening import open_image
 from locative.io.tables.faults import SIZE
 from locative.progress import track
@@ -33,7 +33,7 @@ def write_drawings(
     photographs, targets = Photographs(source, images), dict[str, Path]()
     with TemporaryDirectory() as scratch:
         for image, own in track(rows.groupby("image", sort=False), "Drawing"):
-            if (path := photographs.named(image)) is None:
+            if (path := photographs.find(image)) is None:
                 raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
             photograph = open_image(path)
             _check_shape(path, photograph, *own[SIZE].iloc[0])

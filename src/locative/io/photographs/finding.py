@@ -1,21 +1,28 @@
-"""Match the images that annotations name to the photographs that lie near them."""
+"""Find photographs: all of a folder's, or the one that a table or an annotation names."""
 
 import os
 import re
 import unicodedata
+import warnings
 from collections import Counter, defaultdict
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+
+from PIL import Image
 
 from locative.errors import InputError
 from locative.io.files import find_files, listed
 from locative.io.guard import note_read
-from locative.io.photographs.opening import is_photograph, photograph_size
+from locative.io.photographs.opening import photograph_size
 from locative.io.tables.cells import printable
 
 # Folders that say what they hold, and not which part of a dataset it is.
 IMAGE_FOLDERS = {"images", "jpegimages", "image_2"}
 LABEL_FOLDERS = {"labels", "annotations", "label_2"}
+# Pillow knows these formats, but they hold no photograph or it cannot decode them by itself.
+NOT_PHOTOGRAPHS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+# What is kept beside photographs, and is no news when it is passed over.
+COMPANIONS = {".txt", ".xml", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".md", ".xmp"}
 
 
 class Photographs:
@@ -30,20 +37,27 @@ class Photographs:
             raise InputError(f"{images} is not a folder of images.")
         self.top = source if source.is_dir() else source.parent
         self.base = Path(images or self.top)
+        self._source, self._images = source, images
         self._folders = cache(_telling_folders)
-        self._by_stem = defaultdict[str, list[Path]](list)
-        self._by_place = defaultdict[tuple[str, tuple[str, ...]], list[Path]](list)
-        files = find_files(self.base) if images else _files_near(self.top, source.is_dir())
-        for file in filter(is_photograph, files):
-            self._by_stem[key := stem_key(file.name)].append(file)
-            self._by_place[key, self._folders(file.parent)].append(file)
 
-    def find(self, name: str, near: Path, subset: str = "", written: str = "") -> Path | None:
+    def find(self, name: str) -> Path | None:
+        """Give the photograph that a table's `image` stands for: a path, or else a name."""
+        typed = os.path.expanduser(name.replace("\\", "/"))
+        if os.path.isfile(place := self.base / typed):
+            return place
+        # A bare name in the working folder is the last resort: it may be some other picture.
+        given = Path(typed) if os.path.isfile(typed) else None
+        found = given if given and "/" in typed else self.match(name, self.base) or given
+        # Where the folder that is named exists, a namesake in another is a different picture.
+        stays = "/" in typed and not self._images and not given and os.path.isdir(place.parent)
+        return None if found and stays and not found.parent.samefile(place.parent) else found
+
+    def match(self, name: str, near: Path, subset: str = "", written: str = "") -> Path | None:
         """Give the photograph of that name or stem whose folders are most like those of `near`.
 
         `written` is a file name to prefer. Raise `InputError` if two are equally likely.
         """
-        if not (candidates := self._by_stem.get(key := stem_key(name))):
+        if not (candidates := self.by_stem.get(key := stem_key(name))):
             return None
         if len(candidates) > 1:
             folders, _, file = name.replace("\\", "/").rpartition("/")
@@ -67,23 +81,55 @@ class Photographs:
         note_read(candidates[0])
         return candidates[0]
 
-    def named(self, name: str) -> Path | None:
-        """Give the photograph that a table's `image` stands for: a path, or else a name."""
-        typed = name.replace("\\", "/")
-        if os.path.isfile(self.base / typed):
-            return self.base / typed
-        # A bare name in the working folder is the last resort: it may be some other picture.
-        given = Path(typed) if os.path.isfile(typed) else None
-        return given if given and "/" in typed else self.find(name, self.base) or given
-
     def leads_to(self, name: str, photograph: Path) -> bool:
         """Tell whether a name alone is enough to find a photograph again."""
-        if len(self._by_stem[stem_key(name)]) == 1:
+        if len(self.by_stem.get(stem_key(name), ())) == 1:
             return True
         try:
-            return self.named(name) == photograph
+            return self.find(name) == photograph
         except InputError:
             return False
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[Path]]:
+        """All the photographs, by their `stem_key`."""
+        deep, found = self._source.is_dir(), defaultdict[str, list[Path]](list)
+        files = find_files(self.base) if self._images else _files_near(self.top, deep)
+        for file in filter(is_photograph, files):
+            found[stem_key(file.name)].append(file)
+        return dict(found)
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[str, tuple[str, ...]], list[Path]]:
+        found = defaultdict[tuple[str, tuple[str, ...]], list[Path]](list)
+        for key, files in self.by_stem.items():
+            for file in files:
+                found[key, self._folders(file.parent)].append(file)
+        return found
+
+
+def is_photograph(path: str | Path) -> bool:
+    """Tell by its name whether a file is an image that Pillow reads."""
+    return os.path.splitext(path)[1].lower() in _suffixes()
+
+
+def list_photographs(path: str | Path) -> list[Path]:
+    """List a folder's photographs at any depth, and name in a warning the files that are not.
+
+    A file stands for itself.
+    """
+    if not Path(path).is_dir():
+        return [Path(path)]
+    files = find_files(Path(path))
+    others = [f for f in files if not is_photograph(f) and f.suffix.lower() not in COMPANIONS]
+    unread = f"Passed over {listed(others)}. If they are photographs, save them as JPEG or PNG."
+    if not (photographs := list(filter(is_photograph, files))):
+        raise InputError(f"{path} holds no images. {unread if others else ''}".strip())
+    if others:
+        warnings.warn(unread, stacklevel=2)
+    for photograph in photographs:
+        note_read(photograph)
+    return photographs
 
 
 def stem_key(name: str) -> str:
@@ -91,6 +137,13 @@ def stem_key(name: str) -> str:
     file = re.split(r"[\\/]", printable(name).strip())[-1]
     stem = file.rpartition(".")[0] if is_photograph(file) else file
     return unicodedata.normalize("NFC", stem).casefold()
+
+
+@cache
+def _suffixes() -> set[str]:
+    formats = Image.registered_extensions()
+    readable = {*Image.OPEN, "MPO"} - NOT_PHOTOGRAPHS
+    return {suffix for suffix, name in formats.items() if name in readable}
 
 
 def _files_near(top: Path, deep: bool) -> list[Path]:
