@@ -1,5 +1,6 @@
 """What prepositions mean, as far as that binds one answer to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,18 +92,33 @@ ENGLISH = Lexicon(
     ruled_out={"far from": ["near", "on", "in", "against"]},
 )
 _OTHER_SPELLINGS = {
-    "on": ["on top of"],
-    "in": ["within"],
-    "front": ["in front of"],
-    "left": ["left of", "at the left side of"],
-    "right": ["right of", "at the right side of"],
-    "near": ["close to", "alongside", "at the side of"],
-    "far": ["far away from", "away from"],
+    "on": "upon",
+    "on the top of": "on top of|atop",
+    "in": "within",
+    "inside": "inside of",
+    "under": "underneath",
+    "behind": "in back of",
+    FRONT: "in front of",
+    LEFT: "left of|to the left of|at the left of|at the left side of|on the left side of",
+    RIGHT: "right of|to the right of|at the right of|at the right side of|on the right side of",
+    "near": "close to|near to|nearby",
+    "beside": "alongside|at the side of",
+    "far from": "far away from|away from",
 }
-#: The meaning of each of those words, and of others that people's labels use for it.
-MEANING_OF = {
-    word: meaning
-    for table in (ENGLISH.meanings, _OTHER_SPELLINGS)
-    for meaning, words in table.items()
-    for word in words
+#: Each way in which people write one of the words of `ENGLISH`, and that word.
+SPELLINGS = {word: word for words in ENGLISH.meanings.values() for word in words} | {
+    other: word for word, others in _OTHER_SPELLINGS.items() for other in others.split("|")
 }
+MEANING_OF = {spelling: ENGLISH.meaning(word) for spelling, word in SPELLINGS.items()}
+
+
+def own_word(spelling: str, labels: Sequence[str]) -> str | None:
+    """The one of a model's `labels` that is this word, however either is written; else `None`."""
+    if spelling in labels:
+        return spelling
+    return next((label for label in labels if _usual(label) == _usual(spelling)), None)
+
+
+def _usual(spelling: str) -> str:
+    spelling = " ".join(spelling.replace("_", " ").casefold().split())
+    return SPELLINGS.get(spelling, spelling)
