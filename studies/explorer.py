@@ -14,7 +14,7 @@ from locative.io.files import atomic_path
 from locative.networks.encoding import REACH, bounded
 from locative.networks.inference import Layers
 from locative.networks.meanings import Lexicon
-from locative.networks.truth import LIKELY, TruthPredictor
+from locative.networks.truth import LIKELY, TruthScorer
 from locative.relations.names import COCO_CLASSES, class_key
 
 #: The model keeps only class keys, which have no spaces.
@@ -47,11 +47,11 @@ def _words(lexicon: Lexicon, labels: list[str]) -> dict[str, object]:
 def write_model(folder: Path) -> None:
     """Write `explorer-model.js`: a script, because a page opened from disk cannot fetch."""
     model = ready_predictor()
-    assert isinstance(model, TruthPredictor) and model.truth.lexicon
-    encoder, truth = model.scorer.encoder, model.truth
+    assert isinstance(model.scorer, TruthScorer) and model.scorer.truth.lexicon
+    encoder, truth = model.scorer.encoder, model.scorer.truth
     rows = (encoder.class_rows(encoder.names) - encoder.centre[: encoder.width]) / encoder.scale[0]
     names = [SPELLINGS.get(key, key) for key in encoder.names]
-    exported = _words(model.truth.lexicon, model.labels) | {
+    exported = _words(model.scorer.truth.lexicon, model.labels) | {
         "prior": model.prior.tolist(),
         "points": model.points,
         "likely": LIKELY,

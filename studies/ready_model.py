@@ -14,19 +14,19 @@ from locative.datasets.vectors import CLASS_VECTORS, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
 from locative.datasets.vsr import coco_objects, read_vsr
 from locative.fitted.baselines import ClassPairs
-from locative.fitted.predictor import by_chunks
+from locative.fitted.predictor import Predictor
 from locative.io.annotations.objects import make_pairs
 from locative.io.saved.models import write_predictor
 from locative.networks.encoding import PairEncoder
 from locative.networks.geometry import OFFSETS, Boxes, reversed_pairs
-from locative.networks.inference import NetworkScorer, sigmoid, softmax
+from locative.networks.inference import NetworkScorer, by_chunks, sigmoid, softmax
 from locative.networks.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.networks.network import Lesson, NetworkLabeller, judgements, train
+from locative.networks.shares import choose_points, operating_points
 from locative.networks.training import clustered, halved, held_out_images, train_network
-from locative.networks.truth import Truth, TruthPredictor
+from locative.networks.truth import Truth, TruthScorer
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
-from locative.relations.sets import choose_points, operating_points
 from locative.relations.votes import fingerprints
 from studies.truth.evidence import moved
 from studies.truth.judge import Judge
@@ -173,7 +173,7 @@ def distil(
 
 def taught(
     vrd: pd.DataFrame, vsr: pd.DataFrame, vectors: Vectors, speaker: NetworkScorer, judge: Judge
-) -> TruthPredictor:
+) -> Predictor:
     """The ready model, but for its operating points."""
     pairs = scenes(vrd, vsr, sorted(vectors))
     shares, turned = (
@@ -196,17 +196,16 @@ def taught(
     Y = label_matrix(vrd["prepositions"], LABELS)
     prior = np.where(Y.any(axis=0), Y.mean(axis=0), Y.mean())
     networks = distil(encoder, pairs, shares.to_numpy(), natural=True)
-    scorer = clustered(NetworkScorer(encoder, networks, prior, np.empty(0), np.empty(0)), vrd, Y, 0)
     limits = np.array(
         [[LIMITS.get(w, {}).get(o, np.inf) for o in OFFSETS] for w in LABELS], np.float32
     )
     rate = np.ones(len(LABELS), np.float32)
     truth = Truth(distil(encoder, pairs, chances, natural=False), rate, limits, ENGLISH)
+    scorer = TruthScorer(encoder, networks, prior, np.empty(0), np.empty(0), LABELS, truth)
+    scorer = clustered(scorer, vrd, Y, 0)
     parameters = {"kind": "best", "network": STUDENT | NATURAL, "random_state": 0}
     seen = np.unique(np.concatenate([fingerprints(vrd), fingerprints(vsr)]))
-    return TruthPredictor(
-        LABELS, scorer, prior, {}, ClassPairs.count(vrd, Y), parameters, seen, truth=truth
-    )
+    return Predictor(LABELS, scorer, prior, {}, ClassPairs.count(vrd, Y), parameters, seen)
 
 
 def held_out_points(vrd: pd.DataFrame, vectors: Vectors) -> dict[str, dict[str, float]]:

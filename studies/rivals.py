@@ -20,18 +20,19 @@ from sklearn.tree import DecisionTreeRegressor
 
 from locative.errors import NotSupported
 from locative.fitted.baselines import ClassPairs
-from locative.fitted.composed import leaves
 from locative.fitted.model import RelationModel
+from locative.fitted.pipeline_scorer import leaves
 from locative.metrics import accuracy, evaluate, macro_recall, ratio
 from locative.networks.box_features import BoxFeatures
 from locative.networks.encoding import PairEncoder
 from locative.networks.network import NetworkLabeller
+from locative.networks.shares import choose_points, operating_points, relative_scores
 from locative.networks.training import train_network
 from locative.relations.corpus import ROLES, Corpus
+from locative.relations.equations import select
 from locative.relations.labeller import ClusterLabeller, Labeller
 from locative.relations.names import class_key
 from locative.relations.paper import make_features
-from locative.relations.sets import choose_points, operating_points, relative_scores, select
 from locative.sweep import sweep
 from locative.verdicts import Estimate, bootstrap
 from locative.workflow.comparison import fit_sets, prepared

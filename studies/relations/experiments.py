@@ -10,7 +10,7 @@ import pandas as pd
 from locative.errors import NotSupported
 from locative.metrics import accuracy, evaluate, label_cardinality, label_recall, top_k
 from locative.relations.corpus import LANGUAGE_SETS, Corpus
-from locative.relations.labeller import READINGS
+from locative.relations.equations import READINGS
 from locative.relations.paper import make_features
 from locative.sweep import sweep
 from studies.relations import published

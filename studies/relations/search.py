@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from locative.metrics import evaluate, top_k
-from locative.relations.labeller import READINGS, ClusterLabeller, likelihoods
-from locative.relations.sets import select
+from locative.relations.equations import READINGS, likelihoods, select
+from locative.relations.labeller import ClusterLabeller
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def facts(model: RelationModel) -> pd.DataFrame:
     rows = {
         "File": f"{READY_MODEL.stat().st_size / 1e6:.1f} MB",
         "What is natural": shape(model.predictor_.scorer.networks),
-        "What is true": shape(model.predictor_.truth.networks),
+        "What is true": shape(model.predictor_.scorer.truth.networks),
         "Prepositions": f"{len(model.labels_)}",
         "Class names": f"{len(model.vectors)}",
         "Labelled training pairs": f"{len(model.predictor_.seen):,}",

@@ -15,9 +15,8 @@ from locative.metrics import top_k
 from locative.networks.meanings import ENGLISH
 from locative.networks.truth import LIKELY
 from locative.relations.corpus import ROLES, Corpus, hold_out, label_matrix
-from locative.relations.labeller import likelihoods
+from locative.relations.equations import THRESHOLDS, likelihoods, select
 from locative.relations.paper import paper_pipeline
-from locative.relations.sets import THRESHOLDS, select
 from locative.sweep import sweep
 from locative.verdicts import Estimate, Verdict, bootstrap
 from studies.relations.forest import forest_scores

@@ -6,10 +6,10 @@ from locative.errors import InputError
 from locative.fitted import predictor
 from locative.fitted.model import KINDS, RelationModel
 from locative.metrics import accuracy
-from locative.networks import training
+from locative.networks import inference, training
 from locative.networks.inference import forward, softmax
+from locative.networks.shares import choose_points
 from locative.relations.corpus import PAIR_COLUMNS, label_matrix
-from locative.relations.sets import choose_points
 
 QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
 VECTORS = {"Dining Table": [1.0, 0, 0], "cup": [0, 1.0, 0], "mug": [0, 0.9, 0.1]}
@@ -75,7 +75,8 @@ def test_a_vector_given_late_serves_like_one_given_at_the_start(model):
 def test_chunks_and_row_order_change_nothing(model, monkeypatch):
     pairs = scenes(50)
     whole, sets = model.decision_function(pairs), model.predict(pairs)
-    monkeypatch.setattr(predictor, "CHUNK", 7)
+    for module in (predictor, inference):
+        monkeypatch.setattr(module, "CHUNK", 7)
     assert np.allclose(model.decision_function(pairs[::-1])[::-1], whole, atol=1e-5)
     assert np.array_equal(model.select(whole), sets)
 
@@ -86,7 +87,7 @@ def test_summing_once_a_class_gives_the_networks_own_scores(hidden):
     pairs = scenes(3).assign(subject=["cup", "mug", "zzz"])
     scorer = model.predictor_.scorer
     plain = softmax(forward(scorer.networks[0], scorer.encoder.inputs(pairs))[-1])[:, :-1]
-    assert np.allclose(scorer.scores(pairs), plain, atol=1e-5)
+    assert np.allclose(scorer.judge(pairs)[:, 1], plain, atol=1e-5)
 
 
 def test_no_pairs_give_no_rows(model):

@@ -8,8 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from locative.networks import network
 from locative.networks.inference import forward, softmax
 from locative.networks.network import NetworkLabeller, backward
-from locative.relations.labeller import likelihoods
-from locative.relations.sets import relative_scores
+from locative.networks.shares import relative_scores
+from locative.relations.equations import likelihoods
 
 SMALL = {"hidden": (16,), "n_networks": 1, "learning_rate": 0.03, "random_state": 0}
 PLAIN = SMALL | {"dropout": 0, "input_dropout": 0, "weight_decay": 0}

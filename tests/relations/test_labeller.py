@@ -8,8 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from locative import ClusterLabeller, GeometricFeatures
-from locative.relations.labeller import READINGS, likelihoods, similarity
-from locative.relations.sets import select
+from locative.relations.equations import READINGS, likelihoods, select
+from locative.relations.labeller import similarity
 
 # The left cluster has counts (4, 1, 0), and the right one (1, 0, 2).
 X = np.array([[0], [1], [2], [3], [10], [12]])

@@ -174,7 +174,7 @@ def test_an_explanation_states_its_own_reading_of_equation_2(reading, said, trai
 @pytest.mark.parametrize(("features", "needed"), [("IV", False), ("IV+GF", True), ("DF", True)])
 def test_only_a_model_of_geometry_needs_boxes(features, needed, training):
     model = locative.fit(training, "paper", features=features)
-    assert model.predictor_.needs_boxes == needed
+    assert model.predictor_.scorer.needs_boxes == needed
 
 
 def test_neighbours_are_the_pairs_that_training_saw(model):

@@ -126,7 +126,7 @@ def _facts(
         return {}
     predictions = predict(pairs, model)
     stated = mention_model().chances(pairs, glove(objects["name"].unique(), download=False))
-    facts = candidates(predictions, stated, objects, ends, bool(model.meanings))
+    facts = candidates(predictions, stated, objects, ends, bool(model.scorer.meanings))
     if max_gap is not None:
         gaps = Boxes.of(pairs).offsets()[OFFSETS.index("gap")]
         facts = facts[gaps[facts["row"]] <= max_gap]

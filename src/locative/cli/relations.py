@@ -113,8 +113,7 @@ def _blocks(source: Path, reading: Reading, model: Any) -> Iterator[Any]:
 
 def _reads_features(source: Path, model: Any) -> bool:
     """Whether the table's own columns must be read as numbers, or it need have no boxes."""
-    own = getattr(model.scorer, "columns", None)
-    return bool(own) or not (model.needs_boxes or is_export(source))
+    return bool(model.scorer.columns) or not (model.scorer.needs_boxes or is_export(source))
 
 
 def open_model(path: Path | None) -> Any:

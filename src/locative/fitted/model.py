@@ -12,9 +12,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from locative.errors import InputError
-from locative.fitted.composed import PipelineScorer, fit_pipeline
+from locative.fitted.network_fitting import fit_networks
+from locative.fitted.paper_fitting import fit_paper
+from locative.fitted.pipeline_scorer import PipelineScorer, fit_pipeline
 from locative.fitted.predictor import Predictor
-from locative.networks.training import fit_best
 from locative.relations.corpus import (
     NONE,
     PAIR_COLUMNS,
@@ -26,8 +27,6 @@ from locative.relations.corpus import (
     word_sets,
 )
 from locative.relations.names import Vectors
-from locative.relations.paper import fit_paper
-from locative.relations.votes import fingerprints
 
 KINDS = ("best", "paper")
 PAPER_SETTINGS = ("features", "groups", "n_clusters", "threshold", "likelihood")
@@ -131,31 +130,19 @@ class RelationModel(BaseEstimator):
         sets, names = _label_sets(X, y, labels)
         pairs = X.assign(prepositions=pd.Series(sets, X.index, object))
         labelled = pairs[pairs["prepositions"].map(bool)]
-        shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
         if isinstance(self.kind, Pipeline):
             return self._adopt(fit_pipeline(self.kind, labelled, names))
+        shared: dict[str, Any] = {"vectors": self.vectors or {}, "seed": self.random_state}
         if self.kind == "paper":
             predictor = fit_paper(labelled, names, **shared, **settings)
         else:
-            predictor = fit_best(
-                pairs,
-                names,
-                network=self.network or {},
-                others=others,
-                exhaustive=self.exhaustive,
-                **shared,
-            )
-            predictor = replace(predictor, seen=np.unique(fingerprints(pairs)))
+            own = {"network": self.network or {}, "others": others, "exhaustive": self.exhaustive}
+            predictor = fit_networks(pairs, names, **shared, **own)
         if self.groups:
             settings["groups"] = feature_groups(X, self.groups)  # as plain lists, for a file
-        own = {
-            "kind": self.kind,
-            "network": self.network,
-            "exhaustive": self.exhaustive,
-            "random_state": self.random_state,
-        }
+        settings |= {n: getattr(self, n) for n in ("kind", "network", "exhaustive", "random_state")}
         has_columns = labels is not None or (y is not None and word_sets(y) is None)
-        return self._adopt(replace(predictor, parameters=own | settings), names * has_columns)
+        return self._adopt(replace(predictor, parameters=settings), names * has_columns)
 
     @classmethod
     def wrap(cls, predictor: Predictor) -> Self:

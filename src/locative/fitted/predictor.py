@@ -1,28 +1,22 @@
-"""A trained model, with no need of scikit-learn: it scores pairs and chooses their sets."""
+"""The one form of a trained model, whatever made it. It needs no scikit-learn."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from locative.errors import InputError
 from locative.fitted.baselines import ClassPairs
-from locative.networks.inference import nearest_known
-from locative.networks.meanings import MEANING_OF
+from locative.networks.inference import CHUNK, by_chunks
+from locative.networks.shares import relative_scores
+from locative.networks.truth import LIKELY, TruthScorer
 from locative.relations.corpus import ROLES
+from locative.relations.equations import select
 from locative.relations.names import Vectors, class_key
-from locative.relations.sets import relative_scores, select
-
-if TYPE_CHECKING:
-    from locative.networks.truth import Truth
-
-CHUNK = 8192
+from locative.relations.votes import fingerprints
 
 
 class Scorer(Protocol):
@@ -40,8 +34,31 @@ class Scorer(Protocol):
     def counts(self) -> np.ndarray:
         """Each cluster's count of each preposition."""
 
+    @property
+    def columns(self) -> Sequence[str]:
+        """The table's own columns that it reads."""
+
+    @property
+    def marks(self) -> Sequence[str]:
+        """The columns in the fingerprints of its training pairs, if these had no boxes."""
+
+    @property
+    def needs_boxes(self) -> bool:
+        """Whether it reads boxes, and not only names and a table's own columns."""
+
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        """The meaning of each word, if it knows which words mean the same."""
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """If it is the paper's kind of model: how many clusters have members, and its t."""
+
     def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """Each pair in the space of `centres`. The unknown is NaN."""
+
+    def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """Each pair's cluster, as a row of `counts`."""
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """A score from 0 to 1 for each pair (row) and preposition (column)."""
@@ -66,9 +83,28 @@ class Answers(NamedTuple):
         return rows, self.order[rows, places]
 
 
+@dataclass(frozen=True)
+class Explanation:
+    """One pair's prediction, its cluster, and what the model saw there in training."""
+
+    #: The pair's row, with `predicted` and `scores`.
+    prediction: pd.DataFrame
+    #: Every preposition's score, highest first.
+    scores: pd.Series
+    cluster: int
+    #: How often each preposition was given in the cluster, commonest first.
+    counts: pd.Series
+    #: The nearest training pairs in the cluster, with their `distance`.
+    neighbours: pd.DataFrame | None
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A scorer, whose sets are the prepositions that score nearly as high as a pair's best."""
+    """A scorer, and the rule that turns its scores into sets of prepositions.
+
+    If it `gives_truth`, a set has every word that is likely to be true. Otherwise it has the words
+    that score nearly as high as the pair's best, as in equation 4.
+    """
 
     labels: list[str]
     scorer: Scorer
@@ -80,18 +116,15 @@ class Predictor:
     parameters: dict[str, Any] = field(default_factory=dict)
     #: The fingerprints of the pairs that it was trained on.
     seen: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
-    #: What only a `TruthPredictor` has.
-    truth: "Truth | None" = field(default=None, kw_only=True)
 
     @property
-    def meanings(self) -> dict[str, str]:
-        """The meaning of each word, if the model knows which words mean the same."""
-        return MEANING_OF if self.truth and self.truth.lexicon else {}
+    def gives_truth(self) -> bool:
+        """Whether a score is the chance that the word is true."""
+        return isinstance(self.scorer, TruthScorer)
 
-    @property
-    def needs_boxes(self) -> bool:
-        """Whether it reads boxes, and not only names and a table's own columns."""
-        return getattr(self.scorer, "needs_boxes", True)
+    def trained_on(self, pairs: pd.DataFrame) -> np.ndarray:
+        """Mark the pairs that it was fitted on."""
+        return np.isin(fingerprints(pairs, self.scorer.marks), self.seen)
 
     def unknown_names(self, pairs: pd.DataFrame) -> list[str]:
         """The class names, as typed, for which the model holds no vector."""
@@ -106,10 +139,7 @@ class Predictor:
 
     def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """Each pair's nearest cluster, measured on the known columns."""
-        scorer = self.scorer
-        return by_chunks(
-            lambda p: nearest_known(scorer.transform(p, vectors), scorer.centres), pairs
-        )
+        return by_chunks(partial(self.scorer.clusters, vectors=vectors), pairs)
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """A score from 0 to 1 for each pair (row) and preposition (column)."""
@@ -121,7 +151,10 @@ class Predictor:
         self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
     ) -> np.ndarray:
         """The 0/1 sets that `scores` give at one of `points`, or at another `threshold`."""
-        chosen, sets = self.point(point), np.empty(scores.shape, dtype=int)
+        chosen = self.point(point)
+        if self.gives_truth:
+            return (scores > (LIKELY if threshold is None else threshold)).astype(np.int8)
+        sets = np.empty(scores.shape, dtype=int)
         for rows in (slice(start, start + CHUNK) for start in range(0, len(scores), CHUNK)):
             relative = relative_scores(scores[rows], self.prior, chosen["balance"])
             sets[rows] = select(relative, chosen["threshold"] if threshold is None else threshold)
@@ -141,16 +174,15 @@ class Predictor:
         threshold: float | None = None,
         natural: bool = False,
     ) -> Answers:
-        """Each pair's set, the highest score first. If `natural`, only its first two words."""
-        scores = self.scores(pairs, vectors)
-        merit = scores * self.select(scores, point, threshold)
+        """Each pair's set, the likeliest choice first. If `natural`, at most its first two."""
+        if isinstance(self.scorer, TruthScorer):
+            judged = by_chunks(partial(self.scorer.judge, vectors=vectors), pairs)
+            scores, shares, chosen = judged[:, 0], judged[:, 1], self.point(point)
+            rarity = (self.prior + 1e-9).astype(np.float32) ** np.float32(chosen["balance"])
+            merit = (shares + 1e-12) / rarity * self.select(scores, point, threshold)
+            if natural:  # A second word must be a close rival of the first.
+                merit *= merit >= chosen["threshold"] * merit.max(axis=1, keepdims=True)
+        else:
+            scores = self.scores(pairs, vectors)
+            merit = scores * self.select(scores, point, threshold)
         return Answers.ranked(scores, merit, most=2 if natural else None)
-
-
-def by_chunks(function: Callable[[pd.DataFrame], np.ndarray], pairs: pd.DataFrame) -> np.ndarray:
-    """Apply `function` to a few thousand rows at a time, a chunk a core, and join the results."""
-    if len(pairs) <= CHUNK:
-        return function(pairs)
-    chunks = (pairs.iloc[start : start + CHUNK] for start in range(0, len(pairs), CHUNK))
-    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        return np.concatenate(list(pool.map(function, chunks)))

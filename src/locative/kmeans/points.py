@@ -49,6 +49,11 @@ def compact(X: np.ndarray) -> tuple[Points, np.ndarray, np.ndarray, float]:
     for column in (*(codes for _, codes in blocks), *dense):
         inverse = _refine(inverse, column)
     distinct = np.unique(inverse, return_index=True)[1]
+    # Points are put in order along one fixed direction, so that the order of the rows is lost.
+    order = np.argsort(np.einsum("i,ij->j", np.sin(np.arange(len(X)) + 1), X)[distinct])
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    distinct, inverse = distinct[order], places[inverse]
 
     n, starts = len(distinct), np.cumsum([0, *(codes.max() + 1 for _, codes in blocks)])
     n_groups, d, dense = -(-n // WIDTH), len(dense), dense.T[distinct]

@@ -23,7 +23,8 @@ class FastKMeans(ClusterMixin, BaseEstimator):
     """Greedy k-means++, then Lloyd's algorithm to convergence; the lowest inertia wins.
 
     This is the algorithm of scikit-learn's `KMeans(tol=0)`, compiled for tables in which many
-    columns depend only on a class. A seed gives the same result on any number of threads.
+    columns depend only on a class. A seed gives the same result on any number of threads, and
+    for the rows in any order.
 
     Parameters
     ----------

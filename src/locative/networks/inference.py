@@ -1,11 +1,15 @@
 """What a trained network computes, in plain NumPy."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from locative.networks.encoding import PairEncoder, Part
 from locative.networks.geometry import Boxes
@@ -13,6 +17,8 @@ from locative.relations.names import Vectors
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
 TILE = 512  # rows whose units fit the processor's cache
+CHUNK = 8192
+_libraries = cache(ThreadpoolController)  # Finding them takes longer than one pair does.
 
 
 def softmax(outputs: np.ndarray) -> np.ndarray:
@@ -82,6 +88,19 @@ def nearest_known(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return (known @ columns**2 - 2 * np.where(known, X, 0) @ columns).argmin(axis=1)
 
 
+def by_chunks(function: Callable[[pd.DataFrame], np.ndarray], pairs: pd.DataFrame) -> np.ndarray:
+    """Apply `function` to a few thousand rows at a time, a chunk a core, and join the results.
+
+    The matrices are too small to gain from BLAS's own threads, which stall on a busy machine.
+    """
+    with _libraries().limit(limits=1, user_api="blas"):
+        if len(pairs) <= CHUNK:
+            return function(pairs)
+        chunks = (pairs.iloc[start : start + CHUNK] for start in range(0, len(pairs), CHUNK))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.concatenate(list(pool.map(function, chunks)))
+
+
 @dataclass(frozen=True, eq=False)
 class NetworkScorer:
     """Each preposition's expected share of a pair's labels, by the mean of a few networks.
@@ -96,12 +115,26 @@ class NetworkScorer:
     centres: np.ndarray
     counts: np.ndarray
 
+    columns = marks = ()
+    needs_boxes = True
+
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        return {}
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return {}
+
     @property
     def vectors(self) -> Mapping[str, np.ndarray]:
         return dict(zip(self.encoder.names, self.encoder.vectors, strict=True))
 
     def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         return forward(self.networks[0], self.encoder.inputs(pairs, vectors))[-2]
+
+    def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        return nearest_known(self.transform(pairs, vectors), self.centres)
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         classes, geometry = (

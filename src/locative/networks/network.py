@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from locative.networks.inference import Layers, forward, mean_shares, sigmoid, softmax
+from locative.networks.shares import relative_scores
 from locative.progress import track
 from locative.relations.labeller import Labeller
-from locative.relations.sets import relative_scores
 
 BATCH = 256
 MIN_STEPS, MAX_STEPS = 300, 20_000

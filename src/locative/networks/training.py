@@ -1,4 +1,4 @@
-"""From a table of labelled pairs to a trained `Predictor`."""
+"""From a table of labelled pairs to trained networks."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,18 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from locative.fitted.baselines import ClassPairs
-from locative.fitted.predictor import by_chunks
 from locative.networks.encoding import PairEncoder
 from locative.networks.geometry import mirrored, reversed_pairs, sided_labels
-from locative.networks.inference import Layers, NetworkScorer
+from locative.networks.inference import Layers, by_chunks
 from locative.networks.network import Lesson, NetworkLabeller, Tasks, judgements, train
+from locative.networks.shares import choose_points, operating_points
 from locative.networks.states import States, usual_limits
-from locative.networks.truth import Truth, TruthPredictor
-from locative.relations.corpus import NONE, hold_out, label_matrix, named_validation, require_images
+from locative.networks.truth import Truth, TruthScorer
+from locative.relations.corpus import hold_out, label_matrix, named_validation, require_images
 from locative.relations.labeller import ClusterLabeller
 from locative.relations.names import Vectors
-from locative.relations.sets import choose_points, operating_points
 
 #: The most rows of one task in one pass of training, and that are clustered to explain a network.
 MAX_ROWS = 50_000
@@ -33,7 +31,7 @@ def held_out_images(pairs: pd.DataFrame, Y: np.ndarray, seed: int | None) -> np.
 
 
 def _cluster_count(Y: np.ndarray) -> int:
-    """The paper's 150 clusters, or fewer for a table of under 3,750 pairs."""
+    """How many clusters explain a network: 150, or fewer for a table of under 3,750 pairs."""
     return min(150, max(len(Y) // 25, 2 * Y.shape[1]))
 
 
@@ -79,33 +77,31 @@ def fit_best(
     seed: int | None,
     others: pd.DataFrame | None = None,
     exhaustive: bool = False,
-) -> TruthPredictor:
-    """Learn which words are true, and which are chosen, with `network` for `NetworkLabeller`."""
-    labels = [label for label in labels if label != NONE]
+) -> tuple[TruthScorer, dict[str, dict[str, float]]]:
+    """Learn which words are true, and which are chosen, with `network` for `NetworkLabeller`.
+
+    Returns the networks, and their operating points.
+    """
     states = States.of(pairs, labels, exhaustive)
     Y, held = states.true, held_out_images(pairs, states.true, seed)
 
-    def fit(rows: np.ndarray, most: int | None = None) -> TruthPredictor:
+    def fit(rows: np.ndarray, most: int | None = None) -> TruthScorer:
         rows = rows & (states.spoken | states.false.any(axis=1))
         said, encoder = rows & states.spoken, PairEncoder.fit(pairs[rows], vectors)
         labeller = NetworkLabeller(random_state=seed, **network)
         labeller.set_params(n_networks=min(labeller.n_networks, most or labeller.n_networks))
         rest = None if others is None else others[~others["image"].isin(pairs["image"][~rows])]
         natural = halved(train_network(labeller, encoder, pairs[said], Y[said], rest).networks_)
-        scorer = NetworkScorer(encoder, natural, labeller.prior_, np.empty(0), np.empty(0))
         truth = train_truth(labeller, encoder, pairs[rows], states.at(rows))
-        counted = ClassPairs.count(pairs[said], Y[said])
-        return TruthPredictor(labels, scorer, labeller.prior_, {}, counted, truth=truth)
+        no_clusters = np.empty(0), np.empty(0)
+        return TruthScorer(encoder, natural, labeller.prior_, *no_clusters, labels, truth)
 
     trial, scored = fit(~held, most=1), held & states.spoken
-    chances, shares = trial.judge(pairs[scored])
+    chances, shares = by_chunks(trial.judge, pairs[scored]).transpose(1, 0, 2)
     model = fit(np.ones(len(pairs), dtype=bool))
-    return replace(
-        model,
-        scorer=clustered(model.scorer, pairs[states.spoken], Y[states.spoken], seed),
-        points=choose_points(operating_points(shares, Y[scored], trial.prior)),
-        truth=replace(model.truth, label_rate=states.label_rate(chances, Y[scored])),
-    )
+    truth = replace(model.truth, label_rate=states.label_rate(chances, Y[scored]))
+    model = clustered(replace(model, truth=truth), pairs[states.spoken], Y[states.spoken], seed)
+    return model, choose_points(operating_points(shares, Y[scored], trial.prior))
 
 
 def train_truth(
@@ -141,8 +137,8 @@ def _draw(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[np.ndarr
 
 
 def clustered(
-    scorer: NetworkScorer, pairs: pd.DataFrame, Y: np.ndarray, seed: int | None
-) -> NetworkScorer:
+    scorer: TruthScorer, pairs: pd.DataFrame, Y: np.ndarray, seed: int | None
+) -> TruthScorer:
     """The scorer with clusters of these pairs, which explain its answers."""
     rows = np.random.default_rng(0).permutation(len(pairs))[:MAX_ROWS]
     labeller = ClusterLabeller(_cluster_count(Y[rows]), n_init=1, random_state=seed)

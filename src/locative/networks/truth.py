@@ -1,15 +1,14 @@
 """A trained model of which prepositions are true of a pair, and which of those is natural."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from locative.fitted.predictor import Answers, Predictor, by_chunks
 from locative.networks.geometry import Boxes
 from locative.networks.inference import Layers, NetworkScorer, logits, mean_shares, sigmoid
-from locative.networks.meanings import Lexicon
+from locative.networks.meanings import MEANING_OF, Lexicon
 from locative.relations.names import Vectors
 
 #: A preposition is given when it is likelier to be true than false.
@@ -40,21 +39,25 @@ class Truth:
 
 
 @dataclass(frozen=True, eq=False)
-class TruthPredictor(Predictor):
-    """Gives every preposition that is true. Its scorer, of what people say, puts them in order."""
+class TruthScorer(NetworkScorer):
+    """Scores a word by its chance of being true. Its `networks` say how often people choose it."""
 
-    scorer: NetworkScorer
-    truth: Truth = field(kw_only=True)
+    labels: list[str]
+    truth: Truth
+
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        return MEANING_OF if self.truth.lexicon else {}
+
+    def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        return self.judge(pairs, vectors)[:, 0]
 
     def judge(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        """Two matrices of a row a pair: each word's chance of being true, and of being chosen."""
-        return by_chunks(partial(self._judge, vectors=vectors), pairs).transpose(1, 0, 2)
-
-    def _judge(self, pairs: pd.DataFrame, vectors: Vectors | None) -> np.ndarray:
-        encoder, truth, labels = self.scorer.encoder, self.truth, self.labels
+        """For each pair, two rows: each word's chance of being true, and of being chosen."""
+        encoder, truth, labels = self.encoder, self.truth, self.labels
         boxes, classes = Boxes.of(pairs), encoder.classes(pairs, vectors)
         geometry = encoder.geometry(boxes)
-        shares = mean_shares(logits(self.scorer.networks, classes, geometry), self.scorer.prior).T
+        shares = mean_shares(logits(self.networks, classes, geometry), self.prior).T
         odds = np.mean(logits(truth.networks, classes, geometry), axis=0).T
         if not (lexicon := truth.lexicon):
             return np.stack([truth.bounded(odds, boxes, labels), shares]).transpose(2, 0, 1)
@@ -68,30 +71,3 @@ class TruthPredictor(Predictor):
         own, other = lexicon.pooled(both, labels)
         both[0], both[1] = truth.bounded(own, boxes, labels), truth.bounded(other, back, labels)
         return np.stack([lexicon.reconciled(both, labels)[0], shares]).transpose(2, 0, 1)
-
-    def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        """Each preposition's chance of being true."""
-        return self.judge(pairs, vectors)[0]
-
-    def select(
-        self, scores: np.ndarray, point: str = "accurate", threshold: float | None = None
-    ) -> np.ndarray:
-        """The 0/1 sets of the words whose chance is over `threshold`, at either point."""
-        self.point(point)
-        return (scores > (LIKELY if threshold is None else threshold)).astype(np.int8)
-
-    def answers(
-        self,
-        pairs: pd.DataFrame,
-        vectors: Vectors | None = None,
-        point: str = "accurate",
-        threshold: float | None = None,
-        natural: bool = False,
-    ) -> Answers:
-        """The true words, the likeliest choice first. If `natural`, it and one close rival."""
-        (chances, shares), chosen = self.judge(pairs, vectors), self.point(point)
-        rarity = (self.prior + 1e-9).astype(np.float32) ** np.float32(chosen["balance"])
-        merit = (shares + 1e-12) / rarity * self.select(chances, point, threshold)
-        if natural:
-            merit *= merit >= chosen["threshold"] * merit.max(axis=1, keepdims=True)
-        return Answers.ranked(chances, merit, most=2 if natural else None)

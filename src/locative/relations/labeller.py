@@ -1,4 +1,4 @@
-"""The paper's model: equations 1 to 4, and the similarity of equation 5."""
+"""The paper's model, which joins equations 1 to 4, and the similarity of equation 5."""
 
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -15,28 +15,13 @@ from locative.errors import InputError
 from locative.kmeans.restarts import FastKMeans
 from locative.metrics import accuracy, ratio
 from locative.relations.corpus import label_matrix, label_names, set_accuracy, word_sets
-from locative.relations.sets import select
-
-READINGS = ("within_cluster", "balanced")
-
-
-def likelihoods(counts: np.ndarray, reading: str) -> np.ndarray:
-    """Equation 2, from the count of each preposition (column) in each cluster (row)."""
-    if reading not in READINGS:
-        raise ValueError(f"likelihood must be one of {READINGS}, not {reading!r}.")
-    weights = ratio(counts, counts.sum(axis=0)) if reading == "balanced" else counts
-    return ratio(weights, weights.max(axis=1, keepdims=True))
+from locative.relations.equations import count_labels, likelihoods, select
 
 
 def similarity(counts: np.ndarray) -> np.ndarray:
     """Equation 5: how far each two prepositions' distributions over clusters overlap, 0 to 1."""
     shares = ratio(counts, counts.sum(axis=0))
     return np.minimum(shares[:, :, None], shares[:, None, :]).sum(axis=0)
-
-
-def count_labels(clusters: np.ndarray, Y: np.ndarray, n_clusters: int) -> np.ndarray:
-    """The count of each label (column) in each cluster (row)."""
-    return np.column_stack([np.bincount(clusters, column, n_clusters) for column in Y.T])
 
 
 class Labeller(BaseEstimator):

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.fitted.predictor import Predictor
 from locative.relations.corpus import (
     BOX_COLUMNS,
     LABEL_COLUMNS,
@@ -40,11 +39,6 @@ def fingerprints(pairs: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray
     for name in BOX_COLUMNS if has_boxes(pairs) else sorted(set(columns) & set(pairs)):
         parts[name] = pairs[name].to_numpy(np.float32) + np.float32(0)  # which turns −0 into 0
     return pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
-
-
-def trained_on(model: Predictor, pairs: pd.DataFrame) -> np.ndarray:
-    """Mark the pairs that a model was fitted on."""
-    return np.isin(fingerprints(pairs, getattr(model.scorer, "marks", ())), model.seen)
 
 
 def pair_numbers(pairs: pd.DataFrame, groups: Groups | None = None) -> np.ndarray:

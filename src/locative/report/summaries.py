@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from locative.fitted.measures import FEWEST_IMAGES
+from locative.fitted.predictor import Explanation
 from locative.report.formatting import as_text
 from locative.verdicts import Estimate
-from locative.workflow.prediction import Explanation
 
 SETS = ["accuracy", "precision", "recall", "f1", "macro_recall", "set_size"]
 FOUND = ["labels_found", "first_word"]

@@ -15,9 +15,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from locative.errors import InputError
-from locative.fitted.composed import leaves
 from locative.fitted.measures import HEADINGS, PEOPLE, Measure, measures, people
 from locative.fitted.model import RelationModel
+from locative.fitted.pipeline_scorer import leaves
 from locative.io.tables.pairs import as_pairs
 from locative.relations.corpus import LABEL_COLUMNS, NONE, Corpus, Groups, fold_numbers
 from locative.relations.labeller import ClusterLabeller
@@ -232,7 +232,7 @@ def _answer(
 def _predict(model: Any, pairs: pd.DataFrame, labels: pd.Index) -> np.ndarray:
     """Incomplete labels would punish a model that gives every true word, so it gives fewer."""
     if isinstance(model, RelationModel):
-        natural = model.predictor_.truth is not None and not model.exhaustive
+        natural = model.predictor_.gives_truth and not model.exhaustive
         rows, columns = model.predictor_.answers(pairs, natural=natural).given()
         sets = np.zeros((len(pairs), len(labels)), dtype=bool)
         sets[rows, labels.get_indexer(model.predictor_.labels)[columns]] = True
@@ -245,7 +245,7 @@ def _settings(model: Any) -> dict[str, float]:
     if isinstance(model, ClusterLabeller):
         return {"Clusters": len(model.counts_), "t": model.threshold}
     if isinstance(model, RelationModel):
-        return _settings(getattr(model.predictor_.scorer, "pipeline", None))
+        return dict(model.predictor_.scorer.settings)
     inner = model[-1] if isinstance(model, Pipeline) else getattr(model, "best_estimator_", None)
     return {} if inner is None else _settings(inner)
 

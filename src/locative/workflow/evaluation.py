@@ -28,7 +28,6 @@ from locative.relations.votes import (
     merge_votes,
     pair_numbers,
     torn_rows,
-    trained_on,
     translate,
     votes_for,
 )
@@ -73,7 +72,7 @@ def evaluate(
     models = dict(model) if isinstance(model, Mapping) else {"model": model}
     fixed = {n: predictor_of(m) for n, m in models.items() if folds is None or m is None}
     votes = translate(as_pairs(pairs), words)
-    if not has_boxes(votes) and any(m.needs_boxes for m in fixed.values()):
+    if not has_boxes(votes) and any(m.scorer.needs_boxes for m in fixed.values()):
         raise InputError(
             "These pairs have no boxes, which the ready model and any other of geometry need. "
             "Give a model that was fitted on their features, with --kind paper."
@@ -150,7 +149,7 @@ def _rows(
     if not (wanted & judged).any():
         raise InputError("These pairs have no prepositions. Add that column, as in on|near.")
     test = pairs[wanted & judged]
-    seen = np.any([np.zeros(len(test)), *(trained_on(m, test) for m in models.values())], axis=0)
+    seen = np.any([np.zeros(len(test)), *(m.trained_on(test) for m in models.values())], axis=0)
     if seen.all():
         raise InputError(
             f"A model was fitted on every one of these {len(test):,} pairs, so none is left to "
@@ -192,7 +191,7 @@ def _score(
         )
         return [words or ((NONE,) if NONE in spoken else ()) for words in sets]
 
-    meaning = model.meanings
+    meaning = model.scorer.meanings
     known = {meaning.get(word, word) for m, _, _ in trials for word in (*m.labels, NONE)}
     if foreign := sorted(word for word in spoken if meaning.get(word, word) not in known):
         warnings.warn(
@@ -200,7 +199,7 @@ def _score(
             f"It knows {listed(map(repr, model.labels), 50)}. To rename yours, use --word A=B.",
             stacklevel=3,
         )
-    natural = model.truth is not None and not exhaustive
+    natural = model.gives_truth and not exhaustive
     every = answers()
     chosen = answers(natural=True) if natural else every
     false = test.get("false_prepositions", [()] * len(test))

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ import pyarrow as pa
 from locative.datasets.ready import ready_predictor
 from locative.datasets.vectors import Vectors, glove
 from locative.errors import InputError
-from locative.fitted.predictor import Answers, Predictor
+from locative.fitted.predictor import Answers, Explanation, Predictor
 from locative.io.files import listed
 from locative.io.tables.pairs import as_pairs
 from locative.progress import track
@@ -32,7 +31,7 @@ def predictor_of(model: Any) -> Predictor:
     """The trained model inside an estimator or a pipeline, or with `None` the ready one."""
     if model is None or isinstance(model, Predictor):
         return model or ready_predictor()
-    from locative.fitted.composed import as_predictor
+    from locative.fitted.pipeline_scorer import as_predictor
 
     return as_predictor(model)
 
@@ -57,7 +56,7 @@ def predict(
     score a word against its pair's best. Nothing is downloaded.
     """
     model = predictor_of(model)
-    pairs = as_pairs(pairs, boxes=model.needs_boxes)
+    pairs = as_pairs(pairs, boxes=model.scorer.needs_boxes)
     blocks = (pairs.iloc[start : start + BLOCK] for start in range(0, max(len(pairs), 1), BLOCK))
     options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
     return with_tuples(predict_blocks(blocks, model, threshold=threshold, **options))
@@ -150,21 +149,6 @@ def fit(
     if model.fit(training[labelled]).predictor_.scorer.vectors and "vectors" not in settings:
         _warn_of(names - vectors.keys(), "each is learnt from its own examples alone")
     return model
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """One pair's prediction, its cluster, and what the model saw there in training."""
-
-    #: The pair's row, with `predicted` and `scores`.
-    prediction: pd.DataFrame
-    #: Every preposition's score, highest first.
-    scores: pd.Series
-    cluster: int
-    #: How often each preposition was given in the cluster, commonest first.
-    counts: pd.Series
-    #: The nearest training pairs in the cluster, with their `distance`.
-    neighbours: pd.DataFrame | None
 
 
 def explain(

@@ -13,7 +13,6 @@ from locative.datasets.simulated import simulate_scenes
 from locative.errors import InputError
 from locative.io.saved.archive import load_model, save_model
 from locative.relations.names import VOC_CLASSES
-from locative.relations.votes import trained_on
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -63,7 +62,7 @@ def test_version_2_files_still_give_their_scores(kind):
     expected = pd.read_csv(FIXTURES / f"relations-pipeline-{kind}-v2.csv")
     assert model.labels_ == list(expected.columns)
     assert model.decision_function(scenes()[-5:]) == pytest.approx(expected.to_numpy(), abs=1e-4)
-    assert trained_on(model.predictor_, scenes()).tolist() == [True] * 45 + [False] * 15
+    assert model.predictor_.trained_on(scenes()).tolist() == [True] * 45 + [False] * 15
 
 
 def test_a_pipeline_that_cannot_be_saved_says_why(tmp_path):
@@ -110,4 +109,4 @@ def test_a_version_2_paper_model_keeps_its_settings_and_scores():
     votes = locative.read_pairs(FIXTURES / "relations-paper-v2.csv")
     expected = votes.filter(like="score_").to_numpy()
     assert model.decision_function(votes) == pytest.approx(expected, abs=1e-3)
-    assert trained_on(model.predictor_, votes).tolist() == [True, True, False, False]
+    assert model.predictor_.trained_on(votes).tolist() == [True, True, False, False]

@@ -16,7 +16,7 @@ from locative.io.saved.archive import load_model, save_model
 from locative.networks.encoding import PairEncoder
 from locative.networks.inference import Layers, NetworkScorer
 from locative.networks.meanings import Lexicon
-from locative.networks.truth import Truth, TruthPredictor
+from locative.networks.truth import Truth, TruthScorer
 from locative.relations.corpus import PAIR_COLUMNS
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ Arrays = dict[str, np.ndarray]
 
 def save_relation_model(model: Any, path: str | Path) -> None:
     """Write a fitted model or pipeline to one file, whole or not at all. The file holds no code."""
-    from locative.fitted.composed import as_predictor
+    from locative.fitted.pipeline_scorer import as_predictor
 
     write_predictor(as_predictor(model), path)
 
@@ -44,7 +44,8 @@ def write_predictor(predictor: Predictor, path: str | Path) -> None:
         from locative.io.saved.pipelines import pack_pipeline
 
         meta, arrays = pack_pipeline(predictor.scorer)
-    if truth := predictor.truth:
+    if isinstance(predictor.scorer, TruthScorer):
+        truth = predictor.scorer.truth
         meta["lexicon"] = truth.lexicon and asdict(truth.lexicon)
         arrays |= _pack_networks(truth.networks, "truth_")
         arrays |= {"label_rate": truth.label_rate, "limits": truth.limits}
@@ -100,8 +101,14 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
         encoder = PairEncoder(
             meta["depth"], meta["names"], mirrorless=meta["mirrorless"], **columns
         )
-        parts = (arrays[name] for name in ("prior", "centres", "counts"))
-        scorer = NetworkScorer(encoder, _networks(arrays), *parts)
+        prior, centres, counts = (arrays[name] for name in ("prior", "centres", "counts"))
+        parts = encoder, _networks(arrays), prior, centres, counts
+        scorer = NetworkScorer(*parts)
+        if "limits" in arrays:
+            lexicon = meta["lexicon"] and Lexicon(**meta["lexicon"])
+            networks = _networks(arrays, "truth_")
+            truth = Truth(networks, arrays["label_rate"], arrays["limits"], lexicon)
+            scorer = TruthScorer(*parts, meta["labels"], truth)
     else:
         from locative.io.saved.pipelines import unpack_pipeline
 
@@ -110,12 +117,8 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
     if "hidden" in (network := parameters.get("network") or {}):
         network["hidden"] = tuple(network["hidden"])
     counted = ClassPairs(meta["counted"], arrays["class_pairs"], arrays["class_pair_counts"])
-    shared = meta["labels"], scorer, arrays["prior"], meta["points"], counted, parameters
-    if "limits" not in arrays:
-        return Predictor(*shared, arrays["seen"])
-    lexicon = meta["lexicon"] and Lexicon(**meta["lexicon"])
-    truth = Truth(_networks(arrays, "truth_"), arrays["label_rate"], arrays["limits"], lexicon)
-    return TruthPredictor(*shared, arrays["seen"], truth=truth)
+    prior, points = arrays["prior"], meta["points"]
+    return Predictor(meta["labels"], scorer, prior, points, counted, parameters, arrays["seen"])
 
 
 def _checked(model: Predictor, arrays: Arrays) -> Predictor:

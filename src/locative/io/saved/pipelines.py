@@ -9,7 +9,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from locative.errors import InputError
-from locative.fitted.composed import PipelineScorer, leaves
+from locative.fitted.pipeline_scorer import PipelineScorer, leaves
 from locative.kmeans.restarts import FastKMeans
 from locative.networks.box_features import BoxFeatures
 from locative.networks.network import NetworkLabeller

@@ -1,4 +1,4 @@
-"""From scores to sets of labels, and the choice of where to cut."""
+"""From a network's shares to scores like equation 2's, and the choice of where to cut them."""
 
 from itertools import product
 
@@ -6,13 +6,9 @@ import numpy as np
 import pandas as pd
 
 from locative.metrics import accuracy, macro_recall, ratio
+from locative.relations.equations import THRESHOLDS, select
 
-THRESHOLDS = BALANCES = tuple(step / 10 for step in range(11))
-
-
-def select(scores: np.ndarray, threshold: float) -> np.ndarray:
-    """Equation 4. A score of 0 is never chosen, and rounding never costs one that ties."""
-    return ((scores >= threshold - 1e-12) & (scores > 0)).astype(int)
+BALANCES = THRESHOLDS
 
 
 def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 
@@ -14,6 +15,7 @@ from locative.fitted.baselines import ClassPairs
 from locative.fitted.predictor import Predictor
 from locative.networks.inference import nearest_known
 from locative.relations.corpus import DEPTH_COLUMNS, label_matrix
+from locative.relations.equations import likelihoods
 from locative.relations.features import (
     ColumnFeatures,
     DepthFeatures,
@@ -21,7 +23,7 @@ from locative.relations.features import (
     PairFeatures,
     WordVectors,
 )
-from locative.relations.labeller import ClusterLabeller, Labeller, likelihoods
+from locative.relations.labeller import Labeller
 from locative.relations.names import Vectors, class_key, training_classes
 
 
@@ -46,7 +48,6 @@ class PipelineScorer:
 
     @property
     def columns(self) -> list[str]:
-        """The table's own columns that it needs."""
         own = (part for part in leaves(self.pipeline) if isinstance(part, ColumnFeatures))
         return list(dict.fromkeys(column for part in own for column in part.columns))
 
@@ -57,8 +58,16 @@ class PipelineScorer:
 
     @property
     def marks(self) -> Sequence[str]:
-        """The columns in the fingerprints of its training pairs, if these had no boxes."""
         return getattr(_witness(self.pipeline), "columns", ())
+
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        return {}
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        last = self.pipeline[-1]
+        return {"Clusters": len(last.counts_), "t": last.threshold} if len(self.counts) else {}
 
     @property
     def has_centres(self) -> bool:
@@ -77,14 +86,35 @@ class PipelineScorer:
     def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         if not self.has_centres:
             raise InputError("This pipeline has no clusters by which to explain a prediction.")
-        return _known(self.pipeline[:-1], pairs, vectors)
+        return self._features(pairs, vectors)
+
+    def clusters(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        X, last = self.transform(pairs, vectors), self.pipeline[-1]
+        rows = last.apply(_named(np.nan_to_num(X), last))
+        unplaced = np.isnan(X).any(axis=1) | (rows < 0)
+        rows[unplaced] = nearest_known(X[unplaced], self.centres)
+        return rows
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        X, last = _known(self.pipeline[:-1], pairs, vectors), self.pipeline[-1]
-        if isinstance(last, ClusterLabeller) and self.has_centres:
-            return likelihoods(self.counts, last.likelihood)[nearest_known(X, self.centres)]
-        # After scaling, 0 is the mean.
-        return getattr(last, "predict_proba", last.decision_function)(np.nan_to_num(X))
+        """The pipeline's own scores. Where it can, it ignores the columns that are unknown."""
+        X, last = self._features(pairs, vectors), self.pipeline[-1]
+        score = getattr(last, "predict_proba", last.decision_function)
+        scores = score(_named(np.nan_to_num(X), last))  # After scaling, 0 is the mean.
+        if self.has_centres and (gaps := np.isnan(X).any(axis=1)).any():
+            rows = nearest_known(X[gaps], self.centres)
+            scores[gaps] = likelihoods(self.counts, last.likelihood)[rows]
+        return scores
+
+    def _features(self, pairs: pd.DataFrame, vectors: Vectors | None) -> np.ndarray:
+        with config_context(transform_output="default"):
+            return np.asarray(_known(self.pipeline[:-1], pairs, vectors))
+
+
+def _named(X: Any, step: Any) -> Any:
+    """An array under the column names that a step was fitted with, as after `set_output`."""
+    if isinstance(X, np.ndarray) and hasattr(step, "feature_names_in_"):
+        return pd.DataFrame(X, columns=step.feature_names_in_)
+    return X
 
 
 def _known(step: Any, X: Any, vectors: Vectors | None) -> Any:
@@ -107,7 +137,7 @@ def _known(step: Any, X: Any, vectors: Vectors | None) -> Any:
         return WordVectors(step.rows_ | rows).fit(X.head(0)).transform(X)
     if isinstance(step, DepthFeatures) and not step.estimated_ and DEPTH_COLUMNS[0] not in X:
         return np.full((len(X), 3), np.nan)
-    return X if step in (None, "passthrough") else step.transform(X)
+    return X if step in (None, "passthrough") else step.transform(_named(X, step))
 
 
 def as_predictor(model: Any) -> Predictor:
