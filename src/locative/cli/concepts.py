@@ -75,15 +75,13 @@ def fit(
     leads: Leads = None,
     wikipedia: Wikipedia = True,
     encoding: Encoding = None,
-    m: Annotated[int | None, Option("-m", hidden=True)] = None,
-    n: Annotated[int | None, Option("-n", hidden=True)] = None,
 ) -> None:
     """Learn concepts from the text around images, and report on each one."""
     from locative.concepts.annotator import Settings
     from locative.workflow import tagging
 
-    given = [("kernel", kernel and kernel.value), ("m", m), ("n", n), ("m", list_size), ("n", svms)]
-    chosen: dict[str, Any] = {name: value for name, value in given if value is not None}
+    given = {"kernel": kernel and kernel.value, "m": list_size, "n": svms}
+    chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     settings = Settings(**chosen, seed=seed) if chosen or descriptor != "encoder" else None
     fitted = tagging.fit(
         table,
