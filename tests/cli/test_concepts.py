@@ -68,7 +68,9 @@ def encoder(monkeypatch):
         values = np.r_[pixels.mean(axis=(0, 1)) - 80, pixels[0, :13, 0] % 8]
         return (values / np.linalg.norm(values)).astype(np.float32)
 
-    def describe(path, descriptor, content):
+    def describe(path, descriptor):
+        if descriptor != "encoder":
+            return real(path, descriptor)
         whole = vector(np.asarray(images.open_image(path)))
         return {"whole": whole, "regions": whole[None]}
 
@@ -76,8 +78,8 @@ def encoder(monkeypatch):
         colours = (COLOURS.get(name, COLOURS["sea"]) for name in names)
         return 0.12 * np.array([vector(np.tile(colour, (1, 13, 1))) for colour in colours])
 
-    cached = images._cached
-    monkeypatch.setattr(images, "_cached", lambda d: describe if d == "encoder" else cached(d))
+    real = images._describe
+    monkeypatch.setattr(images, "_describe", describe)
     monkeypatch.setattr(images, "encode_names", names)
     monkeypatch.setattr(images.pretrained, "require", lambda extra: None)
 
@@ -100,7 +102,9 @@ def predicted(result):
     ]
 
 
-@pytest.mark.parametrize("options", ["", CLASSIC, f"{CLASSIC} --kernel cdk", "-m 10 -n 2"])
+@pytest.mark.parametrize(
+    "options", ["", CLASSIC, f"{CLASSIC} --kernel cdk", "--list-size 10 --svms 2"]
+)
 def test_fit_annotate_and_evaluate(run, options):
     fitted = run(f"{FIT} {options}")
     assert "Learnt 4 of 4 concepts" in fitted.err and "tuned on 36 labelled" in fitted.err

@@ -53,10 +53,11 @@ def test_the_default_learns_from_captions_and_knows_a_name_that_none_mentions(ru
     assert found["score_zebra"].max() < 0.2
 
 
-def test_a_region_finds_a_small_object_in_its_place():
+def test_a_region_finds_a_small_object_in_its_place(tmp_path):
     scene = Image.fromarray(data.brick()).convert("RGB").resize((448, 448))
     scene.paste(Image.fromarray(data.chelsea()).resize((128, 128)), (320, 0))
-    regions = images._describer("encoder")(scene)["regions"]
+    scene.save(tmp_path / "scene.png")
+    regions = images._describe(tmp_path / "scene.png", "encoder")["regions"]
     row, column = divmod(np.argmax(regions @ images.encode_names(["cat"])[0]), 7)
     assert row < 2 and column > 4
 

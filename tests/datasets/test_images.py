@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from locative.datasets import images, pretrained
+from locative.datasets import image_cache, images, pretrained
 from locative.datasets.images import describe_images
 from locative.errors import DataUnavailable
 from locative.io.photographs import opening as pictures
@@ -72,7 +72,7 @@ def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path))
     RAMP.save(path := tmp_path / "a.png")
     first = describe_images([path])[0]["colour"]
-    next(tmp_path.rglob("*.pkl")).write_text("")
+    next(tmp_path.rglob("*.npz")).write_text("")
     assert_array_equal(describe_images([path])[0]["colour"], first)
 
 
@@ -84,13 +84,14 @@ def test_another_opener_or_other_weights_start_another_cache(tmp_path, monkeypat
         return Image.new("RGB", (9, 9), "red")
 
     first = describe_images([path])[0]
+    before = images.folder_of("classic")
     np.save(tmp_path / "words.npy", np.load(images.VISUAL_WORDS)[::-1])
     monkeypatch.setattr(images, "VISUAL_WORDS", tmp_path / "words.npy")
-    images._cached("classic")
-    assert len(list((tmp_path / "cache" / "descriptors").iterdir())) == 2
+    assert images.folder_of("classic") != before
     monkeypatch.undo()
     monkeypatch.setenv("LOCATIVE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(images, "open_image", red)
+    monkeypatch.setattr(image_cache, "open_image", red)
     assert not np.array_equal(describe_images([path])[0]["colour"], first["colour"])
 
 

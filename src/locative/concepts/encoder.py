@@ -1,6 +1,5 @@
 """Pretrained vision transformers as descriptors. They are our addition: the paper predates them."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,21 +7,12 @@ import numpy as np
 import torch
 from PIL import Image
 from torch.nn.functional import normalize
-from torch.utils.mkldnn import to_mkldnn
 
 from locative.concepts.descriptors import resize, signed_bins
 
 SIDE, GRID = 224, 7  # SigLIP sees a square of this many pixels, which we cut in 7 x 7 regions
 PATCH, PATCHES = 14, 256  # DINOv2's patch side in pixels, and about how many an image gets
 MEAN, SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of the pixels that it was trained on
-
-
-def quickened(tower: Any) -> Any:
-    """One of SigLIP's towers, with its layers run by oneDNN where PyTorch has that."""
-    if torch.backends.mkldnn.is_available():
-        with warnings.catch_warnings(action="ignore"):
-            tower.encoder = to_mkldnn(tower.encoder)
-    return tower
 
 
 @torch.inference_mode()

@@ -1,28 +1,18 @@
 """Describing photographs, through a cache that is keyed by their content."""
 
-import ast
 import hashlib
-import inspect
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from textwrap import dedent
 
-import joblib
 import numpy as np
-from joblib.memory import MemorizedFunc
-from PIL import Image
 
 from locative.concepts import descriptors
 from locative.datasets import pretrained
+from locative.datasets.image_cache import Arrays, cache_folder, cached_images
 from locative.datasets.pretrained import Pretrained
-from locative.errors import InputError, UnreadableImage
-from locative.io.files import cache_dir
-from locative.io.guard import note_read
+from locative.errors import InputError
 from locative.io.photographs.opening import open_image
-from locative.progress import track
 
 SIGLIP = Pretrained(
     "google/siglip-base-patch16-224",
@@ -32,9 +22,7 @@ SIGLIP = Pretrained(
 DINOV2 = Pretrained("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 ENCODERS = {"encoder": SIGLIP, "dinov2": DINOV2}
 DESCRIPTORS = ("classic", *ENCODERS)
-MAX_BYTES = 200_000_000
 VISUAL_WORDS = Path(__file__).with_name("visual_words.npy")
-Arrays = dict[str, np.ndarray]
 
 
 def require(descriptor: str) -> None:
@@ -75,7 +63,7 @@ def encode_names(names: Sequence[str]) -> np.ndarray:
     from locative.concepts import encoder
 
     tokenizer = SIGLIP.load("PreTrainedTokenizerFast", pad_token="</s>")
-    model = encoder.quickened(SIGLIP.model("SiglipTextModel"))
+    model = SIGLIP.model("SiglipTextModel")
     return encoder.siglip_names([name.replace("_", " ") for name in names], tokenizer, model)
 
 
@@ -96,63 +84,33 @@ def encode_images(paths: Sequence[Path], names: np.ndarray) -> tuple[np.ndarray,
 def _readable(paths: Sequence[Path], descriptor: str, problems: dict[int, str]) -> Iterator[Arrays]:
     """Yield each readable image's description, and put the others' reasons in `problems`."""
     require(descriptor)
-    describe = _cached(descriptor)
-    for path in paths:
-        note_read(path)
     # PyTorch uses every core itself, and a few images are not worth starting processes for.
     jobs = -1 if descriptor == "classic" and len(paths) > 300 else 1
-    calls = (joblib.delayed(_attempt)(describe, Path(path), descriptor) for path in paths)
-    results = joblib.Parallel(jobs, return_as="generator")(calls)
-    for position, result in enumerate(track(results, "Describing", len(paths))):
+    describe = partial(_describe, descriptor=descriptor)
+    results = cached_images(paths, describe, folder_of(descriptor), "Describing", jobs)
+    for position, result in enumerate(results):
         if isinstance(result, str):
             problems[position] = result
         else:
             yield result
 
 
-def _attempt(describe: MemorizedFunc, path: Path, descriptor: str) -> Arrays | str:
-    try:
-        if not path.is_file():
-            return "there is no such file"
-        if path.stat().st_size > MAX_BYTES:
-            return f"it is larger than {MAX_BYTES // 10**6} MB: scale it down"
-        content = hashlib.sha256(path.read_bytes()).hexdigest()
-    except OSError as error:
-        return f"it cannot be opened ({error.strerror})"
-    try:
-        return describe(path, descriptor, content)
-    except UnreadableImage as error:
-        return error.reason
+def folder_of(descriptor: str) -> Path:
+    """Where a descriptor's results are cached. `encoder` is too slow to import for its code."""
+    code = Path(descriptors.__file__).with_name("encoder.py").read_text("utf-8")
+    extra = [code] if descriptor in ENCODERS else []
+    return cache_folder(descriptor, weights_of(descriptor), descriptors, _describe, *extra)
 
 
-def _cached(descriptor: str) -> MemorizedFunc:
-    """`_describe`, through a cache that any change to the code or the weights starts afresh."""
-    module = Path(descriptors.__file__)
-    files = [module, module.with_name("encoder.py")] if descriptor in ENCODERS else [module]
-    code = [file.read_text("utf-8") for file in files]
-    code += [inspect.getsource(open_image), inspect.getsource(_describer)]
-    key = hashlib.sha256(weights_of(descriptor).encode())
-    for source in code:
-        key.update(ast.dump(ast.parse(dedent(source))).encode())
-    folder = cache_dir() / "descriptors" / f"{descriptor}-{key.hexdigest()[:12]}"
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    memory = joblib.Memory(folder if os.access(folder, os.W_OK) else None, verbose=0)
-    return memory.cache(_describe, ignore=["path"])
-
-
-def _describe(path: Path, descriptor: str, content: str) -> Arrays:
-    """The cache knows the image by `content`, a digest of its file, and never by `path`."""
+def _describe(path: Path, descriptor: str) -> Arrays:
     image = open_image(path, draft=512)
-    return _describer(descriptor)(image)
-
-
-@cache
-def _describer(descriptor: str) -> Callable[[Image.Image], Arrays]:
     if descriptor == "classic":
-        return partial(descriptors.describe, vocabulary=np.load(VISUAL_WORDS))
+        return descriptors.describe(image, np.load(VISUAL_WORDS))
     from locative.concepts import encoder
 
     if descriptor == "dinov2":
-        return partial(encoder.dinov2_image, model=DINOV2.model())
-    return partial(encoder.siglip_image, model=encoder.quickened(SIGLIP.model("SiglipVisionModel")))
+        return encoder.dinov2_image(image, _model(DINOV2, "AutoModel"))
+    return encoder.siglip_image(image, _model(SIGLIP, "SiglipVisionModel"))
+
+
+_model = cache(Pretrained.model)

@@ -1,0 +1,79 @@
+"""What a model finds in each photograph, kept in the user cache under the photograph's content."""
+
+import ast
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+from zipfile import BadZipFile
+
+import joblib
+import numpy as np
+
+from locative.errors import UnreadableImage
+from locative.io.files import atomic_path, cache_dir
+from locative.io.guard import note_read
+from locative.io.photographs.opening import open_image
+from locative.progress import track
+
+MAX_BYTES = 200_000_000
+Arrays = dict[str, np.ndarray]
+
+
+def cache_folder(name: str, *recipe: Any) -> Path:
+    """The folder for one model's results. Any change to its `recipe` gives another folder.
+
+    A function or module counts by its code, as `open_image` always does, and the rest by `repr`.
+    """
+    parts = [
+        ast.dump(ast.parse(dedent(inspect.getsource(part))))
+        if callable(part) or inspect.ismodule(part)
+        else repr(part)
+        for part in (open_image, *recipe)
+    ]
+    return cache_dir() / "images" / f"{name}-{hashlib.sha256(str(parts).encode()).hexdigest()[:12]}"
+
+
+def cached_images(
+    paths: Sequence[Path],
+    compute: Callable[[Path], Arrays],
+    folder: Path,
+    label: str,
+    jobs: int = 1,
+) -> Iterator[Arrays | str]:
+    """Yield `compute(path)` for each photograph in turn, or the reason why it cannot be read.
+
+    Each result is stored as soon as it is known, so a run that was stopped resumes.
+    """
+    for path in paths:
+        note_read(path)
+    calls = (joblib.delayed(_attempt)(Path(path), compute, folder) for path in paths)
+    yield from track(joblib.Parallel(jobs, return_as="generator")(calls), label, len(paths))
+
+
+def cached_arrays(file: Path, compute: Callable[[], Arrays]) -> Arrays:
+    """Read `file`. If it is absent or damaged, compute the arrays and try to store them there."""
+    with suppress(OSError, ValueError, EOFError, BadZipFile), file.open("rb") as stream:
+        return dict(np.load(stream))
+    arrays = compute()
+    with suppress(OSError), atomic_path(file) as scratch:
+        np.savez(scratch, **arrays)  # type: ignore[arg-type]
+    return arrays
+
+
+def _attempt(path: Path, compute: Callable[[Path], Arrays], folder: Path) -> Arrays | str:
+    try:
+        if not path.is_file():
+            return "there is no such file"
+        if path.stat().st_size > MAX_BYTES:
+            return f"it is larger than {MAX_BYTES // 10**6} MB: scale it down"
+        content = hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError as error:
+        return f"it cannot be opened ({error.strerror})"
+    try:
+        return cached_arrays(folder / f"{content}.npz", lambda: compute(path))
+    except UnreadableImage as error:
+        return error.reason
