@@ -145,3 +145,15 @@ def test_a_test_that_its_control_passes_decides_nothing(control, outcome):
     verdict = judged(at_z(4), control_estimate=at_z(control))
     assert verdict.outcome == outcome
     assert records([verdict])[0]["control_value"] == control
+
+
+def test_a_batched_statistic_gives_the_same_interval():
+    values = np.random.default_rng(0).normal(size=(3, 40))
+    each = bootstrap(mean_of(values), np.arange(40) // 2, resamples=250)
+    together = bootstrap(
+        lambda w: w @ values.T / w.sum(axis=1, keepdims=True),
+        np.arange(40) // 2,
+        resamples=250,
+        batched=True,
+    )
+    assert vars(together) == pytest.approx(vars(each))

@@ -12,6 +12,8 @@ FAILS = "does not hold"
 INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable on this corpus"
 ALPHA = 0.05
+#: How many draws of the bootstrap are held in memory at once.
+BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def bootstrap(
     *,
     resamples: int = 1000,
     seed: int = 0,
+    batched: bool = False,
 ) -> Estimate:
     """A percentile interval from resampling whole groups (images) with replacement.
 
@@ -52,14 +55,21 @@ def bootstrap(
 
     It may return a figure for each of several seeds. The estimate is then their mean, and the
     interval is widened by that mean's standard error, so that it covers seeds as well as images.
+    A `batched` statistic takes a matrix with a row for each draw, and returns a row for each.
     """
     names, group = np.unique(np.asarray(groups), return_inverse=True)
-    rng = np.random.default_rng(seed)
-    draws = (rng.integers(len(names), size=len(names)) for _ in range(resamples))
-    weights = (np.bincount(draw, minlength=len(names))[group].astype(float) for draw in draws)
-    values = [np.asarray(statistic(w)).mean() for w in weights]
+    rng, values = np.random.default_rng(seed), []
+
+    def figures(weights: np.ndarray) -> np.ndarray:
+        found = statistic(weights) if batched else [statistic(row) for row in weights]
+        return np.reshape(found, (len(weights), -1))
+
+    for start in range(0, resamples, BATCH):
+        draws = rng.integers(len(names), size=(min(BATCH, resamples - start), len(names)))
+        counts = np.array([np.bincount(draw, minlength=len(names)) for draw in draws], dtype=float)
+        values.extend(figures(counts[:, group]).mean(axis=1))
     low, high = np.nanpercentile(values, [50 * ALPHA, 100 - 50 * ALPHA])
-    by_seed = np.atleast_1d(statistic(np.ones(len(group))))
+    by_seed = figures(np.ones((1, len(group))))[0]
     estimate = Estimate(float(by_seed.mean()), float(low), float(high))
     return _cover_seeds(estimate, by_seed) if np.ptp(by_seed) > 0 else estimate
 
@@ -161,7 +171,7 @@ def records(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
     ends = "value", "low", "high"
     return [
         {key: value for key, value in vars(v).items() if not key.endswith("estimate")}
-        | {end: getattr(v.estimate, end, None) for end in ends}
+        | {end: getattr(v.estimate, end, None) for end in (*ends, "df")}
         | {f"control_{end}": getattr(v.control_estimate, end, None) for end in ends}
         | {"verdict": v.outcome}
         for v in verdicts
