@@ -6,9 +6,9 @@ import joblib
 import numpy as np
 import pytest
 
+from locative import FastKMeans
 from locative.errors import LocativeError
-from locative.sweep import PACKAGE_DIGEST, _run, sweep
-from studies.relations.search import fit_once
+from locative.sweep import PACKAGE_DIGEST, _read, _run, sweep
 
 CALLS, BROKEN = [], set()
 
@@ -42,7 +42,7 @@ def test_edited_code_is_not_hidden(tmp_path):
 
 
 def test_a_worker_with_other_code_is_refused():
-    assert _run(3, PACKAGE_DIGEST, dict, a=1) == (3, {"a": 1})
+    assert _run(3, PACKAGE_DIGEST, dict, a=1)[:2] == (3, {"a": 1})
     with pytest.raises(LocativeError, match="other Locative code"):
         _run(3, "as it was before an edit", dict)
 
@@ -50,20 +50,18 @@ def test_a_worker_with_other_code_is_refused():
 def test_a_dask_cluster_gives_the_same_fits():
     from distributed import Client, LocalCluster
 
-    rng = np.random.default_rng(0)
-    shared = {"X": rng.random((200, 3)), "Y": rng.random((200, 4)) < 0.4}
-    shared["X_held_out"] = shared["X"][:20]
-    tasks = [{"k": k, "n_init": 2, "seed": 0} for k in range(2, 10)]
-    local = sweep(fit_once, tasks, shared=shared, cache=False)
+    shared = {"X": np.random.default_rng(0).random((200, 3))}
+    tasks = [{"self": FastKMeans(k, n_init=2, random_state=0)} for k in range(2, 10)]
+    local = sweep(FastKMeans.fit, tasks, shared=shared, cache=False)
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         address = cluster.scheduler_address
-        remote = sweep(fit_once, tasks, shared=shared, scheduler=address, cache=False)
+        remote = sweep(FastKMeans.fit, tasks, shared=shared, scheduler=address, cache=False)
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
         assert os.getpid() not in client.run(os.getpid).values()
     assert len(done) == 2 and sum(done.values()) > 0
     for here, there in zip(local, remote, strict=True):
-        np.testing.assert_array_equal(here.counts, there.counts)
+        np.testing.assert_array_equal(here.labels_, there.labels_)
 
 
 MODEL = """
@@ -109,6 +107,33 @@ def test_an_edit_while_running_neither_reads_nor_spoils_the_cache(project):
     assert project() == ["20"]
 
 
+def test_an_edit_before_the_first_sweep_does_not_spoil_the_cache(project):
+    assert project(f"open('model.py', 'w').write({MODEL.format(20)!r}); run()") == ["1"]
+    assert project() == ["20"]
+
+
+def test_a_module_that_only_the_workers_load_counts(project, tmp_path):
+    assert project(n=2) == ["1", "1"]
+    (tmp_path / "helper.py").write_text("BONUS = 300\n")
+    assert project(n=2) == ["301", "301"]
+
+
+def test_two_projects_with_the_same_names_share_no_result(tmp_path):
+    script = "import job, locative.sweep as s; print(*s.sweep(job.work, [{}]))"
+    for name in ("first", "second"):
+        (folder := tmp_path / name).mkdir()
+        (folder / "job.py").write_text(f"def work():\n    return {name!r}\n")
+        output = subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True)
+        assert output.strip() == name
+
+
+def test_a_notebooks_code_is_not_cached():
+    script = "def f(): return {}\nfrom locative.sweep import sweep; print(*sweep(f, [dict()]))"
+    for value in "12":
+        command = [sys.executable, "-c", script.format(value)]
+        assert subprocess.check_output(command, text=True).strip() == value
+
+
 def test_code_with_no_file_is_not_cached(tmp_path):
     for value in (1, 2):
         assert sweep(lambda value=value: value, [{}], cache=tmp_path) == [value]
@@ -121,7 +146,7 @@ def test_a_damaged_result_is_computed_again(tmp_path, damage):
     (file,) = tmp_path.glob("*/*")
     file.write_bytes(damage(whole := file.read_bytes()))
     assert sweep(scaled, [{"data": np.ones(1), "factor": 7}], cache=tmp_path) == [7]
-    assert file.read_bytes() == whole
+    assert file.read_bytes() != damage(whole) and _read(file) == 7
 
 
 def test_a_cache_that_cannot_be_written_is_no_crash(tmp_path):
