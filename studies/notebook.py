@@ -31,13 +31,14 @@ from studies.table_html import table_html
 from studies.unavailable import carry_on
 
 
-def _show(bundle: dict[str, str], **about: Any) -> None:
+def show(bundle: dict[str, str], **about: Any) -> None:
+    """Show an output in each of its media types. With a `name`, the build can find it."""
     display(bundle, raw=True, metadata={"locative": about} if about.get("name") else {})
 
 
 def say(markdown: str, name: str | None = None) -> None:
     """Show computed prose. With a `name`, the book's other pages can include it."""
-    _show({"text/markdown": cleandoc(markdown).strip()}, name=name)
+    show({"text/markdown": cleandoc(markdown).strip()}, name=name)
 
 
 def plain(text: str) -> str:
@@ -71,22 +72,32 @@ def _caption(caption: str, corpus: str) -> str:
     return f'{escape(caption)} <span class="corpus">Corpus: {escape(corpus)}.</span>'
 
 
-def _csv(frame: pd.DataFrame) -> str:
+def as_csv(frame: pd.DataFrame) -> str:
+    """A table's download."""
     return spreadsheet_safe(frame).to_csv(index=False, float_format="%.6g")
 
 
-def show_table(frame: pd.DataFrame, name: str, caption: str, corpus: str, digits: int = 3) -> None:
+def show_table(
+    frame: pd.DataFrame,
+    name: str,
+    caption: str,
+    corpus: str,
+    digits: int = 3,
+    *,
+    download: pd.DataFrame | None = None,
+) -> None:
     """Show a table, with its index if that is named. `name` is that of its CSV download.
 
     A cell may be an `Estimate`. A column `X sd` is shown inside column `X`, after a ± sign.
+    `download` is a fuller table for the CSV, where the page has no room for it.
     """
-    flat = flatten(frame)
+    flat = flatten(frame if download is None else download)
     html = (
         f'<figure class="result" id="{name}"><figcaption>{_caption(caption, corpus)}</figcaption>'
         f'<div class="scroll" tabindex="0">{table_html(frame, name, digits)}</div></figure>'
     )
-    csv = _csv(flat if "corpus" in flat else flat.assign(corpus=corpus))
-    _show({"text/html": html, "text/csv": csv}, name=name, title=caption)
+    csv = as_csv(flat if "corpus" in flat else flat.assign(corpus=corpus))
+    show({"text/html": html, "text/csv": csv}, name=name, title=caption)
 
 
 def _svg(figure: Figure) -> str:
@@ -116,8 +127,8 @@ def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
         narrow = _svg(figure) if make_narrow(figure) else None
     plt.close(figure)
     shown = _caption(caption, corpus)
-    _show(wide, name=name, title=caption, caption=shown, narrow=narrow)
-    _show({"text/html": f"<p>{shown}</p>"}, name=name, caption_only=True)
+    show(wide, name=name, title=caption, caption=shown, narrow=narrow)
+    show({"text/html": f"<p>{shown}</p>"}, name=name, caption_only=True)
 
 
 def _verdict_cells(v: Verdict, *, survives: bool) -> str:
@@ -152,12 +163,12 @@ def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
             rows.append(f"<tr>{first}{_verdict_cells(verdict, survives=next(survives))}</tr>")
             first = ""
     heads = ("Claim", "The paper’s evidence", "Ours, with a 95% interval", "Verdict and corpus")
-    _show(
+    show(
         {
             "text/html": f'<figure class="result verdicts" id="{name}"><table><thead><tr>'
             f"{''.join(f'<th>{head}</th>' for head in heads)}</tr></thead>"
             f"<tbody>{''.join(rows)}</tbody></table></figure>",
-            "text/csv": _csv(pd.DataFrame(records(verdicts))),
+            "text/csv": as_csv(pd.DataFrame(records(verdicts))),
         },
         name=name,
     )

@@ -1,36 +1,33 @@
 """Build the book: run every notebook afresh, then make the pages. `make book` calls this."""
 
 import argparse
-import io
 import os
+import subprocess
 import sys
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from threading import Event
 
-import pandas as pd
+from joblib import cpu_count
 from nbformat import NotebookNode
 
 from locative.errors import DataUnavailable, LocativeError
-from locative.io.files import atomic_path
 from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 
-# The tables of the paper's full protocol that are kept in results/.
-PAPER_TABLES = (
-    "table-2",
-    "table-3",
-    "selected",
-    "table-4",
-    "table-4-selected",
-    "mean-recalls",
-    "table-5",
-    "restarts",
-)
+DEFAULT_CORPUS = "vrd-voc"
+#: These chapters sum up what the others fitted or stored, so they run last.
+SUMMARIES = ("00_verdicts", "23_protocol")
+THREAD_LIMITS = ("LOKY_MAX_CPU_COUNT", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", help="vrd, spatialvoc2k, simulated or a pairs file")
+    parser.add_argument("--corpus", help="vrd-voc, vrd, spatialvoc2k, simulated or a pairs file")
     parser.add_argument("--profile", choices=("standard", "paper"), default="standard")
     parser.add_argument("--only", nargs="+", metavar="PAGE", help="preview just these pages")
     parser.add_argument("--out", type=Path, default=ROOT / "_build")
@@ -40,15 +37,15 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.no_run and (arguments.refresh or arguments.no_pages):
         parser.error("--no-run only makes pages, so it takes neither --refresh nor --no-pages")
-    if arguments.refresh and arguments.corpus not in (None, "vrd"):
-        parser.error("the stored outputs are VRD's, so --refresh takes no other corpus")
+    if arguments.refresh and arguments.corpus not in (None, DEFAULT_CORPUS):
+        parser.error(f"the stored outputs are {DEFAULT_CORPUS}'s, so --refresh takes no other")
     return arguments
 
 
 def choose_corpus(corpus: str | None, profile: str) -> None:
     """Tell the notebooks what to run on. A corpus that was asked for by name must be there."""
     os.environ["LOCATIVE_PROFILE"] = profile
-    os.environ["LOCATIVE_CORPUS"] = "vrd"
+    os.environ["LOCATIVE_CORPUS"] = DEFAULT_CORPUS
     if corpus or profile == "paper":
         from locative.datasets.corpora import CORPORA, load_corpus
 
@@ -58,50 +55,53 @@ def choose_corpus(corpus: str | None, profile: str) -> None:
             os.environ["LOCATIVE_CORPUS"] = str(Path(corpus).resolve()) if is_file else corpus
 
 
+def run_chapter(source: Path, out: Path, cores: int) -> tuple[NotebookNode, str | None]:
+    """A notebook, fresh if its data can be had, and otherwise as stored, with what it lacked."""
+    started, executed = time.monotonic(), out / "executed" / f"{source.stem}.ipynb"
+    lacked = executed.with_suffix(".missing")  # `make drift` asks why a chapter did not run
+    for stale in (executed, lacked):
+        stale.unlink(missing_ok=True)
+    try:
+        notebook = notebooks.execute(source, dict.fromkeys(THREAD_LIMITS, str(cores)))
+    except DataUnavailable as error:
+        print(f"{source.stem}: something is missing, so its stored outputs are shown", flush=True)
+        lacked.parent.mkdir(parents=True, exist_ok=True)
+        lacked.write_text(str(error), encoding="utf-8")
+        return notebooks.read_stored(source), str(error)
+    notebooks.write(notebook, executed)
+    skipped = sum(map(bool, map(notebooks.not_available, notebook.cells)))
+    note = f", with {skipped} of its cells not available on this corpus" if skipped else ""
+    print(f"{source.stem}: {time.monotonic() - started:.0f} s{note}", flush=True)
+    return notebook, None
+
+
 def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], dict[str, str]]:
-    """Each notebook, fresh where its data can be had, and what each of the others lacked."""
-    done, missing = {}, {}
-    for number, source in enumerate(sources, start=1):
-        print(f"[{number}/{len(sources)}] {source.stem}", flush=True)
-        started, executed = time.monotonic(), out / "executed" / f"{source.stem}.ipynb"
-        lacked = executed.with_suffix(".missing")  # `make drift` asks why a chapter did not run
-        for stale in (executed, lacked):
-            stale.unlink(missing_ok=True)
-        try:
-            done[source.stem] = notebooks.execute(source)
-        except DataUnavailable as error:
-            done[source.stem], missing[source.stem] = notebooks.read_stored(source), str(error)
-            print("    something is missing, so its stored outputs are shown", flush=True)
-            lacked.parent.mkdir(parents=True, exist_ok=True)
-            lacked.write_text(str(error), encoding="utf-8")
-        else:
-            notebooks.write(done[source.stem], executed)
-            skipped = sum(map(bool, map(notebooks.not_available, done[source.stem].cells)))
-            note = f", with {skipped} of its cells not available on this corpus" if skipped else ""
-            print(f"    {time.monotonic() - started:.0f} s{note}", flush=True)
-    return done, missing
+    """Each notebook, and what each of those that could not run lacked.
 
+    The chapters of one part of the book share their fits, so they run in turn. Two parts run at
+    once, each on half of the cores.
+    """
+    part = notebooks.parts()
+    lanes = defaultdict(list)
+    for source in (source for source in sources if source.stem not in SUMMARIES):
+        lanes[part.get(source.stem)].append(source)
+    runs: dict[str, tuple[NotebookNode, str | None]] = {}
+    failed = Event()
 
-def keep_paper_tables(done: dict[str, NotebookNode]) -> None:
-    """Put the full protocol's tables in results/, and run the chapter that shows them again."""
-    from locative import load_corpus
-    from studies.relations.protocol import Protocol
-    from studies.relations.reruns import store_protocol
+    def run(lane: list[Path], cores: int) -> None:
+        for source in takewhile(lambda _: not failed.is_set(), lane):
+            try:
+                runs[source.stem] = run_chapter(source, out, cores)
+            except BaseException:
+                failed.set()
+                raise
 
-    outputs = (output for notebook in done.values() for output in notebooks.named_outputs(notebook))
-    tables = {name: output.data["text/csv"] for name, output in outputs if name in PAPER_TABLES}
-    if len(tables) < len(PAPER_TABLES):
-        raise BuildError("The full protocol's tables need both 04_optimisation and 05_results.")
-    corpus = Protocol.named("paper").narrow(load_corpus()).title
-    for name, csv in tables.items():
-        table = pd.read_csv(io.StringIO(csv), dtype=str, keep_default_na=False)
-        table = table.assign(corpus=corpus, first_seed=0, command="make refresh PROFILE=paper")
-        with atomic_path(ROOT / "results" / "paper" / f"{name}.csv") as scratch:
-            table.to_csv(scratch, index=False)
-    store_protocol()
-    source = ROOT / "notebooks" / "23_protocol.py"
-    done[source.stem] = notebooks.execute(source)
-    notebooks.write(done[source.stem], source.with_suffix(".ipynb"))
+    for stage in (list(lanes.values()), [[s] for s in sources if s.stem in SUMMARIES]):
+        at_once = max(1, min(2, len(stage), cpu_count()))
+        with ThreadPoolExecutor(at_once) as pool:
+            list(pool.map(partial(run, cores=cpu_count() // at_once), stage))
+    done = {stem: runs[stem][0] for stem in sorted(runs)}
+    return done, {stem: reason for stem in done if (reason := runs[stem][1])}
 
 
 def quotable(done: dict[str, NotebookNode], out: Path) -> dict[str, NotebookNode]:
@@ -116,6 +116,11 @@ def main() -> None:
     out, started = arguments.out.resolve(), time.monotonic()
     pages = [Path(page).stem for page in arguments.only or ()]
     sources = [source for source in notebooks.sources() if not pages or source.stem in pages]
+    if arguments.refresh and arguments.profile == "paper":
+        command = [sys.executable, "-m", "studies.relations.reruns", "protocol"]
+        subprocess.run(command, cwd=ROOT, check=True)
+        arguments.profile, arguments.no_pages = "standard", True
+        sources = [source for source in sources if source.stem in SUMMARIES]
     known = {path.stem for path in (*sources, *ROOT.glob("book/*.md"))}
     if unknown := [page for page in pages if page not in known]:
         raise BuildError(f"There is no page {unknown[0]} in notebooks/ or book/.")
@@ -125,9 +130,7 @@ def main() -> None:
     else:
         choose_corpus(arguments.corpus, arguments.profile)
         done, missing = run_all(sources, out)
-    if arguments.refresh and arguments.profile == "paper":
-        keep_paper_tables(done)
-    elif arguments.refresh:
+    if arguments.refresh:
         for source in sources:
             if source.stem not in missing:
                 notebooks.write(done[source.stem], source.with_suffix(".ipynb"))

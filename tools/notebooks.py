@@ -13,6 +13,7 @@ from pathlib import Path
 import jupytext
 import nbformat
 import pandas as pd
+import yaml
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
@@ -34,6 +35,12 @@ class BuildError(LocativeError):
 def sources() -> list[Path]:
     """The source of every notebook, in the order of their numbers."""
     return sorted((ROOT / "notebooks").glob("[0-9]*.py"))
+
+
+def parts() -> dict[str, str]:
+    """The part of the book that each page is in."""
+    contents = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))["parts"]
+    return {Path(c["file"]).name: part["caption"] for part in contents for c in part["chapters"]}
 
 
 def read_source(source: Path) -> NotebookNode:
@@ -110,8 +117,11 @@ def not_available(cell: NotebookNode) -> NotebookNode | None:
     return next((o for o in outputs if o.get("metadata", {}).get("not_available")), None)
 
 
-def execute(source: Path) -> NotebookNode:
-    """Run a notebook in a fresh kernel. A failed cell or a warning is an error."""
+def execute(source: Path, defaults: dict[str, str] | None = None) -> NotebookNode:
+    """Run a notebook in a fresh kernel. A failed cell or a warning is an error.
+
+    `defaults` are values for environment variables that are not set.
+    """
     notebook = read_source(source)
     client = NotebookClient(
         notebook,
@@ -126,7 +136,8 @@ def execute(source: Path) -> NotebookNode:
     client.km.kernel_spec.argv[0] = sys.executable
     try:
         with _relayed_progress() as log:
-            client.execute(cleanup_kc=True, env=os.environ | {"LOCATIVE_PROGRESS": log})
+            env = {**(defaults or {}), **os.environ, "LOCATIVE_PROGRESS": log}
+            client.execute(cleanup_kc=True, env=env)
     except CellExecutionError as error:
         if error.ename == "DataUnavailable":
             raise DataUnavailable(error.evalue) from None

@@ -243,10 +243,13 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const example of EXAMPLES) {
     make("button", { type: "button", textContent: `${example[0]}, ${example[2]}`, onclick: () => show(example) }, find(".examples"));
   }
-  // The scene is kept in the history, so that Back returns to it.
-  for (const type of ["change", "click", "pointerup", "keyup"]) {
-    root.addEventListener(type, () => history.replaceState({ scene: ROLES.flatMap((role) => [menus[role].value, boxes[role]]) }, ""));
-  }
+  // The tab remembers the scene and the menus, so that Back returns to them from anywhere.
+  const remember = () => sessionStorage.setItem("explorer", JSON.stringify({
+    scene: ROLES.flatMap((role) => [menus[role].value, boxes[role]]), map: menus.map.value, answer: menus.answer.value,
+  }));
+  for (const type of ["change", "click", "pointerup", "keyup"]) root.addEventListener(type, remember);
   addEventListener("resize", update);
-  show(history.state?.scene ?? EXAMPLES[0]);
+  const kept = JSON.parse(sessionStorage.getItem("explorer")) ?? { scene: EXAMPLES[0], map: "", answer: "" };
+  [menus.map.value, menus.answer.value] = [kept.map, kept.answer];
+  show(kept.scene);
 });
