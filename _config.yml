@@ -21,7 +21,6 @@ sphinx:
     bibtex_reference_style: author_year
     default_role: code
     html_extra_path: [extra]
-    html_show_search_summary: false  # summaries need a server, and the book opens from disk
     html_context: {default_mode: auto}
     myst_dmath_allow_digits: false
     myst_heading_anchors: 3

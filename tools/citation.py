@@ -1,13 +1,42 @@
-"""How to cite this build: the version in CITATION.cff, and the commit and address from git."""
+"""How to cite this build, from CITATION.cff and git, and the book's own citations in words."""
 
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import yaml
+from pybtex.database import parse_file
+from pybtex.richtext import Text
 
 # A host and a path, in a web address or in SSH's form. A user name or a token is left behind.
 REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(:\d+)?[:/](.+?)(?:\.git)?/?")
+CITATION = re.compile(r"\{cite:([tp])\}`([^`]+)`")
+BIBLIOGRAPHY = Path(__file__).parents[1] / "book" / "references.bib"
+_bibliography = cache(parse_file)
+
+
+def in_words(markdown: str) -> str:
+    """Markdown that needs no Sphinx: citations as `Lu et al. (2016)`, and plain links to pages."""
+
+    def cite(found: re.Match[str]) -> str:
+        works = [_author_and_year(key.strip()) for key in found[2].split(",")]
+        if found[1] == "t":
+            return "; ".join(f"{author} ({year})" for author, year in works)
+        return f"({'; '.join(f'{author}, {year}' for author, year in works)})"
+
+    def link(found: re.Match[str]) -> str:
+        text, page = found.groups()
+        is_chapter = Path(page).name[0].isdigit()
+        return f"[{text or Path(page).name}]({page}{'.ipynb' if is_chapter else '.md'})"
+
+    return re.sub(r"\{doc\}`(?:([^`<]*?)\s*<)?([^`>]+)>?`", link, CITATION.sub(cite, markdown))
+
+
+def _author_and_year(key: str) -> tuple[str, str]:
+    entry = _bibliography(BIBLIOGRAPHY).entries[key]
+    names = [str(Text.from_latex(" ".join(p.last_names))) for p in entry.persons["author"]]
+    return " and ".join(names) if len(names) < 3 else f"{names[0]} et al.", entry.fields["year"]
 
 
 def _git(root: Path, *arguments: str) -> str:

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from studies.notebook import listed
 from tools import citation, staging
-from tools.notebooks import ROOT, BuildError, write
+from tools.notebooks import ROOT, BuildError, parts, write
 
 NOTICE = """:::{{admonition}} Stored outputs
 :class: warning
@@ -22,7 +22,8 @@ This build lacked the data or tools to compute {}, so it shows the outputs store
 source. The end of the build's log says what was missing.
 :::
 """
-INCLUDE = re.compile(r"\{include\} \.\./snippets/([\w-]+)\.md")
+ARTICLE = re.compile(r'<article class="bd-article">.*</article>', re.DOTALL)
+INCLUDE = re.compile(r"```\{include\} \.\./snippets/([\w-]+)\.md\n```")
 
 
 def _under_title(markdown: str, notice: str) -> str:
@@ -36,13 +37,16 @@ def stage_chapters(
     """Write the chapters, their downloads and their snippets. Return each snippet's chapter."""
     (stage / "snippets").mkdir(parents=True)
     origins = {}
-    indexed: dict[str, set[str]] = defaultdict(set)
-    for stem, notebook in copy.deepcopy(dict(notebooks)).items():
+    staged, part = copy.deepcopy(dict(notebooks)), parts()
+    for stem, notebook in staged.items():
         for name, text in staging.publish_outputs(notebook, stage / "extra" / "downloads").items():
             (stage / "snippets" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
             origins[name] = stem
-        # Each paper has a Table 1, and its chapters share their first digit.
-        notebook.cells = staging.page_cells(notebook, indexed[stem[0]])
+    indexed: dict[str | None, set[str]] = defaultdict(set)  # Each paper has a Table 1.
+    for stem, notebook in staged.items():
+        notebook.cells = staging.page_cells(notebook, indexed[part.get(stem)])
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+            cell.source = staging.linked(cell.source, origins)
         if stem in stored:
             notice = NOTICE.format("this chapter")
             notebook.cells[0].source = _under_title(notebook.cells[0].source, notice)
@@ -71,14 +75,35 @@ def _jupyter_book(stage: Path, *, strict: bool) -> None:
     print(build.stderr, end="", file=sys.stderr)
 
 
-def _add_downloads(notebooks: Mapping[str, NotebookNode], html: Path, version: str) -> None:
-    """Put whole notebooks behind the download buttons, and let every download work from disk."""
-    for staged in html.glob("_sources/notebooks/*.ipynb"):
+def _add_downloads(notebooks: Mapping[str, NotebookNode], stage: Path, version: str) -> None:
+    """Put pages that can be read by themselves behind the download buttons."""
+
+    def included(found: re.Match[str]) -> str:
+        snippet = stage / "snippets" / f"{found[1]}.md"
+        text = snippet.read_text("utf-8") if snippet.exists() else ""  # A preview may lack it.
+        return re.sub(r"(?s)^```\{raw\} html\n(.*)```\n$", r"\1", text)
+
+    sources = stage / "_build" / "html" / "_sources"
+    for staged in sources.glob("notebooks/*.ipynb"):
         write(staging.for_download(notebooks[staged.stem], version), staged)
-    for file in [*html.glob("_sources/*/*"), *html.glob("downloads/*")]:
-        if not file.name.endswith("-narrow.svg"):  # _static/downloads.js loads these.
-            call = f"saveDownload({json.dumps(file.name)}, {json.dumps(file.read_text('utf-8'))});"
-            file.with_name(f"{file.name}.js").write_text(call, encoding="utf-8")
+    for page in sources.glob("book/*.md"):
+        whole = citation.in_words(INCLUDE.sub(included, page.read_text("utf-8")))
+        page.write_text(whole, encoding="utf-8")
+
+
+def _add_scripts(html: Path) -> None:
+    """Copy each download, and each page's text, to a script: see _static/from-disk.js."""
+    texts = {
+        file: file.read_text("utf-8")
+        for file in (*html.glob("_sources/*/*"), *html.glob("downloads/*"))
+        if file.suffix != ".pdf" and not file.name.endswith("-narrow.svg")
+    }
+    for page in (*html.glob("book/*.html"), *html.glob("notebooks/*.html")):
+        article = ARTICLE.findall(page.read_text("utf-8"))
+        texts[page] = f'<main role="main">{"".join(article).replace("</t", " </t")}</main>'
+    for file, text in texts.items():
+        script = f"document.currentScript.content = {json.dumps(text)};"
+        file.with_name(f"{file.name}.js").write_text(script, encoding="utf-8")
 
 
 def build_html(
@@ -95,7 +120,8 @@ def build_html(
     origins, cited = stage_chapters(notebooks, stored, stage), citation.details(ROOT)
     (stage / "snippets" / "cite.md").write_text(citation.snippet(cited), encoding="utf-8")
     for page in stage.glob("book/*.md"):
-        page.write_text(with_notice(page.read_text("utf-8"), origins, stored), encoding="utf-8")
+        text = with_notice(page.read_text("utf-8"), origins, stored)
+        page.write_text(staging.linked(text, origins), encoding="utf-8")
     if pages:
         files = [f"notebooks/{p}" if p in notebooks else f"book/{p}" for p in pages]
         bibliography = "" if "references" in pages else "```{bibliography}\n```\n"
@@ -108,6 +134,7 @@ def build_html(
         subprocess.run(command, cwd=ROOT, check=True)
     # A preview lacks the pages that its own link to, so its warnings are only shown.
     _jupyter_book(stage, strict=not pages)
-    _add_downloads(notebooks, stage / "_build" / "html", cited["version"])
+    _add_downloads(notebooks, stage, cited["version"])
+    _add_scripts(stage / "_build" / "html")
     shutil.rmtree(out / "html", ignore_errors=True)
     (stage / "_build" / "html").rename(out / "html")

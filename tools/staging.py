@@ -2,18 +2,21 @@
 
 import copy
 import re
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from tools.citation import in_words
 from tools.notebooks import named_outputs, not_available
 
-NEEDS = """*To run this notebook, save it in the `notebooks` folder of a checkout of Locative,
-since the book's `studies` are not in the wheel. There, `make data` fetches the corpora, and
-`make lab` opens JupyterLab with everything installed. A chapter that uses PyTorch also needs
-`make photos`. The outputs below are those of the book, version {version}.*"""
+NEEDS = """*To run this notebook, save it in the `notebooks` folder of a checkout of Locative.
+There, `make data` fetches the corpora, and `make lab` opens JupyterLab with everything installed.
+A chapter that uses PyTorch also needs `make photos`, and one that imports nothing from `studies`
+needs only the package. The outputs below are those of the book, version {version}.*"""
+LINK = re.compile(r"\[([^][]+)\]\((?:\.\./notebooks/)?(\w+)\.ipynb#([\w-]+)\)")
 LEAST_SCALE = 1.15  # px to the point, at which text of 7 points is 8 px high
 PAPERS_OWN = re.compile(r"(?:Table|Figure) \d+(?=\.)")
 
@@ -23,16 +26,23 @@ def _link(file: str) -> str:
     return f'<a class="download" href="../downloads/{file}" download>Download {kind}</a>'
 
 
+def _size(svg: str) -> tuple[float, str]:
+    """A chart's width in points, and the attributes that keep its room while it loads."""
+    width, height = map(float, re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)', svg)[0])
+    return width, f'width="{width:.0f}" height="{height:.0f}"'
+
+
 def _figure(name: str, output: NotebookNode, downloads: Path) -> str:
     """A chart, with its layout for phones. Where it has none, it keeps its size and scrolls."""
     about = output.metadata.locative
     (downloads / f"{name}.svg").write_text(output.data["image/svg+xml"], encoding="utf-8")
-    points = float(re.findall(r'viewBox="0 0 ([\d.]+)', output.data["image/svg+xml"])[0])
+    points, size = _size(output.data["image/svg+xml"])
     alt, least = escape(about.get("title", name)), f"--least: {LEAST_SCALE * points:.0f}px"
-    image = f'<img src="../downloads/{name}.svg" alt="{alt}" style="{least}">'
+    image = f'<img src="../downloads/{name}.svg" alt="{alt}" {size} style="{least}">'
     if about.get("narrow"):
         (downloads / f"{name}-narrow.svg").write_text(about.narrow, encoding="utf-8")
-        phone = f'<source media="(max-width: 560px)" srcset="../downloads/{name}-narrow.svg">'
+        file = f'srcset="../downloads/{name}-narrow.svg" {_size(about.narrow)[1]}'
+        phone = f'<source media="(max-width: 560px)" {file}>'
         image = f"<picture>{phone}{image}</picture>"
     else:
         image = f'<div class="scroll" tabindex="0">{image}</div>'
@@ -89,10 +99,27 @@ def page_cells(notebook: NotebookNode, indexed: set[str]) -> list[NotebookNode]:
     return cells
 
 
+def linked(markdown: str, origins: Mapping[str, str]) -> str:
+    """Make links to a named table or figure land on it. Sphinx knows only of headings."""
+
+    def link(found: re.Match[str]) -> str:
+        text, stem, name = found.groups()
+        is_output = origins.get(name) == stem
+        return f'<a href="../notebooks/{stem}.html#{name}">{text}</a>' if is_output else found[0]
+
+    return LINK.sub(link, markdown)
+
+
 def for_download(notebook: NotebookNode, version: str) -> NotebookNode:
-    """The notebook with its own figures, under a note of what it needs."""
+    """The notebook with its own figures and plain citations, under a note of what it needs."""
     notebook = copy.deepcopy(notebook)
     for _, output in named_outputs(notebook):
         del output.metadata["locative"]
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = in_words(cell.source)
+        for output in cell.get("outputs", []):
+            if text := output.get("data", {}).get("text/markdown"):
+                output.data["text/markdown"] = in_words(text)
     notebook.cells.insert(0, new_markdown_cell(NEEDS.format(version=version), id="needs"))
     return notebook

@@ -60,7 +60,9 @@ class Names:
         """The classes that a name stands for: its own, and those that are broader or narrower."""
         own = entry(name)
         keys = [key for key in singulars(name) if own is None or LISTED.get(key) == own]
-        found = set(self.spelt.get(class_key(name), ())).union(*(self.spelt.get(k, ()) for k in keys))
+        found = set(self.spelt.get(class_key(name), ())).union(
+            *(self.spelt.get(k, ()) for k in keys)
+        )
         if own:
             found |= {n for n, e in self.entries.items() if e in narrower(own)}
             found |= {n for n, e in self.entries.items() if own in narrower(e) and entry(n)}
@@ -78,7 +80,9 @@ class Names:
     def words(self, text: str, phrases: frozenset[str] = frozenset()) -> list[str]:
         """Split a text. A name of several words stays whole, and so does each of `phrases`."""
         text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-        rest = re.findall(r"'s\b|[,.;:!?&]|[^\s,.;:!?&'\"“”‘()*_/–—-]+", text.replace("n't", " not"))
+        rest = re.findall(
+            r"'s\b|[,.;:!?&]|[^\s,.;:!?&'\"“”‘()*_/–—-]+", text.replace("n't", " not")
+        )
         words, start = [], 0
         while start < len(rest):
             spans = (rest[start : start + size] for size in range(LONGEST + 2, 1, -1))
