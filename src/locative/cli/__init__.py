@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when run, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -44,6 +46,8 @@ def options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A warning, or an error that the user can mend, is one line."""
+    gc.set_threshold(50_000)  # Collecting while pandas is imported takes a tenth of a short run,
+    atexit.register(gc.freeze)  # and collecting all of it at exit takes a fifth.
     with warnings.catch_warnings(), one_run():
         warnings.showwarning = _show_warning
         try:

@@ -1,20 +1,22 @@
 """Open a user's file, as bytes, text or JSON."""
 
-import codecs
 import io
 import json
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
+
+import chardet
 
 from locative.errors import InputError
 from locative.io.guard import note_read
 
 MAX_BYTES = 500_000_000  # of a file that is held in memory
+SAMPLE = 2**24  # the bytes from which a file's encoding is told
+UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()
 
 
 def check_size(path: Path, size: int) -> None:
@@ -48,22 +50,31 @@ def open_text(
 ) -> Iterator[TextIO]:
     """Open a file as Unicode or, if it is not, in `encoding`: by default Windows-1252."""
     with open_bytes(path, any_size=any_size) as file:
-        chosen: str = json.detect_encoding(file.read(4))  # UTF-8, UTF-16 or UTF-32
-        if not _is_text(file, chosen):
-            if not _is_text(file, chosen := encoding or "cp1252"):
-                raise InputError(
-                    f"{path} is not text in Unicode or {encoding or 'Windows-1252'}. If it is an "
-                    "archive, unpack it. If it is text, save it as UTF-8, or give its --encoding."
-                )
-            if not encoding:
-                warnings.warn(
-                    f"{path} is not Unicode, and was read as Windows-1252. If its words look "
-                    "wrong, give its encoding, as in --encoding cp1251.",
-                    stacklevel=1,
-                )
+        found = chardet.detect(
+            file.read(SAMPLE),
+            max_bytes=SAMPLE,
+            include_encodings=[*UNICODE, "ascii", "cp1252"],
+            compat_names=False,
+        )["encoding"]
+        if not found:
+            raise InputError(f"{path} is not text. If it is an archive, unpack it.")
+        if found == "cp1252" and not encoding:
+            warnings.warn(
+                f"{path} is not Unicode, and was read as Windows-1252. If its words look "
+                "wrong, give its encoding, as in --encoding cp1251.",
+                stacklevel=1,
+            )
+        chosen = found if found in UNICODE else encoding or found.replace("ascii", "utf-8")
         file.seek(0)
-        with io.TextIOWrapper(file, chosen) as text:
+        try:
+            text = io.TextIOWrapper(file, chosen)
+        except LookupError:
+            raise InputError(f"There is no encoding {chosen}. Try cp1251, gbk or cp932.") from None
+        try:
             yield text
+        except UnicodeError:
+            advice = "Save it as UTF-8, or give its --encoding, such as cp1252."
+            raise InputError(f"{path} is not text in {chosen} throughout. {advice}") from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -83,15 +94,3 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
         raise InputError(
             f"{path}: its JSON is nested too deeply, or a number is too long."
         ) from None
-
-
-def _is_text(file: BinaryIO, encoding: str) -> bool:
-    file.seek(0)
-    try:
-        "".encode(encoding)
-        parts = codecs.iterdecode(iter(partial(file.read, 2**20), b""), encoding)
-        return not any("\0" in part[:20] for part in parts)
-    except UnicodeError:
-        return False
-    except LookupError:
-        raise InputError(f"There is no encoding {encoding}. Try cp1251, gbk or cp932.") from None
