@@ -13,18 +13,26 @@ import pyarrow.compute as pc
 
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 AMBIGUOUS = r"-?[1-9]\d?[.,]\d{3}"  # 1,920 may be pixels or a fraction; 640,000 is no image size
+DIGITS = "[-+\u2212]?[\\d.,' \u00a0\u202f]+([eE][-+]?\\d+)?"  # a number in any country's spelling
+CODE = r"[-+]?(0\d|\d{16})"
 # How R, Python, databases and spreadsheets write an empty cell. Case counts: "na" is Polish.
 BLANK = r"(|NA|N/A|n/a|#N/?[A-Z]|#n/a|NaN|nan|NULL|null|<NA>|\\N|-|\(\)|\[\])"
+TEXT = pd.Series([""]).dtype  # how this release of pandas holds text
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Give stripped text, with `""` for a missing value."""
+    return pd.Series(pd.array(text_cells(column), TEXT), column.index)
+
+
+def text_cells(column: pd.Series) -> pa.Array:
+    """`as_text` as an Arrow array."""
     try:
         cells = pa.array(column).cast(pa.large_string())
     except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or paths
         texts = [printable(cell) for cell in column.astype(object).fillna("")]
         cells = pa.array(texts, pa.large_string())
-    return pc.utf8_trim_whitespace(cells.fill_null("")).to_pandas().set_axis(column.index)
+    return pc.utf8_trim_whitespace(cells.fill_null(""))
 
 
 def printable(name: object) -> str:
@@ -39,16 +47,21 @@ def is_blank(column: pd.Series) -> bool:
     return all(as_text(part).str.fullmatch(BLANK).all() for part in (column.head(1), column))
 
 
-def as_numbers(table: pd.DataFrame, ambiguous: str = AMBIGUOUS) -> pd.DataFrame:
-    """Turn columns into floats, with NaN for what is no number or is ambiguous.
+def as_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn columns into floats, with NaN for what is no number or is ambiguous."""
+    rows = number_rows([column for _, column in table.items()])
+    return pd.DataFrame(rows.T, table.index, table.columns)
 
-    The table's other numbers settle whether a mark, as in `1,920`, separates thousands.
+
+def number_rows(columns: list[pd.Series], ambiguous: str = AMBIGUOUS) -> np.ndarray:
+    """`as_numbers` as an array, with a row for each column.
+
+    The other numbers settle whether a mark, as in `1,920`, separates thousands.
     """
     with suppress(pa.ArrowException):
-        plain = {name: pa.array(table[name]).cast(pa.float64()) for name in table}
-        return pd.DataFrame({name: np.asarray(plain[name]) for name in table}, table.index)
+        return np.array([_plain_numbers(column) for column in columns])
 
-    codes, values = pd.factorize(pd.concat([as_text(table[name]) for name in table]))
+    codes, values = pd.factorize(pd.concat(map(as_text, columns)))
     cells = pd.Series(values).str.replace("\u2212", "-")
     cells = cells.str.replace("(\\d)[ \u00a0\u202f'](\\d{3})\\b", r"\1\2", regex=True)
     unclear = cells.str.fullmatch(ambiguous)
@@ -64,32 +77,36 @@ def as_numbers(table: pd.DataFrame, ambiguous: str = AMBIGUOUS) -> pd.DataFrame:
         cells = cells.mask(unclear & (cells.str.contains(",") | comma), "nan")
     cells = cells.str.replace(",", ".")
     cells = cells.where(cells.str.fullmatch(NUMBER), "nan")
-    numbers = np.asarray(pa.array(cells).cast(pa.float64()))[codes]
-    return pd.DataFrame(numbers.reshape(-1, len(table)).T, table.index, table.columns)
+    return np.asarray(pa.array(cells).cast(pa.float64()))[codes].reshape(len(columns), -1)
 
 
-def numeric_columns(text: pd.DataFrame, beside: pd.DataFrame) -> dict[str, pd.Series]:
-    """Give as numbers the columns of text that hold nothing else. `007` and long ids are text.
+def _plain_numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(float)
+    return np.asarray(pa.array(column).cast(pa.float64()))
 
+
+def typed_columns(text: dict[Any, pd.Series], beside: list[pd.Series]) -> dict[Any, np.ndarray]:
+    """Give the values of the columns that hold TRUE and FALSE, or mostly numbers.
+
+    A blank cell is NaN, and any other that is no number is infinite. `007` and long ids are text.
     The numbers `beside` them help to show what a comma means.
     """
-    names = [name for name in text if _is_numeric(text[name][:9]) and _is_numeric(text[name])]
-    if not names:
-        return {}
-    used = {name: ~text[name].str.fullmatch(BLANK) for name in names}
-    filled = beside.assign(**{name: text[name].where(used[name]) for name in names})
-    numbers = as_numbers(filled, ambiguous=r"-?[1-9]\d{0,2}[.,]\d{3}")
-    return {
-        name: numbers[name].astype(int if text[name].str.fullmatch(r"-?\d+").all() else float)
-        for name in names
-        if used[name].any() and numbers[name][used[name]].notna().all()
-    }
-
-
-def _is_numeric(text: pd.Series) -> bool:
-    digits = "[-+\u2212]?[\\d.,' \u00a0\u202f]+([eE][-+]?\\d+)?"
-    is_code = text.str.match(r"[-+]?(0\d|\d{16})").any()
-    return bool(not is_code and text.str.fullmatch(f"({digits}|{BLANK})").all())
+    found, numeric = {}, {}
+    for name, column in text.items():
+        cells = column.where(used := ~column.str.fullmatch(BLANK))
+        if used.any() and column[used].str.fullmatch("(?i)true|false").all():
+            true = (column.str.lower() == "true").to_numpy()
+            found[name] = true if used.all() else np.where(used, true, np.nan)
+        elif column[used].str.fullmatch(DIGITS).mean() > 0.5 and not column.str.match(CODE).any():
+            numeric[name] = cells
+    rows = number_rows([*numeric.values(), *beside], ambiguous=r"-?[1-9]\d{0,2}[.,]\d{3}")
+    for (name, cells), values in zip(numeric.items(), rows, strict=False):
+        if (finite := np.isfinite(values)).all() and text[name].str.fullmatch(r"-?\d+").all():
+            found[name] = values.astype(int)
+        elif finite.sum() > cells.count() / 2:
+            found[name] = np.where(finite | cells.isna(), values, np.inf)
+    return found
 
 
 def as_words(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
@@ -111,7 +128,5 @@ def bar_joined(cell: Any) -> str:
 
 
 def _words(cell: str) -> tuple[str, ...]:
-    if re.fullmatch(BLANK, cell.strip()):
-        return ()
-    words = unicodedata.normalize("NFC", cell).lower().split("|")
-    return tuple(dict.fromkeys(filter(None, (" ".join(word.split()) for word in words))))
+    words = [" ".join(word.split()) for word in unicodedata.normalize("NFC", cell).split("|")]
+    return tuple(dict.fromkeys(word.lower() for word in words if not re.fullmatch(BLANK, word)))

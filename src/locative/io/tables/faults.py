@@ -1,7 +1,7 @@
 """Find the rows that cannot be used, and tell the user of the first and how many there are."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ MARGIN = 0.05  # how far a box may reach outside its image, as a share of the im
 
 # The rows that fail a check, and its cause: a template that is filled from the first such row.
 Fault = tuple[np.ndarray | pd.Series, str]
+Numbers = pd.DataFrame | Mapping[str, np.ndarray]
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Tally:
 
     def valid(self, table: pd.DataFrame, faults: Iterable[Fault]) -> np.ndarray:
         """Mark the rows with no fault, and count the others."""
-        found = [(np.asarray(rows), cause) for rows, cause in faults if rows.any()]
+        found = [(np.asarray(rows), cause) for rows, cause in faults if np.count_nonzero(rows)]
         invalid = np.logical_or.reduce([np.zeros(len(table), bool), *(rows for rows, _ in found)])
         if found and not self.first:
             row = int(invalid.argmax())
@@ -64,11 +65,10 @@ def refuse_faults(frame: pd.DataFrame, faults: Iterable[Fault]) -> None:
     tally.report()
 
 
-def number_faults(given: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]:
+def number_faults(given: pd.DataFrame, numbers: Numbers) -> Iterator[Fault]:
     """Find the cells that did not give a finite number."""
     for name in numbers:
-        bad = ~np.isfinite(numbers[name].to_numpy())
-        if bad.any():
+        if np.count_nonzero(bad := ~np.isfinite(np.asarray(numbers[name]))):
             text = as_text(given[name])
             yield text == "", f"{name} is missing"
             yield (
@@ -79,9 +79,9 @@ def number_faults(given: pd.DataFrame, numbers: pd.DataFrame) -> Iterator[Fault]
             yield bad, f"{name} is {{{name}!r:.40}}, not a finite number"
 
 
-def box_faults(table: pd.DataFrame, boxes: dict[str, list[str]]) -> Iterator[Fault]:
+def box_faults(table: Numbers, boxes: dict[str, list[str]]) -> Iterator[Fault]:
     """Check the image's size, and each box, which is given as its title and its columns."""
-    width, height = (table[name].to_numpy() for name in SIZE)
+    width, height = (np.asarray(table[name]) for name in SIZE)
     size = "{image_width} x {image_height}"
     yield (width <= 0) | (height <= 0), f"the image size is {size}, and must be above zero"
     yield (
@@ -90,7 +90,7 @@ def box_faults(table: pd.DataFrame, boxes: dict[str, list[str]]) -> Iterator[Fau
     )
     across, down = width * (MARGIN + 1e-9), height * (MARGIN + 1e-9)
     for title, columns in boxes.items():
-        left, top, right, bottom = (table[name].to_numpy() for name in columns)
+        left, top, right, bottom = (np.asarray(table[name]) for name in columns)
         shown = f"{title} ({', '.join('{' + name + '}' for name in columns)})"
         yield (
             (right < left) | (bottom < top),

@@ -1,16 +1,18 @@
 """The pairs table: one way to normalise and check it, for a file and for a DataFrame."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from locative.errors import InputError
 from locative.io.tables import cells
-from locative.io.tables.faults import SIZE, Fault, Tally, box_faults, number_faults, refuse_faults
+from locative.io.tables.faults import SIZE, Fault, Tally, box_faults, number_faults
 from locative.io.tables.reading import (
     header_key,
     read_table,
@@ -26,13 +28,15 @@ OBJECT_BOX = [f"object_{edge}" for edge in EDGES]
 GEOMETRY = SIZE + SUBJECT_BOX + OBJECT_BOX
 DEPTHS = corpus.DEPTH_COLUMNS
 NAMES = ["image", *corpus.ROLES]
-LABELS = ["prepositions", "false_prepositions"]
+LABELS = corpus.LABEL_COLUMNS
 REQUIRED = corpus.PAIR_COLUMNS
 KNOWN = [*REQUIRED, *DEPTHS, "split", *LABELS, "annotator"]
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(corpus.VALIDATION, "validation")
 SPARSE = [*DEPTHS, "split"]  # as good as absent, if wholly blank
 BLOCK = 65_536
+
+Read = tuple[dict[Any, np.ndarray], list[Fault]]  # some columns' values, and their faults
 
 
 def read_pairs(
@@ -44,13 +48,13 @@ def read_pairs(
 ) -> pd.DataFrame:
     """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, as `as_pairs` gives it.
 
-    Your own columns follow: as numbers if they hold nothing else, and otherwise as text. An
-    invalid row raises `InputError` with its number and the cause; with `skip_invalid`, such rows
-    are left out and counted in a warning. `encoding` is that of a file which is not Unicode.
+    Your own columns follow: as numbers, or TRUE and FALSE, if they hold nothing else, and otherwise
+    as text. An invalid row raises `InputError` with its number and the cause; with `skip_invalid`,
+    such rows are left out and counted in a warning. `encoding` is that of a file which is not
+    Unicode.
     """
     text = read_table(path, optional=KNOWN, encoding=encoding, sparse=SPARSE)
-    own = cells.numeric_columns(text.drop(columns=KNOWN, errors="ignore"), text.filter(GEOMETRY))
-    (pairs,) = _checked(iter([text.assign(**own)]), path, skip_invalid, boxes)
+    (pairs,) = _checked([text], path, skip_invalid, boxes, features=True)
     return pairs
 
 
@@ -62,25 +66,25 @@ def stream_pairs(
     Your own columns stay as typed. Invalid rows are reported at the end, when all are counted.
     """
     blocks = stream_table(Path(path), REQUIRED, KNOWN, encoding, SPARSE)
-    for pairs in _checked(blocks, path, skip_invalid, boxes=True):
-        yield from (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs), BLOCK))
+    return _checked(blocks, path, skip_invalid, boxes=True, features=False)
 
 
-def as_pairs(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
+def as_pairs(frame: pd.DataFrame, *, boxes: bool = False, features: bool = False) -> pd.DataFrame:
     """Normalise and check a DataFrame just as a file is, keeping its index and its own columns.
 
     Sizes, boxes and depths become floats, and names and `annotator` text. `split` becomes
     "train", "validation" or "test". `prepositions` and `false_prepositions` hold a tuple of
     lower-case words a row: `()` if it is not labelled, and `("none",)` if none applies. Unless
     `boxes` is set, a table with numeric columns of its own may have no sizes or boxes at all.
+    With `features`, its own columns of text are read for numbers as a file's are.
     """
     frame = with_known_names(frame, KNOWN)
-    require_columns("The table", list(frame), [], KNOWN)
-    if len(frame):
-        frame = frame.drop(columns=[n for n in SPARSE if n in frame and cells.is_blank(frame[n])])
-    _check_columns(frame, "The table", boxes)
-    pairs, faults = _normalised(frame)
-    refuse_faults(frame, faults)
+    require_columns("The table", names := frame.columns.tolist(), [], KNOWN)
+    if blank := [n for n in SPARSE if n in names and len(frame) and cells.is_blank(frame[n])]:
+        frame = frame.drop(columns=blank)
+    tally = Tally(lambda row: f"Row {row}", skip=None)
+    pairs, _ = _normalised(frame, "The table", tally, boxes, features)
+    tally.report()
     return pairs
 
 
@@ -94,60 +98,90 @@ def as_predictions(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
 
 
 def _checked(
-    blocks: Iterator[pd.DataFrame], path: str | Path, skip: bool, boxes: bool
+    blocks: Iterable[pd.DataFrame], path: str | Path, skip: bool, boxes: bool, features: bool
 ) -> Iterator[pd.DataFrame]:
     """Normalise a file's blocks, and number the valid rows from 0."""
-    first = next(blocks)
-    _check_columns(first, path, boxes)
-    columns = [name for name in KNOWN if name in first] + [n for n in first if n not in KNOWN]
     tally = Tally(lambda row: f"{path}, row {row}", skip)
-    for text in chain([first], blocks):
-        pairs, faults = _normalised(text[columns])
-        start, valid = tally.total - tally.invalid, tally.valid(text, faults)
+    for text in blocks:
+        start = tally.total - tally.invalid
+        pairs, valid = _normalised(text, path, tally, boxes, features)
         if valid.any() and (skip or not tally.invalid):
-            kept = pairs if valid.all() else pairs[valid]
+            columns = [name for name in KNOWN if name in text] + [n for n in text if n not in KNOWN]
+            kept = (pairs if valid.all() else pairs[valid])[columns]
             yield kept.set_axis(pd.RangeIndex(start, start + len(kept)))
     tally.report()
 
 
-def _check_columns(table: pd.DataFrame, source: str | Path, boxes: bool) -> None:
-    own = table.drop(columns=KNOWN, errors="ignore")
-    features = any(pd.api.types.is_numeric_dtype(kind) for kind in own.dtypes)
-    # A table whose box columns are misnamed must not pass for one of features.
-    boxlike = any(re.search("[xy]m(in|ax)$", header_key(str(name))) for name in table)
-    boxless = features and not (boxes or boxlike or any(name in table for name in SIZE))
-    require_columns(source, list(table), NAMES if boxless else REQUIRED, KNOWN)
-    if len(depths := [name for name in DEPTHS if name in table]) == 1:
+def _normalised(
+    table: pd.DataFrame, source: str | Path, tally: Tally, boxes: bool, features: bool
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Give the table as `as_pairs` describes it, and mark its valid rows."""
+    names, columns = table.columns.tolist(), [column for _, column in table.items()]
+    given = dict(zip(names, columns, strict=True))
+    own, faults = _features(given, tally.place) if features else ({}, [])
+    _check_columns(given | own, source, boxes)
+    numeric = [name for name in GEOMETRY + DEPTHS if name in given]
+    numbers = dict(zip(numeric, cells.number_rows([given[n] for n in numeric]), strict=True))
+    typed = {n: cells.text_cells(given[n]) for n in [*NAMES, "split", "annotator"] if n in given}
+    text = {name: pd.array(column, cells.TEXT) for name, column in typed.items()}
+    missing = {name: np.asarray(pc.binary_length(typed[name])) == 0 for name in NAMES}
+    if missing["subject"].any():
+        totals = cells.as_text(given["image"]).str.fullmatch("(?i)(grand )?totals?:?")
+        faults.insert(0, (missing["subject"] & totals, "this is a row of totals, not a pair"))
+    faults += number_faults(table, numbers)
+    faults += [(rows, f"{name} is missing") for name, rows in missing.items()]
+    if SIZE[0] in given:
+        sides = {"the subject's box": SUBJECT_BOX, "the object's box": OBJECT_BOX}
+        faults += box_faults(numbers, sides)
+    for name in filter(given.__contains__, DEPTHS):
+        faults.append((abs(numbers[name] - 50) > 50, f"{name} is {{{name}}}, outside 0-100"))
+    if "split" in given:
+        codes, words = pd.factorize(pd.Series(text["split"]))
+        text["split"] = words.str.lower().map(SPLITS).take(codes).array
+        cause = "split is {split!r:.40}, not train, validation or test"
+        faults.append((text["split"].isna(), cause))
+    labels, label_faults = _labels(given)
+    read = own | numbers | text | labels
+    values = [read.get(name, column) for name, column in zip(names, columns, strict=True)]
+    pairs = pd.DataFrame(dict(enumerate(values)), table.index)
+    pairs.columns = table.columns
+    return pairs, tally.valid(table, faults + label_faults)
+
+
+def _check_columns(columns: dict[Any, Any], source: str | Path, boxes: bool) -> None:
+    boxless = (
+        not (boxes or any(name in columns for name in SIZE))
+        and any(pd.api.types.is_numeric_dtype(columns[name]) for name in columns.keys() - KNOWN)
+        # A table whose box columns are misnamed must not pass for one of features.
+        and not any(re.search("[xy]m(in|ax)$", header_key(str(name))) for name in columns)
+    )
+    require_columns(source, list(columns), NAMES if boxless else REQUIRED, KNOWN)
+    if len(depths := [name for name in DEPTHS if name in columns]) == 1:
         raise InputError(f"{source} has {depths[0]} alone. Give both depths, or neither.")
 
 
-def _normalised(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Fault]]:
-    numbers = cells.as_numbers(table[[name for name in GEOMETRY + DEPTHS if name in table]])
-    text = {n: cells.as_text(table[n]) for n in [*NAMES, "split", "annotator"] if n in table}
-    faults: list[Fault] = []
-    if (nameless := text["subject"] == "").any():
-        totals = text["image"].str.fullmatch("(?i)(grand )?totals?:?")
-        faults.append((nameless & totals, "this is a row of totals, not a pair"))
-    faults += number_faults(table, numbers)
-    faults += [(text[name] == "", f"{name} is missing") for name in NAMES]
-    if SIZE[0] in table:
-        boxes = {"the subject's box": SUBJECT_BOX, "the object's box": OBJECT_BOX}
-        faults += box_faults(numbers, boxes)
-    for name in numbers.columns.intersection(DEPTHS):
-        faults.append((~numbers[name].between(0, 100), f"{name} is {{{name}}}, outside 0-100"))
-    if "split" in table:
-        codes, words = pd.factorize(text["split"])
-        text["split"] = pd.Series(words.str.lower().map(SPLITS).take(codes), table.index)
-        cause = "split is {split!r:.40}, not train, validation or test"
-        faults.append((text["split"].isna(), cause))
-    labels, label_faults = _labels(table)
-    return table.assign(**numbers, **text, **labels), faults + label_faults
+def _features(given: dict[Any, pd.Series], place: Callable[[int], str]) -> Read:
+    """Read the user's own columns of text. A stray cell is a fault where it spoils a feature."""
+    own = [n for n in given if n not in KNOWN and not pd.api.types.is_numeric_dtype(given[n])]
+    text, faults = {name: cells.as_text(given[name]) for name in own}, list[Fault]()
+    found = cells.typed_columns(text, [given[name] for name in GEOMETRY if name in given])
+    for name in [name for name, values in found.items() if np.isinf(values).any()]:
+        row, cell = next(text[name][stray := np.isinf(found[name])].items())
+        cause = f"{name} is {cell!r:.40}, in a column of numbers"
+        if corpus.BOOKKEEPING.fullmatch(str(name)):
+            del found[name]
+        elif SIZE[0] not in given or ":" in str(name) or cell.startswith("#"):
+            faults.append((stray, re.sub("[{}]", r"\g<0>\g<0>", cause)))
+        else:  # Beside boxes it may as well be a code, as in 101, 102 and 3B.
+            warnings.warn(f"{place(row)}: {cause}, so that column is no feature.", stacklevel=1)
+            del found[name]
+    return found, faults
 
 
-def _labels(table: pd.DataFrame) -> tuple[dict[str, np.ndarray], list[Fault]]:
+def _labels(given: dict[Any, pd.Series]) -> Read:
     labels, faults = {}, list[Fault]()
-    for name in table.columns.intersection(LABELS):
-        codes, sets = cells.as_words(table[name])
+    for name in filter(given.__contains__, LABELS):
+        codes, sets = cells.as_words(given[name])
         shown = f"{name} is {{{name}!r:.60}}"
         listed = np.array([bool(re.search(r"[,;\[]", "".join(s))) for s in sets], bool)
         mixed = np.array(["none" in s and len(s) > 1 for s in sets], bool)

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -111,10 +112,12 @@ def with_known_names(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Give a DataFrame's columns these names, however they are spelt there."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Give a table, as `read_pairs` does, not {type(frame).__name__}.")
-    known = {header_key(name): name for name in names}
-    return frame.rename(columns=lambda name: known.get(header_key(str(name)), name))
+    known, given = {header_key(name): name for name in names}, frame.columns.tolist()
+    spelt = [known.get(header_key(str(name)), name) for name in given]
+    return frame if spelt == given else frame.set_axis(spelt, axis=1)
 
 
+@lru_cache(maxsize=1024)
 def header_key(name: str) -> str:
     """Reduce `Image Width`, `imageWidth` and `image_width` to one key."""
     return re.sub(r"[\W_]", "", name).casefold()
