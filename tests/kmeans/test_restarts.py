@@ -185,3 +185,18 @@ def test_word_vectors_become_look_ups_and_copies_weights():
 @parametrize_with_checks([FastKMeans(3, n_init=2)])
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_the_rows_changes_no_cluster(seed):
+    rng = np.random.default_rng(seed)
+    X = np.hstack([rng.normal(size=(9, 20))[rng.integers(9, size=400)], rng.normal(size=(400, 3))])
+    X[300:] = X[:100]
+    order = rng.permutation(len(X))
+    first, second = (FastKMeans(25, n_init=2, random_state=seed).fit(x) for x in (X, X[order]))
+    assert np.array_equal(first.labels_[order], second.labels_)
+
+
+def test_rows_that_differ_by_less_than_rounding_along_one_direction_stay_apart():
+    X = np.array([[1e9, 0], [1e9, 1e-9], [1e9, 0], [-1e9, 0]])
+    assert compact(X)[0].weights.tolist() in ([2, 1, 1], [1, 2, 1])

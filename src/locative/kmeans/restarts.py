@@ -8,7 +8,7 @@ import joblib
 import numba
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_array, check_random_state, check_scalar
@@ -93,8 +93,8 @@ class FastKMeans(ClusterMixin, BaseEstimator):
             pool.shutdown(cancel_futures=True)  # so that Ctrl-C need not wait for the rest
 
         self.inertia_ = inertia / scale**2
-        self.labels_ = np.unique(labels, return_inverse=True)[1][inverse]
-        members = csr_array((np.ones(len(rows)), (self.labels_, np.arange(len(rows)))))
+        self.labels_ = (np.cumsum(np.bincount(labels) > 0) - 1)[labels][inverse]  # with no gaps
+        members = csc_array((np.ones(len(rows)), self.labels_, np.arange(len(rows) + 1)))
         self.cluster_centers_ = members @ rows / np.bincount(self.labels_)[:, None]
         return self
 
