@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -10,6 +12,11 @@ PAGE = (Path(__file__).parents[1] / "book/api.md").read_text(encoding="utf-8")
 def test_the_manual_lists_every_top_level_name():
     listed = re.findall(r":: locative\.(\w+)$", PAGE, re.MULTILINE)
     assert set(locative.__all__) <= set(listed)
+
+
+def test_importing_the_package_gives_its_metrics():
+    script = "import locative; print(locative.metrics.accuracy([[1, 1]], [[1, 0]]))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0.5"
 
 
 def test_the_first_example_runs(monkeypatch):

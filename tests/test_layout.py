@@ -3,13 +3,16 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "locative"
-OUTER = {"locative.io", "locative.datasets", "locative.report", "locative.cli", "locative.workflow"}
+#: Each package may import only those before it, and the modules at the top level.
+ORDER = "kmeans relations networks fitted concepts io datasets report workflow captions cli".split()
 
 
 def imported(source, package):
@@ -29,22 +32,45 @@ def test_every_form_of_import_is_seen():
     assert found == {"a.b", "locative.io", "locative.report.style"}
 
 
-@pytest.mark.parametrize(
-    ("folder", "barred"),
-    [
-        (".", {"studies", "tools"}),
-        ("relations", OUTER | {"locative.concepts"}),
-        ("concepts", OUTER | {"locative.relations"}),
-        ("io", OUTER - {"locative.io"}),
-    ],
-)
-def test_imports_flow_one_way(folder, barred):
-    files = list((PACKAGE / folder).rglob("*.py"))
-    assert files
-    for file in files:
-        package = ".".join(file.relative_to(PACKAGE.parent).parent.parts)
-        for name in imported(file.read_text(encoding="utf-8"), package):
-            assert not any(f"{name}.".startswith(f"{bar}.") for bar in barred), f"{file}: {name}"
+@pytest.fixture(scope="module")
+def graph():
+    """What each module imports, for its types and inside its functions too."""
+    files = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): file
+        for file in PACKAGE.rglob("*.py")
+    }
+    found = {}
+    for module, file in files.items():
+        names = imported(file.read_text(encoding="utf-8"), module.rpartition(".")[0])
+        found[module] = {n if n in files else n.rpartition(".")[0] or n for n in names}
+    return found
+
+
+def test_no_import_goes_in_a_circle(graph):
+    assert "locative.kmeans.restarts" in graph["locative.relations.labeller"]
+    TopologicalSorter(graph).prepare()
+
+
+def test_imports_flow_one_way(graph):
+    folders = {folder.parent.name for folder in PACKAGE.glob("*/__init__.py")}
+    assert folders == set(ORDER)
+    for module, names in graph.items():
+        own = module.split(".")[1]
+        barred = set(ORDER[ORDER.index(own) + 1 :] if own in ORDER else ())
+        barred |= set(ORDER[: ORDER.index(own)] if own == "concepts" else ())
+        for name in names:
+            top, _, rest = name.partition(".")
+            assert top not in ("studies", "tools"), f"{module}: {name}"
+            assert top != "locative" or rest.partition(".")[0] not in barred, f"{module}: {name}"
+
+
+def test_the_papers_pipeline_can_be_read_in_half_an_hour():
+    script = "import sys, locative; locative.paper_pipeline; print(*sys.modules)"
+    names = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    own = [n for n in names if n.startswith("locative.") and not n.startswith("locative.kmeans")]
+    assert "locative.relations.equations" in own
+    sources = (Path(find_spec(name).origin).read_text(encoding="utf-8") for name in own)
+    assert sum(source.count("\n") for source in sources) <= 1600
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from . import metrics as metrics
 from .captions.description import describe as describe
 from .captions.detection import detect as detect
 from .captions.drawing import draw as draw
