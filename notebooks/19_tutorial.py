@@ -1,19 +1,11 @@
 # %% [markdown]
 # # Use it on your own boxes
 #
-# You have boxes round objects, from a detector or a labelling tool, and you want to say how the
-# objects stand to each other. This page goes from one command to a model of your own, and then
-# does the same in Python. It needs no download: its files are in `examples/`, and all are invented
-# or simulated. {doc}`../book/command-line` lists every option. If you have photographs and no
-# boxes, start with {doc}`../book/describe`.
+# You have boxes around objects, from a detector or a labelling tool, and you want the prepositions
+# that relate them. This page needs no download: its files are in `examples/`, and all are invented
+# or simulated. If you have photographs and no boxes, start with {doc}`../book/describe`.
 #
-# To follow along, install the package from a clone. This leaves out the book's own tools.
-#
-# ```bash
-# python3 -m venv ../locative-env
-# source ../locative-env/bin/activate
-# pip install .
-# ```
+# To follow along, run `pip install .` in a clone.
 
 # %% tags=["remove-cell"]
 import os
@@ -23,8 +15,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from IPython.display import Image
-
-from studies.notebook import show_table, stored
 
 # Work in a scratch copy, so that this notebook leaves no file in the project.
 if "scratch" not in globals():
@@ -39,16 +29,9 @@ if "scratch" not in globals():
 # %% [markdown]
 # ## From a table of pairs
 #
-# The simplest input is a table with a row for each pair. A row gives the image and its size, then
-# the *subject*, which is the thing to be placed, and the *object*, which is the landmark. Each has
-# a class name and a box in pixels, counted from the top left.
-
-# %% language="bash"
-# cat examples/street.csv
-
-# %% [markdown]
-# `locative predict` gives each pair every preposition that fits, the most natural first. It uses
-# the [ready model](21_model_card.ipynb), which comes with the package.
+# `street.csv` is a [table with a row for each pair](../book/formats.md): an image and its size, and
+# the class and box of a *subject* and an *object*. `locative predict` gives every preposition that
+# fits each pair, the most natural first. It uses the [ready model](21_model_card.ipynb).
 
 # %% language="bash"
 # locative predict examples/street.csv --format sentences
@@ -65,12 +48,9 @@ if "scratch" not in globals():
 #
 # ## From a detector or a labelling tool
 #
-# Such tools save objects, not pairs. Give `predict` a Pascal VOC, COCO, YOLO, CVAT or LabelMe file,
-# or a folder of them, and it forms every ordered pair in each image.
-#
-# `street.txt` holds made-up YOLO detections. YOLO numbers its classes, so `--names coco` says that
-# they are COCO's; for other classes, give your `data.yaml` or `classes.txt`. One detection is a
-# false alarm, which `--min-confidence` removes. `--draw` saves a picture of the result.
+# Give `predict` an annotation file or a folder, and it forms every ordered pair in each image.
+# `street.txt` holds YOLO detections, whose class numbers are COCO's. One is a false alarm, which
+# `--min-confidence` removes. `--draw` saves a picture of the result.
 
 # %% language="bash"
 # locative predict examples/street.txt --names coco --min-confidence 0.5 \
@@ -80,39 +60,14 @@ if "scratch" not in globals():
 Image("drawn/street.png.prepositions.png", alt="A drawn street, with boxes and sentences.")
 
 # %% [markdown]
-# This is `drawn/street.png.prepositions.png`, on an invented scene. The number after a sentence is
-# the chance that it is true.
-#
-# Every pair is answered, however far apart: it may be “far from”, or get no word at all. In a
-# crowded image, `--max-gap 0.05` keeps only the pairs whose boxes are within 5% of the image's
-# diagonal of each other. For just the few things worth saying, use `describe`.
-
-# %% language="bash"
-# locative describe examples/street.xml
-
-# %% [markdown]
-# ## When a file is wrong
-#
-# Separators, decimal commas, encodings and the case of headers make no difference. A box that
-# cannot be right does. Here we move the tree's left edge past its right one.
-
-# %% language="bash"
-# sed 's/430/630/' examples/street.csv > broken.csv
-# locative predict broken.csv 2>&1 | fold -s
-
-# %% [markdown]
-# The message gives the row as a spreadsheet numbers it, and nothing is written.
+# The number after a sentence is the chance that it is true. In a crowded image, `--max-gap 0.05`
+# keeps only the pairs whose boxes are within 5% of the image's diagonal of each other.
 #
 # ## Train on your own labels
 #
-# Add a `prepositions` column, with the names joined by a vertical bar, as in `near|next to`. They
-# may be in any language. A blank cell is not labelled, and `none` means that no word applies. An
-# optional `split` column marks rows as `train` or `test`. `simulated.csv` is such a table, of
-# simulated scenes that were labelled by rule. {doc}`../book/training` has the rest.
-#
-# `fit` learns from the train rows alone. We ask for the paper's clustering model; leave out
-# `--kind` for the neural network, which is the better one on VRD. `evaluate` then scores the test
-# rows.
+# Add a `prepositions` column, such as `near|next to`, in any language. `simulated.csv` has one, and
+# a `split` column that marks its test rows. We fit the paper's clustering model, and score it.
+# Leave out `--kind` for our neural network. {doc}`../book/training` has the other options.
 
 # %% language="bash"
 # locative fit examples/simulated.csv --kind paper -o mine.locative
@@ -120,28 +75,19 @@ Image("drawn/street.png.prepositions.png", alt="A drawn street, with boxes and s
 
 # %% [markdown]
 # Accuracy is the overlap of the predicted and true sets, averaged over pairs. Macro recall gives
-# each preposition the same weight, so it shows whether rare ones are found. The two baselines never
-# look at a box: a model is worth having only as far as it beats them. These figures are for
-# simulated scenes, and say nothing of photographs.
+# each preposition the same weight. The two baselines never look at a box, so a useful model must
+# beat them. These figures are for simulated scenes, and say nothing about photographs.
 #
-# ## Ask why
-#
-# The paper's model puts a pair in a cluster, and answers with the prepositions that were common
-# there. `explain` shows that cluster and, given the training table, the pairs in it that are most
-# like yours. We ask about the second pair of the street.
+# `explain` shows a pair's cluster, and the training pairs in it that are most like yours.
 
 # %% language="bash"
 # locative explain examples/street.csv --pair 2 --model mine.locative \
 #     --training examples/simulated.csv
 
 # %% [markdown]
-# If an answer surprises you, look at those neighbours first. They may be mislabelled, or so unlike
-# your pair that the model needs more examples.
-#
 # ## The same in Python
 #
-# Each command is one function on a pandas table. `read_pairs` reads a table of pairs. For a tool's
-# files, `read_objects` reads the objects, and `make_pairs` pairs them.
+# Each command is a function on a pandas table. With a gap of 0, only boxes that touch are paired.
 
 # %%
 import locative
@@ -152,41 +98,15 @@ result = locative.predict(pairs)
 result[["subject", "predicted", "object", "scores"]]
 
 # %% [markdown]
-# With a gap of 0, only boxes that touch are paired. `predicted` and `scores` hold a tuple for each
-# row, and `locative.sentences(result)` puts them into words.
-#
-# Training takes a table and gives a model. This time we take the default, the neural network.
-# These labels list every word that fits, and saying so lets it learn that the others are false.
+# `locative.fit` trains the neural network by default. These labels list every word that fits, and
+# saying so lets it learn that the others are false.
 
 # %%
 labelled = locative.read_pairs("examples/simulated.csv")
 model = locative.fit(labelled, exhaustive=True)
+locative.save_relation_model(model, "mine.locative")
 round(locative.evaluate(labelled, model, exhaustive=True)["accuracy"], 2)
 
 # %% [markdown]
-# Set that accuracy beside the clustering model's above: both are on the same simulated test rows.
-# A saved model is one file, which holds numbers and no code, and which `--model` also takes.
-
-# %%
-locative.save_relation_model(model, "mine.locative")
-model = locative.load_relation_model("mine.locative")
-locative.sentences(locative.predict(pairs, model)).tolist()
-
-# %% [markdown]
-# This model speaks as the simulated labels do, which list every word that fits. It has never seen
-# a tree, so expect odd answers there. To run every table and figure of this book on your own
-# labelled pairs, use `make book CORPUS=my_pairs.csv`.
-#
-# ## How fast is it?
-#
-# The benchmark times the whole command, from starting Python to the last row written, with the
-# ready model and from CSV to CSV. Beside it stands Python doing nothing but import pandas, or read
-# and write the same table. It takes too long to repeat in each build.
-
-# %% tags=["remove-input"]
-bench = stored("bench_predict")
-headings = {"pairs": "Pairs", "seconds": "Seconds", "peak_mb": "Peak MB", "peer": "Against"}
-headings |= {"peer_seconds": "Its seconds", "ratio": "Times as long"}
-shown = bench[list(headings)].rename(columns=headings)
-caption = f"The time of locative predict, on {bench['machine'][0]}."
-show_table(shown, "bench-predict", caption, bench["corpus"][0], digits=2)
+# That accuracy is on the same simulated test rows as the clustering model's above. The saved file
+# holds numbers and no code. `--model` and `locative.load_relation_model` read it.

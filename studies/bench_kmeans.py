@@ -23,7 +23,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from locative import FastKMeans, load_corpus
 from locative.io.files import atomic_path
 from locative.progress import track
-from locative.relations.corpus import EDGES, FEATURE_SETS, LANGUAGE_SETS, ROLES
+from locative.relations.corpus import EDGES, ROLES
 from locative.relations.paper import make_features
 
 K = 150
@@ -44,15 +44,14 @@ class Case(NamedTuple):
 
 
 def cases() -> Iterator[tuple[Case, np.ndarray]]:
-    """The main cases, other feature sets, single restarts, and tables of growing size."""
+    """The main cases, language alone, single restarts, and tables of growing size."""
     corpus = load_corpus("vrd")
     small, full = (c.pairs[c.development] for c in (corpus.sample(5240), corpus))
     main = [("GloVe+GF", small, 100), ("GloVe+GF", full, 10), ("GF", full, 10)]
-    others = [name for name in dict.fromkeys(LANGUAGE_SETS + FEATURE_SETS) if name != "GloVe+GF"]
     plan = [
         *(("main", *case, 5) for case in main),
-        *(("features", name, small, 10, 1) for name in others),
-        *(("single", name, pairs, 1, 3) for name, pairs, _ in main),
+        ("features", "GloVe", small, 10, 1),
+        *(("single", name, pairs, 1, 15) for name, pairs, _ in main),
         *(("growth", name, resample(full, n), 4, 1) for name in ("GloVe+GF", "GF") for n in SIZES),
     ]
     for part, features, pairs, restarts, seeds in plan:
