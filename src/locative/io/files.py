@@ -1,5 +1,6 @@
 """Find a folder's files, and write whole files or none."""
 
+import errno
 import os
 import shutil
 import sys
@@ -64,6 +65,17 @@ def is_stream(path: Path | None) -> bool:
 
 
 @contextmanager
+def naming_full_disk(name: object) -> Iterator[None]:
+    """Say which file was being written if there is no room, since the system does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, error.strerror, str(name)) from None
+        raise
+
+
+@contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` if the block succeeds, and vanishes if not.
 
@@ -77,7 +89,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     try:
         if old := target.exists() and target.stat():
             scratch.touch(0o600)
-        yield scratch
+        with naming_full_disk(path):
+            yield scratch
         if old:
             with suppress(OSError, AttributeError):
                 os.chown(scratch, -1, old.st_gid)

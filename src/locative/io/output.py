@@ -5,9 +5,9 @@ import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO
 
 import pandas as pd
@@ -16,7 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from locative.errors import InputError
-from locative.io.files import atomic_path, is_stream, spreadsheet_safe, standard_stream
+from locative.io.files import (
+    atomic_path,
+    is_stream,
+    naming_full_disk,
+    spreadsheet_safe,
+    standard_stream,
+)
 from locative.io.guard import note_output
 
 FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
@@ -82,17 +88,18 @@ def write_lines(lines: Iterable[str], path: Path | None = None) -> None:
 def _opened(path: Path | None) -> Iterator[IO[bytes]]:
     """Gather the output in a file with no name, so that a run which fails leaves nothing."""
     folder = None if path is None or is_stream(path) else str(_nearest_folder(path))
-    with SpooledTemporaryFile(2**22, dir=folder) as gathered:
+    name = path if folder else f"{path or 'standard output'}, by way of {gettempdir()}"
+    with naming_full_disk(name), SpooledTemporaryFile(2**22, dir=folder) as gathered:
         yield gathered
         gathered.seek(0)
         if stream := standard_stream(path):
             shutil.copyfileobj(gathered, stream)
             stream.flush()
-        elif path and folder:
-            with atomic_path(path) as scratch, scratch.open("wb") as file:
-                shutil.copyfileobj(gathered, file)
         elif path:
-            with path.open("ab") as file:
+            with (
+                atomic_path(path) if folder else nullcontext(path) as place,
+                place.open("ab") as file,
+            ):
                 shutil.copyfileobj(gathered, file)
 
 

@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from locative.errors import InputError
-from locative.io.text import MAX_BYTES
+from locative.io.text import MAX_BYTES, check_size
 
 BLOCK_CHARACTERS = 5_000_000
+SPARE_CELLS = 2_000_000  # how many empty cells any table may have
 Columns = list[pa.Array]
+Block = tuple[Sequence[int], Columns]  # some rows' numbers in the file, and their cells
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
@@ -28,26 +30,40 @@ def split_line(line: str, sep: str) -> list[str]:
 
 def split_blocks(
     start: str, file: TextIO, sep: str, width: int, path: Path, row: int
-) -> Iterator[Columns]:
+) -> Iterator[Block]:
     """Split the text that begins with `start`, at row number `row`, and goes on in `file`."""
     while body := start + file.read(BLOCK_CHARACTERS) + file.readline():
-        columns = _regular_columns(body, sep, width) or transpose(
-            _irregular_rows(body, file, sep, width, path, row), width
-        )
+        if not (columns := _regular_columns(body, sep, width)):
+            rows = enumerate(_irregular_rows(body, file, sep, width, path, row))
+            _, columns = transpose(((n, folded(cells, width)) for n, cells in rows), width, path)
         if "'" in body:  # Undo what keeps a spreadsheet from running text.
             columns = [pc.replace_substring_regex(c, r"^'(\s*[=+\-@])", r"\1") for c in columns]
-        yield columns
-        start, row = "", row + len(columns[0])
+        yield range(row, row := row + len(columns[0])), columns
+        start = ""
 
 
-def transpose(rows: Iterable[Sequence[str]], width: int) -> Columns:
-    """Turn rows into at least `width` columns, a few at a time, padding the short ones."""
-    rows, blocks = iter(rows), list[pa.Table]()
-    while (block := list(islice(rows, 5000))) or not blocks:
-        columns = enumerate(zip_longest([""] * max(width, 1), *block, fillvalue=""))
+def folded(cells: list[str], width: int) -> list[str]:
+    """Join whatever lies beyond `width` into one cell, so that one long row widens no other."""
+    return cells if len(cells) <= width else [*cells[:width], "".join(cells[width:])]
+
+
+def transpose(rows: Iterable[tuple[int, list[str]]], width: int, path: Path) -> Block:
+    """Turn numbered rows into at least `width` columns, a few at a time, padding the short ones."""
+    rows, numbers, blocks, filled, size = iter(rows), list[int](), list[pa.Table](), 0, 0
+    while (block := dict(islice(rows, 1000))) or not blocks:
+        numbers += block
+        width = max([width, *map(len, block.values())])
+        filled += sum(len(cells) - cells.count("") or 1 for cells in block.values())
+        if len(numbers) * width > SPARE_CELLS + 100 * filled:
+            raise InputError(
+                f"{path} has {width:,} columns or more, and over 99% of its cells are empty. "
+                "Remove the columns, or keys, that few rows use."
+            )
+        columns = enumerate(zip_longest([""] * max(width, 1), *block.values(), fillvalue=""))
         blocks.append(pa.table({str(i): pa.array(cells[1:], pa.string()) for i, cells in columns}))
+        check_size(path, size := size + blocks[-1].nbytes)
     table = pa.concat_tables(blocks, promote_options="default")
-    return [column.fill_null("") for column in table.columns]
+    return numbers, [column.fill_null("") for column in table.columns]
 
 
 def _regular_columns(body: str, sep: str, width: int) -> Columns | None:

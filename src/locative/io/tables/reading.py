@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,14 @@ import pyarrow.compute as pc
 from locative.errors import InputError
 from locative.io.files import listed
 from locative.io.tables.cells import is_blank, printable
-from locative.io.tables.delimited import Columns, split_blocks, split_line, transpose
+from locative.io.tables.delimited import (
+    BLOCK_CHARACTERS,
+    Block,
+    folded,
+    split_blocks,
+    split_line,
+    transpose,
+)
 from locative.io.text import check_size, open_bytes, open_text, parse_json, read_text
 from locative.progress import track
 
@@ -28,7 +35,7 @@ SEPARATORS = ",;\t|"
 
 Rows = Sequence[Sequence[str]]
 Known = dict[str, str]  # each name that is looked for, by its `header_key`
-Part = tuple[Sequence[str], int, Columns]  # the header, a block's first row number, and its cells
+Parts = Iterator[tuple[Sequence[str], Block]]  # each block of a file, with its header
 
 
 def read_table(
@@ -70,22 +77,21 @@ def stream_table(
 ) -> Iterator[pd.DataFrame]:
     """Yield what `read_table` gives, in blocks. Delimited text is never held whole."""
     known = {header_key(name): name for name in [*required, *optional]}
-    parts: Iterable[Part]
     match path.suffix.lower():
         case ".parquet" | ".pq":
-            parts = [_parquet(path)]
+            parts = _parquet(path)
         case ".xlsx" | ".xlsm":
-            parts = [_workbook(path, known)]
+            parts = _workbook(path, known)
         case ".jsonl" | ".ndjson" | ".json":
-            parts = [_records(path, encoding)]
+            parts = _records(path, encoding)
         case _:
             parts = _delimited(path, known, encoding, any_size)
 
     held, blank, rows = [], None, 0
-    for header, first, columns in parts:
+    for header, cells in parts:
         names = [known.get(header_key(name), name.strip()) for name in header]
         require_columns(path, names, required, list(known.values()))
-        held.append(block := _named(names, first, columns, known, path))
+        held.append(block := _named(names, cells, known, path))
         if blank is None:
             blank = [new for new, old in zip(block, names, strict=False) if old in ["", *sparse]]
         rows += len(block)
@@ -123,22 +129,25 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-def _named(names: list[str], first: int, cells: Columns, known: Known, path: Path) -> pd.DataFrame:
+def _named(names: list[str], cells: Block, known: Known, path: Path) -> pd.DataFrame:
     """Put a block's cells under their names, without empty rows or repeats of the header."""
     last_named = max((i for i, name in enumerate(names) if name), default=-1)
-    columns, filled = dict[str, pa.Array](), np.zeros(len(cells[0]) if cells else 0, bool)
-    for i, column in enumerate(map(pc.utf8_trim_whitespace, cells)):
+    rows = pd.Index(cells[0], int, name="row")
+    columns, filled = dict[str, pa.Array](), np.zeros(len(rows), bool)
+    for i, column in enumerate(map(pc.utf8_trim_whitespace, cells[1])):
         filled |= (used := np.asarray(pc.binary_length(column)) > 0)
         if i <= last_named:
-            unique = names[i] and names[i] not in columns
-            columns[names[i] if unique else f"{names[i] or 'column'}_{i + 1}"] = column
+            name = names[i]
+            while not name or name in columns or (name != names[i] and name in names):
+                name = f"{name or 'column'}_{i + 1}"
+            columns[name] = column
         elif used.any():
             raise InputError(
-                f"{path}, row {first + used.argmax()}: more cells than the header has names. "
-                "Put quotes round text that holds the separator, or name the column."
+                f"{path}, row {rows[used.argmax()]}: more cells than the header has names. Put "
+                "quotes round text that holds the separator, or name the column (row names too)."
             )
     block = pa.table(columns).to_pandas(use_threads=False)
-    block.index = pd.RangeIndex(first, first + len(filled), name="row")
+    block.index = rows
     filled[_headers_again(block, names, known, path)] = False
     return block if filled.all() else block[filled]
 
@@ -180,56 +189,68 @@ def _find_header(rows: Rows, known: Known, path: Path) -> int:
     merits = [_merit(row, known) for row in rows[:HEADER_ROWS]]
     names, width = max(merits)
     top = merits.index((names, width))
-    above = [row for row in range(top) if merits[row][1] > max(2, width / 2)]
+    above = [row for row in range(top) if merits[row][1] > max(1, width / 2)]
     if above and names:
         numbers = listed(row + 1 for row in above)
         warnings.warn(f"{path}: passed over row {numbers}, above the header.", stacklevel=1)
     return top
 
 
-def _delimited(path: Path, known: Known, encoding: str | None, any_size: bool) -> Iterator[Part]:
+def _delimited(path: Path, known: Known, encoding: str | None, any_size: bool) -> Parts:
     with open_text(path, encoding, any_size=any_size) as file:
         lines = list(islice(file, HEADER_ROWS))
         if not any(map(str.strip, lines)):
             more = f" in its first {HEADER_ROWS} lines" if file.read(1) else ""
             raise InputError(f"{path} is empty{more}.")
         samples = {sep: [split_line(line[:100_000], sep) for line in lines] for sep in SEPARATORS}
-        sep = max(samples, key=lambda sep: _best_merit(samples[sep], known))
+        sep = max(SEPARATORS, key=lambda sep: _best_merit(samples[sep], known))
+        spaced = [split_line(line[:100_000], " ") for line in lines]  # as R writes, but prose too
+        if _merit(spaced[0], known)[0] > max(2, _best_merit(samples[sep], known)[0]):
+            samples[sep := " "] = spaced
         top = _find_header(samples[sep], known, path)
-        header, start, row = samples[sep][top], "".join(lines[top + 1 :]), top + 2
-        yield header, row, transpose([], len(header))  # so that the header is checked first
-        for columns in split_blocks(start, file, sep, len(header), path, row):
-            yield header, row, columns
-            row += len(columns[0])
+        header, below = samples[sep][top], list(filter(None, samples[sep][top + 1 :]))
+        numbered = all(len(row) == len(header) + 1 and row[0].isdecimal() for row in below)
+        if numbered and sep in "\t " and any(row[-1] for row in below):
+            header = ["", *header]  # R's header leaves out the column of row numbers.
+        yield header, transpose([], len(header), path)  # so that the header is checked first
+        for block in split_blocks("".join(lines[top + 1 :]), file, sep, len(header), path, top + 2):
+            yield header, block
 
 
-def _workbook(path: Path, known: Known) -> Part:
+def _workbook(path: Path, known: Known) -> Parts:
     from openpyxl import load_workbook  # slow to import, and seldom needed
+
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        sheet.reset_dimensions()  # some programs store too small an extent
+        return (list(map(_text, row)) for row in sheet.values)
 
     with open_bytes(path) as file:
         try:
             check_size(path, sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
-            sheets = {}
-            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs store too small an extent
-                sheets[sheet.title] = [
-                    [_text(cell) for cell in row] for row in track(sheet.values, "Reading")
-                ]
+            book = load_workbook(file, read_only=True, data_only=True)
+            heads = {s.title: list(islice(rows(s), HEADER_ROWS)) or [[]] for s in book.worksheets}
+            best = _best_sheet(heads, known, path)
+            header = heads[best][top := _find_header(heads[best], known, path)]
+            width = max((i for i, name in enumerate(header, 1) if name), default=0)
+            below = islice(enumerate(track(rows(book[best]), "Reading"), 1), top + 1, None)
+            filled = ((number, folded(row, width)) for number, row in below if any(row))
+            yield header[:width], transpose(filled, width, path)
         except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
             raise InputError(f"{path} is not an Excel workbook. Save it again as xlsx.") from None
-    merits = {title: _best_merit(rows, known) for title, rows in sheets.items()}
+
+
+def _best_sheet(heads: Mapping[str, Rows], known: Known, path: Path) -> str:
+    """Choose the sheet with the table, and name any other that holds more than notes."""
+    merits = {title: _best_merit(rows, known) for title, rows in heads.items()}
     best = max(merits, key=merits.__getitem__)
     if len(alike := [title for title in merits if merits[title][0] > merits[best][0] / 2]) > 1:
         raise InputError(f"{path}: sheets {', '.join(alike)} each hold a table. Keep only one.")
-    others = [t for t in sheets if t != best and merits[t][1] > 2 and len(sheets[t]) > 1]
-    if others:
+    if others := [title for title in heads if title != best and merits[title][1] > 1]:
         warnings.warn(f"{path}: read sheet {best}, and passed over {listed(others)}.", stacklevel=1)
-    rows = sheets[best] or [[]]
-    top = _find_header(rows, known, path)
-    return rows[top], top + 2, transpose(rows[top + 1 :], len(rows[top]))
+    return best
 
 
-def _records(path: Path, encoding: str | None) -> Part:
+def _records(path: Path, encoding: str | None) -> Parts:
     text = read_text(path, encoding)
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
@@ -240,34 +261,41 @@ def _records(path: Path, encoding: str | None) -> Part:
         records = (parse_json(line[0].strip() or "{}", path, number) for number, line in lines)
     header: dict[str, None] = {}
 
-    def rows() -> Iterator[list[str]]:
+    def rows() -> Iterator[tuple[int, list[str]]]:
         for number, record in enumerate(track(records, "Reading"), 1):
             if not isinstance(record, dict):
                 raise InputError(f"{path}, row {number}: expected a JSON object, in braces.")
             header.update(dict.fromkeys(record))
-            yield [_text(record.get(name)) for name in header]
+            yield number, [_text(record.get(name)) for name in header]
 
-    columns = transpose(rows(), 1)
-    return list(header), 1, columns
+    block = transpose(rows(), 1, path)
+    yield list(header), block
 
 
-def _parquet(path: Path) -> Part:
+def _parquet(path: Path) -> Parts:
     from pyarrow.parquet import ParquetFile  # slow to import, and seldom needed
 
     with open_bytes(path) as data:
         try:
             file = ParquetFile(pa.BufferReader(data.read()))
-            _check_rows(path, file.metadata.num_rows)
-            table = file.read()
-        except (pa.ArrowException, OSError):
-            raise InputError(f"{path} is not a Parquet file, or is cut short.") from None
-    columns = []
-    for column in table.columns:
-        try:
-            columns.append(column.cast(pa.string()).fill_null(""))
-        except pa.ArrowException:  # lists and records
-            columns.append(pa.array(map(_text, column.to_pylist()), pa.string()))
-    return table.column_names, 1, columns
+            _check_rows(path, rows := file.metadata.num_rows)
+            # Text that repeats is stored once, so only unpacking it bit by bit shows its size.
+            texts = [f.name for f in file.schema_arrow if not pa.types.is_primitive(f.type)]
+            size, row = BLOCK_CHARACTERS, 1
+            for batch in file.iter_batches(100, columns=texts, use_threads=False):
+                check_size(path, size := size + sum(_column_text(c).nbytes for c in batch.columns))
+            for batch in file.iter_batches(1 + rows * BLOCK_CHARACTERS // size):
+                numbers = range(row, row := row + len(batch))
+                yield batch.schema.names, (numbers, list(map(_column_text, batch.columns)))
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path} is not a Parquet file that can be read: {error}") from None
+
+
+def _column_text(column: pa.Array) -> pa.Array:
+    try:
+        return column.cast(pa.large_string()).fill_null("")
+    except pa.ArrowException:  # lists and records
+        return pa.array(map(_text, column.to_pylist()), pa.large_string())
 
 
 def _text(value: Any) -> str:
