@@ -11,7 +11,9 @@ from .datasets.ready import ready_model as ready_model
 from .datasets.vectors import glove as glove
 from .errors import InputError as InputError
 from .errors import LocativeError as LocativeError
+from .fitted.cuts import Cut as Cut
 from .fitted.model import RelationModel as RelationModel
+from .fitted.results import Comparison as Comparison
 from .io.annotations.objects import make_pairs as make_pairs
 from .io.annotations.objects import near_pairs as near_pairs
 from .io.annotations.objects import read_objects as read_objects
@@ -32,7 +34,6 @@ from .relations.labeller import ClusterLabeller as ClusterLabeller
 from .relations.paper import paper_pipeline as paper_pipeline
 from .report.charts import chart as chart
 from .report.export import export as export
-from .workflow.comparison import Comparison as Comparison
 from .workflow.comparison import agreement as agreement
 from .workflow.comparison import compare as compare
 from .workflow.evaluation import evaluate as evaluate

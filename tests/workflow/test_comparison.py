@@ -126,7 +126,7 @@ def test_any_estimator_joins_the_tables_and_the_chart(corpus):
 def test_no_model_is_scored_on_what_it_was_fitted_on(corpus, options):
     result = locative.compare(corpus, {"memory": Memory()}, **options)
     assert not result.answers["memory"].any()
-    assert result.rows[corpus.test].any() != ("validation" in options)
+    assert corpus.test[result.pairs.index].any() != ("validation" in options)
 
 
 def test_a_table_counts_only_the_clusters_that_have_members(corpus):
@@ -134,18 +134,18 @@ def test_a_table_counts_only_the_clusters_that_have_members(corpus):
     table = locative.compare(corpus, {"GloVe": model}, seeds=2).table()
     distinct = len(corpus.pairs[corpus.development][["subject", "object"]].drop_duplicates())
     assert table.loc["GloVe", "Clusters"] == str(distinct) != "150"
-    assert list(table.columns) == ["Clusters", "t", *HEADINGS.values()]
+    assert list(table.columns) == ["Run", "Cut", "Clusters", "t", *HEADINGS.values()]
 
 
 def test_table_5_keeps_training_counts_and_own_words(corpus):
-    Y = corpus.Y[corpus.test]
-    result = locative.Comparison(corpus, corpus.test, {"right": [Y], "half": [Y, 0 * Y]})
+    right = corpus.pairs.assign(predicted=corpus.pairs["prepositions"])
+    result = locative.compare(corpus, {"right": right, "silent": right.assign(predicted="")})
     row, on = result.recalls().loc["sur"], corpus.Y[:, corpus.labels.index("sur")]
-    assert (row["Own word"], row["right"], row["half"]) == ("on", 1, 0.5)
+    assert (row["Own word"], row["right"], row["silent"]) == ("on", 1, 0)
     assert (row["Training labels"], row["Test labels"]) == (
         on[~corpus.test].sum(),
         on[corpus.test].sum(),
     )
-    assert result.lead("right", "half").value == 0.5
+    assert result.lead("right", "silent").value > 0.8
     same = result.lead("right", "right")
     assert (same.low, same.high) == (0, 0)

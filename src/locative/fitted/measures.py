@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ class Measure:
     totals: np.ndarray
 
     @classmethod
-    def of(cls, hits: Iterable[np.ndarray], totals: np.ndarray, images: Sequence[str]) -> Self:
+    def of(cls, hits: Iterable[np.ndarray], totals: np.ndarray, images: Any) -> Self:
         """Add up each image's rows, for each seed's `hits`."""
         pools = pd.factorize(pd.Series(images), sort=True)[0] % MOST_POOLS
 
@@ -45,11 +45,11 @@ class Measure:
         return cls(np.array([pooled(rows) for rows in hits]), pooled(totals))
 
     def by_seed(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """Each seed's figure, with each image counted `weights` times."""
+        """Each seed's figure; or a row of them for each row of `weights`, which count images."""
         weights = np.ones(len(self.totals)) if weights is None else weights
-        if not (present := (totals := weights @ self.totals) > 0).any():
-            return np.full(len(self.hits), np.nan)
-        return ((weights @ self.hits)[:, present] / totals[present]).mean(axis=1)
+        totals = weights @ self.totals
+        with np.errstate(invalid="ignore"):  # With nothing to find, there is no figure.
+            return (ratio(weights @ self.hits, totals).sum(axis=-1) / (totals > 0).sum(axis=-1)).T
 
     def by_column(self) -> np.ndarray:
         """Each seed's figure for each column; NaN where there is nothing to find."""
@@ -65,13 +65,13 @@ class Measure:
         value = float(statistic(None).mean())
         if np.isnan(value) or self.totals.any(axis=1).sum() < FEWEST_IMAGES:
             return Estimate(value, np.nan, np.nan)
-        return bootstrap(statistic, np.arange(len(self.totals)))
+        return bootstrap(statistic, np.arange(len(self.totals)), batched=True)
 
 
 def measures(
     Y: np.ndarray,
     answers: Iterable[np.ndarray],
-    images: Sequence[str],
+    images: Any,
     counted: np.ndarray | None = None,
 ) -> dict[str, Measure]:
     """Equations 6 to 10, and macro and micro recall, of each seed's 0/1 `answers`.
@@ -79,12 +79,24 @@ def measures(
     Only the rows that are `counted` are averaged; by default, all.
     """
     counted = np.ones(len(Y), dtype=bool) if counted is None else counted
+    Y, images = Y > 0, pd.factorize(pd.Series(images), sort=True)[0]
     terms, found = zip(*((example_scores(Y, a), Y * a) for a in answers), strict=True)
     means = {m: Measure.of((t[m] * counted for t in terms), counted, images) for m in terms[0]}
     return means | {
         "macro_recall": Measure.of(found, Y, images),
         "micro_recall": Measure.of((f.sum(axis=1) for f in found), Y.sum(axis=1), images),
     }
+
+
+def as_row(scored: dict[str, Measure], intervals: bool) -> dict[str, Any]:
+    """A table's cells: each score with its interval, or else its standard deviation over seeds."""
+    row: dict[str, Any] = {}
+    for name, heading in HEADINGS.items():
+        by_seed = pd.Series(scored[name].by_seed())
+        bare = name == "set_size" or not intervals
+        row[heading] = by_seed.mean() if bare else scored[name].estimate()
+        row |= {} if intervals else {f"{heading} sd": by_seed.std()}
+    return row
 
 
 def people(

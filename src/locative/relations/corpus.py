@@ -156,6 +156,20 @@ def named_validation(pairs: pd.DataFrame) -> np.ndarray:
     return np.array([_key(name) in VALIDATION for name in split], dtype=bool)
 
 
+def validation_rows(pairs: pd.DataFrame, seed: int = 0) -> np.ndarray:
+    """Mark the rows that choose a model's settings: the validation split, or a fifth of images."""
+    labelled, named = pairs["prepositions"].map(bool).to_numpy(bool), named_validation(pairs)
+    if 0 < named[labelled].sum() < labelled.sum():
+        return named
+    require_images(images := pairs["image"][labelled])
+    return pairs["image"].isin(images[hold_out(images, seed=seed)]).to_numpy()
+
+
+def is_judged(pairs: pd.DataFrame) -> pd.Series:
+    """Mark the pairs that have a preposition, true or false."""
+    return pairs.filter(LABEL_COLUMNS).map(bool).any(axis=1)
+
+
 def require_images(images: pd.Series) -> int:
     """The number of labelled images, if it is enough to hold some out."""
     if (count := images.nunique()) < 2:
@@ -172,12 +186,13 @@ def hold_out(groups: pd.Series | np.ndarray, share: float = 0.2, seed: int = 0) 
     return np.random.default_rng(seed).permutation(len(names))[group] < share * len(names)
 
 
-def fold_numbers(images: pd.Series, folds: int, seed: int = 0) -> np.ndarray:
-    """Deal whole images into `folds` parts at random, and give each row's part."""
-    names, image = np.unique(np.asarray(images), return_inverse=True)
+def fold_numbers(values: pd.Series, folds: int, seed: int = 0) -> np.ndarray:
+    """Deal a column's values, such as images, into `folds` parts at random; give each row's."""
+    places, names = pd.factorize(values, sort=True)
     if not 2 <= folds <= len(names):
-        raise InputError(f"There are {len(names):,} images. Ask for from 2 to that many folds.")
-    return np.random.default_rng(seed).permutation(len(names))[image] % folds
+        what = "images" if values.name in ("image", None) else f"values of {values.name}"
+        raise InputError(f"There are {len(names):,} {what}. Ask for from 2 to that many folds.")
+    return np.random.default_rng(seed).permutation(len(names))[places] % folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,9 +225,13 @@ class Corpus:
     votes: pd.DataFrame | None = None
     #: How many pairs were left out for having no label.
     unlabelled: int = 0
+    #: Those of them that have false prepositions, each indexed by the row that came next.
+    denials: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         if (blank := self.pairs["prepositions"].map(len) == 0).any():
+            placed = self.pairs.set_axis((~blank).cumsum())
+            object.__setattr__(self, "denials", placed[(blank & is_judged(self.pairs)).to_numpy()])
             object.__setattr__(self, "pairs", self.pairs[~blank].reset_index(drop=True))
             object.__setattr__(self, "unlabelled", self.unlabelled + int(blank.sum()))
         if not all(self.Y[rows].any() for rows in (self.test, self.train)):
@@ -245,6 +264,15 @@ class Corpus:
     def validation(self) -> np.ndarray:
         """Mask of the development rows that score a choice of parameters."""
         return self._part("validation", self.development)
+
+    def judged(self, rows: np.ndarray) -> pd.DataFrame:
+        """These rows of `pairs`, with the `denials` that belong to no other row's image."""
+        if self.denials is None:
+            return self.pairs[rows]
+        apart = self.denials["image"].isin(self.pairs["image"][~rows])
+        if "split" in self.denials:
+            apart |= self.denials["split"].isin(set(self.pairs["split"][~rows]) - {"train"})
+        return pd.concat([self.denials[~apart], self.pairs[rows]]).sort_index(kind="stable")
 
     def _named(self, split: str) -> np.ndarray:
         named = self.pairs["split"] == split if "split" in self.pairs else [False] * len(self.pairs)
@@ -311,4 +339,5 @@ class Corpus:
         rest = np.where(self._named("validation"), "validation", "train")
         pairs = self.pairs.assign(split=np.where(self.test, "test", rest))
         pairs = pairs[kept].reset_index(drop=True)
-        return replace(self, title=f"{self.title}, {len(pairs):,}-pair sample", pairs=pairs)
+        title = f"{self.title}, {len(pairs):,}-pair sample"
+        return replace(self, title=title, pairs=pairs, denials=None)

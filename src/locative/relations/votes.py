@@ -15,7 +15,9 @@ from locative.relations.corpus import (
     ROLES,
     Groups,
     feature_groups,
+    fold_numbers,
     has_boxes,
+    is_judged,
 )
 from locative.relations.names import class_key
 
@@ -94,10 +96,65 @@ def majority(people: Sequence[Words]) -> Words:
     return tuple(word for word, count in _tally(people).items() if 2 * count >= len(people))
 
 
+def in_folds(
+    pairs: pd.DataFrame,
+    folds: int | None,
+    by: str | None,
+    votes: pd.DataFrame | None,
+    groups: Groups | None,
+) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """For each fold, the other pairs and its own. Each value of the column `by` is in one fold.
+
+    People's `votes` are dealt before they are merged, so that `by` may be the annotator.
+    """
+    if folds is None:
+        raise InputError("by says how to make folds. Give their number too, as in --folds 5.")
+    unmerged = votes is not None and (by or "image") not in ("image", *ROLES)
+    rows = votes_for(pairs, votes, groups) if votes is not None and unmerged else pairs
+    rows, by = rows.drop(columns="split", errors="ignore"), by or "image"
+    if by not in rows.columns.difference(LABEL_COLUMNS):
+        known = ", ".join(map(str, rows.columns.drop(LABEL_COLUMNS, errors="ignore")))
+        raise InputError(f"There is no column {by!r} to make folds by. There are: {known}.")
+    if blank := int((rows[by].isna() | (rows[by] == "")).sum()):
+        raise InputError(f"{by} is blank in {blank:,} rows, which would be in no fold.")
+    fold = fold_numbers(rows[by].map(class_key) if by in ROLES else rows[by], folds)
+
+    def side(mask: np.ndarray) -> pd.DataFrame:
+        merged = merge_votes(rows[mask], groups) if unmerged else rows[mask]
+        return merged[is_judged(merged)]
+
+    return [(side(fold != number), side(fold == number)) for number in range(folds)]
+
+
+def answers_for(pairs: pd.DataFrame, answers: pd.DataFrame, source: str) -> list[Words | None]:
+    """Each pair's words in the column `predicted` of `answers`; `None` if it has no row there.
+
+    Rows are matched by the image, the names and the boxes, or else by any ids and features that
+    both tables have. A pair's rows are joined.
+    """
+    shared = [name for name in pairs if name in answers]
+    features = _features(pairs, None)
+    wanted, given = (fingerprints(table[shared], features) for table in (pairs, answers))
+    if len(set(wanted)) < len(set(fingerprints(pairs, features))):
+        raise InputError(f"{source} do not tell the pairs apart. Keep the table's own columns.")
+    said = ballots(answers.assign(annotator=""), given, "predicted")
+    found = [(said[key] or [()])[0] if key in said else None for key in wanted.tolist()]
+    if (missing := found.count(None)) == len(found):
+        raise InputError(f"{source} are for none of the scored pairs. Keep each pair's own cells.")
+    if missing:
+        message = f"{source} lack {missing:,} of the {len(found):,} pairs. Each counts as a miss."
+        warnings.warn(message, stacklevel=5)
+    return found
+
+
+def renamings(words: Mapping[str, str] | None) -> dict[str, str]:
+    """Old words and new ones, in lower case as a table's labels are."""
+    return {old.strip().lower(): word.strip().lower() for old, word in (words or {}).items()}
+
+
 def translate(pairs: pd.DataFrame, words: Mapping[str, str] | None) -> pd.DataFrame:
     """Replace prepositions by others. Several may become one."""
-    new = {old.strip().lower(): word.strip().lower() for old, word in (words or {}).items()}
-    if not new:
+    if not (new := renamings(words)):
         return pairs
     columns = [name for name in LABEL_COLUMNS if name in pairs]
     if absent := sorted(set(new).difference(*(cell for name in columns for cell in pairs[name]))):
@@ -111,7 +168,8 @@ def translate(pairs: pd.DataFrame, words: Mapping[str, str] | None) -> pd.DataFr
 
 def _features(pairs: pd.DataFrame, groups: Groups | None) -> set[str]:
     """People's rows may have numbers about the judgement, such as its time, outside `groups`."""
-    return set().union(*feature_groups(pairs, groups if "annotator" in pairs else None).values())
+    found = {} if groups is not None and "annotator" in pairs else feature_groups(pairs)
+    return set().union(*found.values(), *feature_groups(pairs, groups or {}).values())
 
 
 def _tally(people: Sequence[Words]) -> Counter[str]:

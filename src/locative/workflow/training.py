@@ -1,0 +1,128 @@
+"""Make users' estimators ready to fit, and choose a cut for each that has none."""
+
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from locative.datasets.vectors import glove
+from locative.errors import InputError
+from locative.fitted.cuts import Cut, Fit, Split
+from locative.fitted.estimators import fit_each, has_own_cut, is_whole, last_step
+from locative.fitted.model import RelationModel
+from locative.fitted.predictor import Predictor
+from locative.metrics import accuracy
+from locative.relations.corpus import (
+    ROLES,
+    Groups,
+    feature_groups,
+    feature_sets,
+    label_matrix,
+    validation_rows,
+    vocabulary,
+)
+from locative.relations.equations import THRESHOLDS
+from locative.relations.labeller import Labeller
+from locative.relations.names import Vectors, keyed_vectors, training_classes
+from locative.relations.paper import paper_pipeline
+
+#: The cuts that are tried on validation rows. Of equals, the earlier is taken.
+CUTS = [Cut(top=1), Cut()]
+CUTS += [Cut(**{kind: t}) for t in THRESHOLDS[:0:-1] for kind in ("threshold", "chance")]
+Fits = dict[int, list[list[Fit]]]
+
+
+def fit_and_cut(
+    models: Mapping[int, Any],
+    uncut: Collection[int],
+    splits: Sequence[Split],
+    groups: Groups | None,
+    asked: Mapping[str, Any],
+    *,
+    vectors: Vectors | None = None,
+    seeds: Sequence[int] = range(5),
+    **options: Any,
+) -> tuple[Fits, Fits]:
+    """Each model's own answers, and for those `uncut` that give chances, their answers once cut.
+
+    The cut is chosen for accuracy on validation images of each split's training pairs, by a model
+    that is fitted on the rest with the first seed.
+    """
+    pairs = pd.concat(splits[0])
+    if vectors is None:
+        vectors = glove({name for role in ROLES for name in pairs[role]}, download=False)
+    ready = {i: _unfitted(model, vectors, len(asked) > 1) for i, model in models.items()}
+    if not all(any(train["prepositions"]) for train, _ in splits):
+        raise InputError("There are no training pairs to fit on. Use folds, or a split column.")
+
+    def features() -> Pipeline:
+        found, known = (
+            feature_groups(pairs, groups),
+            keyed_vectors(vectors, training_classes(pairs)),
+        )
+        return paper_pipeline(feature_sets(pairs, found)[-1], known, groups=found)[:-1]
+
+    fit = partial(fit_each, features=features, **options)
+    whole = {"vectors": vectors, **asked}
+    fits = dict(zip(ready, fit([*ready.values()], splits, seeds=seeds, asked=whole), strict=True))
+    tuned = [i for i in ready if i in uncut and not has_own_cut(ready[i]) and _graded(fits[i])]
+    if not tuned:
+        return fits, {}
+    held = [(train, validation_rows(train)) for train, _ in splits]
+    trials = [Split(t[~rows], t[rows & t["prepositions"].map(bool)]) for t, rows in held]
+    with warnings.catch_warnings(action="ignore"):  # The fits above have given them.
+        tried = fit([ready[i] for i in tuned], trials, seeds=seeds[:1])
+    cut = {}
+    for i, (found,) in zip(tuned, tried, strict=True):
+        cuts = [_best_cut(one, test) for one, (_, test) in zip(found, trials, strict=True)]
+        cut[i] = [list(map(_as_chosen, cuts, by_split)) for by_split in fits[i]]
+    return fits, cut
+
+
+def _graded(fits: list[list[Fit]]) -> bool:
+    """Whether a model's scores say more than its answers."""
+    return any((fit.scores != fit.sets).any() for fit in fits[0])
+
+
+def _best_cut(fit: Fit, pairs: pd.DataFrame) -> Cut:
+    labels = sorted({*fit.labels, *vocabulary(pairs)})
+    Y = label_matrix(pairs["prepositions"], labels)
+    return max(CUTS, key=lambda cut: accuracy(Y, cut.apply(fit).under(labels, "sets")))
+
+
+def _as_chosen(cut: Cut, fit: Fit) -> Fit:
+    shown = {name: value for name, value in fit.settings.items() if name != "t"}
+    return replace(cut.apply(fit), settings=shown | {"Cut": "validation"})
+
+
+def _unfitted(model: Any, vectors: Vectors, has_options: bool) -> Any:
+    """An estimator with a model's settings. A `RelationModel` gets vectors, as from `fit`."""
+    if isinstance(model, Predictor):
+        model = RelationModel.wrap(model)
+    if not (hasattr(model, "fit") and hasattr(model, "get_params")):
+        raise InputError(f"{model!r:.60} is not a model, an estimator or a table of answers.")
+    last = last_step(model)
+    if has_options and isinstance(model, Pipeline) and isinstance(last, Labeller):
+        return RelationModel(clone(model))
+    if not is_whole(model):
+        if has_options:
+            raise InputError("threshold and balanced are for our own models. Give another a Cut.")
+        if hasattr(last, "n_features_in_") and not has_own_cut(model):
+            warnings.warn(
+                f"A copy of the {type(last).__name__} is fitted afresh, since it does not record "
+                "its training pairs. To score it as it stands, wrap it in FrozenEstimator.",
+                stacklevel=5,
+            )
+        return model
+    model, trained = clone(model), hasattr(last, "predictor_")
+    own = last_step(model).vectors or {}
+    # A saved model holds only the vectors of its own table, and they may not be GloVe's.
+    if (trained or not own) and len({np.shape(row) for row in {**vectors, **own}.values()}) == 1:
+        last_step(model).set_params(vectors={**vectors, **own})
+    return model
