@@ -16,7 +16,7 @@ def street():
 
 
 def test_predict_agrees_with_the_model_across_blocks(street, monkeypatch):
-    monkeypatch.setattr("locative.workflow.prediction.BLOCK", 2)
+    monkeypatch.setattr("locative.io.tables.pairs.BLOCK", 2)
     model = locative.ready_model()
     result = locative.predict(street.set_axis([7, 5, 5]), balanced=True)
     sets = locative.label_matrix(result["predicted"], model.labels_)

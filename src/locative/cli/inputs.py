@@ -4,9 +4,8 @@
 
 import inspect
 import re
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -46,39 +45,26 @@ class Reading:
     encoding: Encoding = None
     skip_invalid: Skip = False
 
-    def table(self, source: Path) -> "pd.DataFrame":
-        """Read a whole pairs table, with its own columns as numbers where they can be."""
-        return locative.read_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding)
+    def blocks(self, source: Path, model: Any = None) -> Iterable["pd.DataFrame"]:
+        """Read a tool's objects, or a table's pairs in blocks, whatever `--max-gap` says.
 
-    def uncut(self, source: Path) -> "pd.DataFrame":
-        """Read a tool's objects, or else a table's pairs, whatever `--max-gap` says."""
-        from locative.io.tables.reading import join_blocks
-
-        if not is_pairs_table(source):
-            return self._objects(source)
-        return join_blocks(replace(self, max_gap=None).blocks(source), source)
-
-    def blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
-        """Yield the pairs that pass the cuts, numbered from 0, in one block or more."""
-        count = 0
-        for block in self._blocks(source):
-            yield block.set_axis(range(count, count := count + len(block)))
-        if not count:
-            warnings.warn(f"{source} gives no pair: no image keeps two objects.", stacklevel=1)
-
-    def _blocks(self, source: Path) -> Iterator["pd.DataFrame"]:
-        from locative.io.tables.pairs import BLOCK, stream_pairs
+        If `model` reads the table's own columns, or no boxes, it is read as `fit` reads it.
+        """
+        from locative.io.tables.pairs import read_pairs, stream_pairs
 
         if not is_pairs_table(source):
-            pairs = locative.make_pairs(self._objects(source), max_gap=self.max_gap)
-            yield from (
-                pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs) or 1, BLOCK)
-            )
-            return
+            return [self._objects(source)]
         if self.min_confidence:
             raise InputError(f"{source} is a pairs table, and --min-confidence is for detections.")
-        for block in stream_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding):
-            yield block if self.max_gap is None else locative.near_pairs(block, self.max_gap)
+        if model and (model.scorer.columns or not model.scorer.needs_boxes):
+            return [read_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding)]
+        return stream_pairs(source, skip_invalid=self.skip_invalid, encoding=self.encoding)
+
+    def uncut(self, source: Path, model: Any = None) -> "pd.DataFrame":
+        """All of `blocks`, as one table."""
+        from locative.io.tables.reading import join_blocks
+
+        return join_blocks(self.blocks(source, model), source)
 
     def _objects(self, source: Path) -> "pd.DataFrame":
         size = re.fullmatch(r"(\d+) ?[xX×,] ?(\d+)", self.image_size or "")

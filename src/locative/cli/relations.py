@@ -2,7 +2,8 @@
 
 # ruff: noqa: E501  (the options read best one to a line)
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +11,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import locative
-from locative.cli.inputs import Boxes, Reading, is_export, read_labelled, reads_boxes
+from locative.cli.inputs import Boxes, Reading, read_labelled, reads_boxes
 from locative.errors import InputError
+from locative.progress import track
 
 Format = StrEnum("Format", ["csv", "tsv", "jsonl", "sentences"])
 
@@ -44,38 +46,29 @@ def predict(
 ) -> None:
     """Give every preposition that fits each pair of objects, the most natural first."""
     from locative.io import output as out
-    from locative.workflow.prediction import predict_blocks, with_tuples
+    from locative.io.tables.by_image import runs_of_images
+    from locative.io.tables.pairs import in_blocks
+    from locative.io.tables.reading import join_blocks
+    from locative.workflow.prediction import answering, as_lists
 
     out.check_output(output)
     as_text = output and output.suffix.lower() == ".txt"
     chosen = form or ("sentences" if as_text else out.table_format(output))
-    options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
-    fitted, among = open_model(model), None
-    if (spoken := draw or chosen == "sentences") and (gap := reading.max_gap) is not None:
-        read = reading.table if _reads_features(source, fitted) else reading.uncut
-        among = read(source)  # so that the cut renumbers no object
-        cut = locative.near_pairs if "subject" in among else locative.make_pairs
-        pairs = iter([cut(among, max_gap=gap)])
-    else:
-        pairs = _blocks(source, reading, fitted)
-    blocks = predict_blocks(pairs, fitted, threshold=threshold, **options)
-    if not spoken:
-        return out.write_table(blocks, output, chosen)
-    result = with_tuples(blocks)
+    tables = reading.blocks(source, fitted := open_model(model))
     if draw:
-        from locative.io.photographs.saving import write_drawings
-
-        scenes = {} if among is None else dict(list(among.groupby("image")))
-
-        def drawn(rows: Any, photograph: Any) -> Any:
-            return locative.draw(rows, photograph, scenes.get(rows["image"].iloc[0]))
-
-        write_drawings(result, draw, drawn, source, reading.images)
-    if chosen == "sentences":
-        said = zip(result["image"].tolist(), locative.sentences(result, among), strict=True)
-        out.write_lines((f"{image}: {sentence}" for image, sentence in said), output)
-    else:
-        out.write_table(result, output, chosen)
+        tables = [join_blocks(tables, source)]
+    elif chosen == "sentences":
+        tables = runs_of_images(tables)
+    cut = _cut(tables, source, reading.max_gap)
+    with answering(fitted, natural, balanced, threshold, all_scores) as answer:
+        if draw:
+            ((pairs, among),) = cut = list(cut)
+            _draw(answer(pairs), among, draw, source, reading.images)
+        if chosen == "sentences":
+            out.write_lines((line for part in cut for line in _lines(*part, answer)), output)
+        else:
+            blocks = track((block for pairs, _ in cut for block in in_blocks(pairs)), "Predicting")
+            out.write_table((answer(block, as_lists) for block in blocks), output, chosen)
 
 
 @reads_boxes
@@ -89,13 +82,11 @@ def explain(
     reading: Reading,
 ) -> None:
     """Show one pair's cluster, and the training pairs nearest to it."""
-    import pandas as pd
-
     from locative.io.output import write_lines
     from locative.report.summaries import explanation_lines
 
     fitted = open_model(model)
-    pairs = pd.concat(_blocks(source, reading, fitted))
+    ((pairs, _),) = _cut([reading.uncut(source, fitted)], source, reading.max_gap)
     if pair > len(pairs):
         raise InputError(f"There is no pair {pair}: {source} gives {len(pairs):,}.")
     table = read_labelled(training, reading.skip_invalid, reading.encoding) if training else None
@@ -104,16 +95,42 @@ def explain(
     write_lines(explanation_lines(found, sentence, decides=fitted.parameters["kind"] != "best"))
 
 
-def _blocks(source: Path, reading: Reading, model: Any) -> Iterator[Any]:
-    if not _reads_features(source, model):
-        return reading.blocks(source)
-    pairs = reading.table(source)
-    return iter([pairs if reading.max_gap is None else locative.near_pairs(pairs, reading.max_gap)])
+def _cut(tables: Iterable[Any], source: Path, gap: float | None) -> Iterable[tuple[Any, Any]]:
+    """Yield each table's pairs within `gap` and, if it cuts, the table, which numbers objects."""
+    count = 0
+    for table in tables:
+        if "subject" in table:
+            pairs = table if gap is None else locative.near_pairs(table, gap)
+        else:
+            pairs = locative.make_pairs(table, max_gap=gap)
+        count += len(pairs)
+        yield pairs, None if gap is None else table
+    if not count:
+        warnings.warn(f"{source} gives no pair: no image keeps two objects.", stacklevel=1)
 
 
-def _reads_features(source: Path, model: Any) -> bool:
-    """Whether the table's own columns must be read as numbers, or it need have no boxes."""
-    return bool(model.scorer.columns) or not (model.scorer.needs_boxes or is_export(source))
+def _lines(pairs: Any, among: Any, answer: Callable[[Any], Any]) -> Iterable[str]:
+    """Each pair's image and sentence, in the table's order. They are made a few images at a time."""
+    import pandas as pd
+
+    from locative.io.tables.by_image import groups_of_images
+
+    said = []
+    for group in track(groups_of_images(pairs), "Predicting"):
+        scenes = None if among is None else among[among["image"].isin(group["image"].unique())]
+        said.append(group["image"] + ": " + locative.sentences(answer(group), scenes))
+    return pd.concat(said).sort_index() if said else []
+
+
+def _draw(result: Any, among: Any, folder: Path, source: Path, images: Path | None) -> None:
+    from locative.io.photographs.saving import write_drawings
+
+    scenes = {} if among is None else dict(list(among.groupby("image")))
+
+    def drawn(rows: Any, photograph: Any) -> Any:
+        return locative.draw(rows, photograph, scenes.get(rows["image"].iloc[0]))
+
+    write_drawings(result, folder, drawn, source, images)
 
 
 def open_model(path: Path | None) -> Any:

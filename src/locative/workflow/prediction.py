@@ -1,7 +1,8 @@
 """Predict, fit and explain, each from a pairs table."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 
 from locative.datasets.ready import ready_predictor
-from locative.datasets.vectors import Vectors, glove
+from locative.datasets.vectors import glove
 from locative.errors import InputError
-from locative.fitted.predictor import Answers, Explanation, Predictor
+from locative.fitted.predictor import Explanation, Predictor
 from locative.io.files import listed
-from locative.io.tables.pairs import as_pairs
+from locative.io.tables.pairs import as_pairs, in_blocks
 from locative.progress import track
 from locative.relations.corpus import ROLES, vocabulary
 from locative.relations.votes import merge_votes
@@ -22,7 +23,6 @@ from locative.relations.votes import merge_votes
 if TYPE_CHECKING:
     from locative.fitted.model import RelationModel
 
-BLOCK = 65_536
 MOST_NAMED = 50
 ANSWERS = ["predicted", "scores"]
 
@@ -56,72 +56,64 @@ def predict(
     score a word against its pair's best. Nothing is downloaded.
     """
     model = predictor_of(model)
-    pairs = as_pairs(pairs, boxes=model.scorer.needs_boxes)
-    blocks = (pairs.iloc[start : start + BLOCK] for start in range(0, max(len(pairs), 1), BLOCK))
-    options = {"natural": natural, "balanced": balanced, "all_scores": all_scores}
-    return with_tuples(predict_blocks(blocks, model, threshold=threshold, **options))
+    scorer = model.scorer
+    pairs = as_pairs(pairs, boxes=scorer.needs_boxes, features=bool(scorer.columns))
+    with answering(model, natural, balanced, threshold, all_scores) as answer:
+        return pd.concat(list(map(answer, track(in_blocks(pairs), "Predicting"))))
 
 
-def predict_blocks(
-    blocks: Iterable[pd.DataFrame],
-    model: Predictor,
-    *,
-    natural: bool = False,
-    balanced: bool = False,
-    threshold: float | None = None,
-    all_scores: bool = False,
-) -> Iterator[pd.DataFrame]:
-    """`predict` for a stream of checked blocks, with Arrow's lists in place of tuples."""
+@contextmanager
+def answering(
+    model: Predictor, natural: bool, balanced: bool, threshold: float | None, all_scores: bool
+) -> Iterator[Callable[..., pd.DataFrame]]:
+    """Give `predict` for one checked block after another. Each warning comes once, at the end.
+
+    With `cells=as_lists`, the answers are Arrow's lists, which are far quicker to write out.
+    """
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
     point, own = "balanced" if balanced else "accurate", [f"score_{n}" for n in model.labels]
-    unknown: set[str] = set()
-    vectors: Vectors = {}
-    stale: list[str] = []
-    for pairs in track(blocks, "Predicting"):
+    unknown, stale, vectors = set[str](), list[str](), dict[str, np.ndarray]()
+
+    def answer(pairs: pd.DataFrame, cells: Callable[..., Any] = _as_tuples) -> pd.DataFrame:
         if new := set(model.unknown_names(pairs)) - unknown:
-            unknown |= new
-            vectors |= glove(new, download=False)
+            unknown.update(new)
+            vectors.update(glove(new, download=False))
         answers = model.answers(pairs, vectors, point, threshold, natural)
-        columns = _lists(answers, model.labels)
+        (rows, words), starts = answers.given(), np.append(0, answers.sizes.cumsum())
+        scores = answers.scores[rows, words].astype(float).round(3)
+        labels = pa.array(model.labels, pa.string()).take(words)
+        columns = {"predicted": cells(labels, starts), "scores": cells(pa.array(scores), starts)}
         if all_scores:
             columns |= dict(zip(own, answers.scores.astype(float).round(3).T, strict=True))
-        stale = _answer_columns(pairs, own)
-        yield pd.concat([pairs.drop(columns=stale), pd.DataFrame(columns, pairs.index)], axis=1)
+        stale[:] = _answer_columns(pairs, own)
+        kept = pairs.drop(columns=stale) if stale else pairs
+        return pd.concat([kept, pd.DataFrame(columns, pairs.index, copy=False)], axis=1)
+
+    yield answer
     _warn_of(
         unknown - vectors.keys(), "their pairs are predicted from the boxes and the other name"
     )
     if stale:
         message = f"Replaced the input's own columns {_quoted(stale)}, of an earlier prediction."
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3)
 
 
-def with_tuples(blocks: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """The blocks of `predict_blocks` as one table, with a tuple in each cell of the answers."""
-    table = pd.concat(list(blocks))
-    for name in ANSWERS:
-        lists = pa.chunked_array(pa.array(table[name])).combine_chunks()
-        values = lists.flatten().to_pandas().tolist()
-        cells = [tuple(values[a:b]) for a, b in pairwise(lists.offsets.to_numpy().tolist())]
-        table[name] = pd.Series(cells, table.index, object)
-    return table
+def as_lists(values: pa.Array, starts: np.ndarray) -> Any:
+    """A column with a list in each cell, of the values from one of `starts` to the next."""
+    return pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values))
 
 
-def _lists(answers: Answers, labels: list[str]) -> dict[str, Any]:
-    rows, columns = answers.given()
-    starts = pa.array(np.concatenate([[0], answers.sizes.cumsum()]), pa.int32())
-    words = pa.array(labels, pa.string()).take(columns)
-    scores = answers.scores[rows, columns].astype(float).round(3)
-    return {
-        name: pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values))
-        for name, values in zip(ANSWERS, (words, scores), strict=True)
-    }
+def _as_tuples(values: pa.Array, starts: np.ndarray) -> np.ndarray:
+    items = values.to_numpy(zero_copy_only=False).tolist()
+    return np.fromiter((tuple(items[a:b]) for a, b in pairwise(starts.tolist())), object)
 
 
 def _answer_columns(pairs: pd.DataFrame, own: list[str]) -> list[str]:
     """The columns that an earlier prediction left, by this model or by another."""
-    answered = any(name in pairs for name in ANSWERS)
-    return [n for n in pairs if n in ANSWERS + own or (answered and str(n).startswith("score_"))]
+    names = pairs.columns.tolist()
+    answered = any(name in names for name in ANSWERS)
+    return [n for n in names if n in ANSWERS + own or (answered and str(n).startswith("score_"))]
 
 
 def fit(
@@ -134,7 +126,7 @@ def fit(
     """
     from locative.fitted.model import RelationModel
 
-    training = _training_rows(merge_votes(as_pairs(pairs), settings.get("groups")))
+    training = _training_rows(merge_votes(as_pairs(pairs, features=True), settings.get("groups")))
     vocabulary(training)  # which refuses too many words, before any long work
     labelled = training["prepositions"].map(bool)
     if kind == "best" and "false_prepositions" in training:

@@ -69,6 +69,11 @@ def stream_pairs(
     return _checked(blocks, path, skip_invalid, boxes=True, features=False)
 
 
+def in_blocks(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Yield a table's rows in one block or more, of a size that takes little memory."""
+    return (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs) or 1, BLOCK))
+
+
 def as_pairs(frame: pd.DataFrame, *, boxes: bool = False, features: bool = False) -> pd.DataFrame:
     """Normalise and check a DataFrame just as a file is, keeping its index and its own columns.
 
