@@ -11,10 +11,9 @@ from locative.captions.english import noun
 from locative.captions.sentences import IDIOMS
 from locative.datasets.ready import ready_predictor
 from locative.io.files import atomic_path
-from locative.networks.encoding import REACH, bounded
+from locative.networks.encoding import REACH
 from locative.networks.inference import Layers
-from locative.networks.meanings import Lexicon
-from locative.networks.truth import LIKELY, TruthScorer
+from locative.networks.truth import DOUBTFUL, LIKELY, TruthScorer
 from locative.relations.names import COCO_CLASSES, class_key
 
 #: The model keeps only class keys, which have no spaces.
@@ -29,46 +28,34 @@ def _networks(networks: list[Layers]) -> list[list[list[str]]]:
     return [[[_packed(a, "<f2") for a in layer] for layer in layers] for layers in networks]
 
 
-def _words(lexicon: Lexicon, labels: list[str]) -> dict[str, object]:
-    """What binds one word to another, with each word as its position among the labels."""
-    at = {word: position for position, word in enumerate(labels)}
-    return {
-        "labels": labels,
-        "spoken": [IDIOMS.get(word, word) for word in labels],
-        "plain": [at[lexicon.meanings[lexicon.meaning(word)][0]] for word in labels],
-        "synonyms": [at[lexicon.synonyms.get(word, word)] for word in labels],
-        "converses": [at.get(lexicon.converse(word) or "") for word in labels],
-        "sides": [at[word] for word in lexicon.sides],
-        "oneWay": [at[word] for word in lexicon.one_way],
-        "ruledOut": [[at[w] for w in (word, *by)] for word, by in lexicon.ruled_out.items()],
-    }
-
-
 def write_model(folder: Path) -> None:
     """Write `explorer-model.js`: a script, because a page opened from disk cannot fetch."""
     model = ready_predictor()
-    assert isinstance(model.scorer, TruthScorer) and model.scorer.truth.lexicon
+    assert isinstance(model.scorer, TruthScorer) and model.scorer.links
     encoder, truth = model.scorer.encoder, model.scorer.truth
-    rows = (encoder.class_rows(encoder.names) - encoder.centre[: encoder.width]) / encoder.scale[0]
     names = [SPELLINGS.get(key, key) for key in encoder.names]
-    exported = _words(model.scorer.truth.lexicon, model.labels) | {
-        "prior": model.prior.tolist(),
+    exported = model.scorer.links._asdict() | {
+        "labels": model.labels,
+        "spoken": [IDIOMS.get(word, word) for word in model.labels],
+        "prior": model.prior,
         "points": model.points,
         "likely": LIKELY,
-        "labelRate": truth.label_rate.tolist(),
-        "limits": np.where(np.isfinite(truth.limits), truth.limits, None).tolist(),
+        "doubtful": DOUBTFUL,
+        "floors": truth.floors,
+        "limits": np.where(np.isfinite(truth.limits), truth.limits, None),
         "names": names,
         "plurals": [name for name in names if noun(name).plural],
         "seen": len(encoder.codes),
-        "classRows": _packed(bounded(rows), "<f4"),
-        "centre": encoder.centre[2 * encoder.width :].tolist(),
-        "scale": encoder.scale[2 * encoder.width :].tolist(),
+        "classRows": _packed(np.array(list(encoder.known.values())), "<f4"),
+        "centre": encoder.centre[2 * encoder.width :],
+        "scale": encoder.scale[2 * encoder.width :],
         "reach": REACH,
         "speakers": _networks(model.scorer.networks),
         "judges": _networks(truth.networks),
     }
+    text = json.dumps(exported, default=np.ndarray.tolist)
     with atomic_path(folder / "explorer-model.js") as scratch:
-        scratch.write_text(f"window.LOCATIVE_MODEL = {json.dumps(exported)};\n", encoding="utf-8")
+        scratch.write_text(f"window.LOCATIVE_MODEL = {text};\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

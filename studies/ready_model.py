@@ -20,20 +20,22 @@ from locative.io.saved.models import write_predictor
 from locative.networks.encoding import PairEncoder
 from locative.networks.geometry import OFFSETS, Boxes, reversed_pairs
 from locative.networks.inference import NetworkScorer, by_chunks, sigmoid, softmax
+from locative.networks.logic import Links
 from locative.networks.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.networks.network import Lesson, NetworkLabeller, judgements, train
 from locative.networks.shares import choose_points, operating_points
 from locative.networks.training import clustered, halved, held_out_images, train_network
-from locative.networks.truth import Truth, TruthScorer
+from locative.networks.truth import LIKELY, Truth, TruthScorer
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
 from locative.relations.votes import fingerprints
 from studies.truth.evidence import moved
 from studies.truth.judge import Judge
-from studies.truth.measures import every_pair, without_test_images
+from studies.truth.measures import by_meaning, every_pair, stated, statements, without_test_images
 from studies.truth.rule import cues, over
 
 LABELS = sorted(word for words in ENGLISH.meanings.values() for word in words)
+LINKS = Links.of(ENGLISH, LABELS)
 STUDENT = {"n_networks": 1, "dropout": 0.0, "input_dropout": 0.0, "weight_decay": 0.03}
 NATURAL, TRUTH = {"hidden": (192, 192), "epochs": 45}, {"hidden": (160, 160), "epochs": 60}
 PASS = 100_000
@@ -46,6 +48,14 @@ LIMITS = {
     "adjacent to": {"gap": 0.06},
     LEFT: {"right": 1e-3},
     RIGHT: {"left": 1e-3},
+}
+TOUCHING = ["on", "on the top of", "in", "inside", "against", "adjacent to"]
+#: A word's least and greatest chance, at some values of the subject's depth minus the object's.
+BY_DEPTH = {
+    "behind": {-10: (0, 0.02), 0: (0, 0.25), 1: (0, 1), 5: (0.6, 1), 10: (0.98, 1)},
+    "far from": {20: (0, 1), 70: (0.9, 1)},
+    **dict.fromkeys([*ENGLISH.meanings["near"], "over"], {15: (0, 1), 45: (0, 0.02)}),
+    **dict.fromkeys(TOUCHING, {10: (0, 1), 25: (0, 0.02)}),
 }
 UPRIGHT = [word for meaning in ("on", "in", "above", "under") for word in ENGLISH.meanings[meaning]]
 LEVEL = [word for meaning in ("behind", "front", "near") for word in ENGLISH.meanings[meaning]]
@@ -150,9 +160,7 @@ def distil(
     encoder: PairEncoder, pairs: pd.DataFrame, targets: np.ndarray, *, natural: bool
 ) -> list:
     """One small network that gives these `targets`: shares if `natural`, and else chances."""
-    targets = ENGLISH.reflected(
-        targets.T.astype(np.float32), LABELS, Boxes.of(pairs).faces_left()
-    ).T
+    targets = LINKS.reflected(targets.T.astype(np.float32), Boxes.of(pairs).faces_left()).T
     size = encoder.vectors.shape[1]
 
     def lesson(rng: np.random.Generator) -> Lesson:
@@ -200,12 +208,44 @@ def taught(
         [[LIMITS.get(w, {}).get(o, np.inf) for o in OFFSETS] for w in LABELS], np.float32
     )
     rate = np.ones(len(LABELS), np.float32)
-    truth = Truth(distil(encoder, pairs, chances, natural=False), rate, limits, ENGLISH)
+    judges = distil(encoder, pairs, chances, natural=False)
+    truth = Truth(judges, rate, limits, ENGLISH, by_depth=depth_bounds())
     scorer = TruthScorer(encoder, networks, prior, np.empty(0), np.empty(0), LABELS, truth)
-    scorer = clustered(scorer, vrd, Y, 0)
+    scorer = with_floors(clustered(scorer, vrd, Y, 0), judge)
     parameters = {"kind": "best", "network": STUDENT | NATURAL, "random_state": 0}
     seen = np.unique(np.concatenate([fingerprints(vrd), fingerprints(vsr)]))
     return Predictor(LABELS, scorer, prior, {}, ClassPairs.count(vrd, Y), parameters, seen)
+
+
+def depth_bounds() -> np.ndarray:
+    """`BY_DEPTH` as `Truth.by_depth`. Only front and behind depend on which thing is the nearer."""
+    steps, rows = np.arange(-100, 101), []
+    for word in LABELS:
+        knots = BY_DEPTH.get(word) or BY_DEPTH.get(ENGLISH.converse(word) or "", {0: (0, 1)})
+        further = {"behind": steps, FRONT: -steps}.get(word, np.abs(steps))
+        rows.append(
+            [np.interp(further, list(knots), end) for end in np.transpose([*knots.values()])]
+        )
+    return np.array(rows, np.float32).swapaxes(0, 1)
+
+
+def with_floors(scorer: TruthScorer, judge: Judge) -> TruthScorer:
+    """The scorer with each meaning's likeliest floor, on statements that a judge had not seen."""
+    parts = []
+    for alone, rows in judge.folds():
+        rows = statements(rows)
+        shares = (scorer.judge(seen)[:, 1] for seen in (rows, reversed_pairs(rows)))
+        chances = true_words(alone, rows, *(pd.DataFrame(s, columns=LABELS) for s in shares))
+        parts.append(rows.assign(chance=stated(by_meaning(chances.to_numpy(), LABELS), rows)))
+    rows, options = pd.concat(parts), np.linspace(0.005, 0.15, 30)[:, None]
+    chance, true = rows["chance"].to_numpy(), rows["true"].to_numpy()
+    raised = chance + options * np.maximum(1 - chance / LIKELY, 0)
+    loss, floors = -np.log(np.where(true, raised, 1 - raised)), []
+    for word in LABELS:
+        tied = [ENGLISH.meaning(w or word) for w in (word, ENGLISH.converse(ENGLISH.plain(word)))]
+        # The other meanings count a little, which steadies the floor of a rare one.
+        floors.append(options[(loss @ np.where(rows["meaning"].isin(tied), 1, 0.1)).argmin(), 0])
+    return replace(scorer, truth=replace(scorer.truth, floors=np.array(floors, np.float32)))
 
 
 def held_out_points(vrd: pd.DataFrame, vectors: Vectors) -> dict[str, dict[str, float]]:

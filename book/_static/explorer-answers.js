@@ -1,6 +1,6 @@
-// The ready model, for the explorer. Python's side is boxes.py, encoding.py, inference.py, meanings.py
-// and truth.py in locative/relations, and studies/explorer.py writes `model`. A word is its position
-// in `model.labels`, and a box is its four edges in a picture of `SIZE` pixels.
+// The ready model, for the explorer, which has no depths. Python's side is locative/networks, and
+// studies/explorer.py writes `model`. A word is its position in `model.labels`, and a box is its four
+// edges in a picture of `SIZE` pixels.
 function readyModel(model, SIZE) {
   "use strict";
   const bytes = (text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer;
@@ -100,23 +100,36 @@ function readyModel(model, SIZE) {
   /** Each word's chance, from the log-odds of its `own` direction and of the `other`. */
   function bounded(own, other, subject, object) {
     const away = offsets(subject, object);
-    return model.labels.map((_, word) => {
-      if (model.sides.includes(word) && !away[1] && !away[2]) return 0; // level, so on neither side
+    const free = model.labels.map((_, word) => {
       const same = own[model.synonyms[word]], converse = model.converses[word];
-      const odds = converse === null ? same : (same + other[converse]) / 2;
+      return 1 / (1 + Math.exp(converse < 0 ? -same : -(same + other[converse]) / 2));
+    });
+    return free.map((unbound, word) => {
       const fade = (chance, limit, axis) => (limit === null ? chance : chance * clamp(2 - 2 * away[axis] / limit, 0, 1));
-      return model.limits[word].reduce(fade, Math.min(1 / (1 + Math.exp(-odds)) / model.labelRate[word], 1));
+      const chance = model.sides.includes(word) && !away[1] && !away[2] // level, so on neither side
+        ? Math.min(...model.sides.map((side) => free[side]), model.doubtful)
+        : Math.max(model.limits[word].reduce(fade, unbound), Math.min(unbound, model.doubtful));
+      return chance + model.floors[word] * Math.max(1 - 2 * chance, 0);
     });
   }
 
   /** Lower the chances from subject to object until no two that clash sum to more than 1. */
   function reconciled(own, other) {
-    for (const word of model.oneWay) {
+    for (const word of model.one_way) {
       const total = Math.max(1.00001 * (own[word] + other[word]), 1);
       own[word] /= total;
       other[word] /= total;
     }
-    for (const [word, ...rivals] of model.ruledOut) {
+    for (const words of model.clashes) {
+      for (const [forth, back] of [[own, other], [other, own]]) {
+        const total = Math.max(1.00001 * (forth[words[0]] + forth[words[1]]), 1);
+        for (const word of words) {
+          forth[word] /= total;
+          if (model.converses[word] >= 0) back[model.converses[word]] = forth[word];
+        }
+      }
+    }
+    for (const [word, ...rivals] of model.ruled_out) {
       own[word] = Math.min(own[word], 1 - Math.max(...rivals.flatMap((rival) => [own[rival], other[rival]])));
     }
     return own.map((chance, word) => Math.min(chance, own[model.plain[word]]));

@@ -1,5 +1,6 @@
 """Networks that judge statements, from VSR's judgements, VRD's labels and the weak rule."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -127,7 +128,7 @@ class Judge:
 
     inputs: Inputs
     networks: list[Layers]
-    #: The training statements, each with the `odds` from the network that never saw its image.
+    #: The training statements, each with the `fold` whose network never saw its image.
     held_out: pd.DataFrame
     slope: float = 1.0
     offsets: np.ndarray | float = 0.0
@@ -156,13 +157,17 @@ class Judge:
         ]
         shared = {"background": [_packed(inputs, source) for source in sources]}
         networks = sweep(_network, tasks, shared=shared, label="judges")
-        alone = [cls(inputs, [layers], vsr) for layers in networks]
-        parts = [vsr[fold == f].assign(odds=j.odds(vsr[fold == f])) for f, j in enumerate(alone)]
-        return cls(inputs, networks, pd.concat(parts))._calibrated()
+        return cls(inputs, networks, vsr.assign(fold=fold))._calibrated()
+
+    def folds(self) -> Iterator[tuple[Self, pd.DataFrame]]:
+        """Each network as a judge by itself, with the statements that it never saw."""
+        for fold, rows in self.held_out.groupby("fold"):
+            yield replace(self, networks=[self.networks[fold]]), rows
 
     def _calibrated(self) -> Self:
         """One slope, and an offset for each meaning, shrunk towards a shared one."""
-        rows = self.held_out[self.held_out["relation"].isin(MEANING_OF)]
+        rows = pd.concat(rows.assign(odds=alone.odds(rows)) for alone, rows in self.folds())
+        rows = rows[rows["relation"].isin(MEANING_OF)]
         tied = np.array([min(HEADS.index(m), HEADS.index(CONVERSE.get(m, m))) for m in MEANINGS])
         group = tied[pd.Index(MEANINGS).get_indexer(rows["relation"].map(MEANING_OF))]
         sign, odds = np.where(rows["prepositions"].map(bool), 1, -1), rows["odds"].to_numpy()

@@ -31,6 +31,12 @@ def pairs(request):
     return table[PAIR_COLUMNS]
 
 
+@pytest.fixture(scope="module")
+def deep(pairs):
+    depths = np.random.default_rng(0).integers(0, 101, (2, len(pairs)))
+    return pairs.assign(subject_depth=depths[0], object_depth=depths[1])
+
+
 def chances(pairs):
     model = locative.ready_model()
     return pd.DataFrame(model.decision_function(pairs), columns=model.labels_)
@@ -41,7 +47,9 @@ def test_a_mirror_only_swaps_left_and_right(pairs):
     assert_allclose(seen[own.columns], own, atol=1e-4)
 
 
-def test_converses_have_one_chance(pairs):
+@pytest.mark.parametrize("with_depths", [False, True])
+def test_converses_have_one_chance(pairs, deep, with_depths):
+    pairs = deep if with_depths else pairs
     own, back = chances(pairs), chances(reversed_pairs(pairs))
     for word in own:
         if converse := ENGLISH.converse(word):
@@ -51,6 +59,7 @@ def test_converses_have_one_chance(pairs):
 def test_nothing_contradicts(pairs):
     own, back = chances(pairs), chances(reversed_pairs(pairs))
     opposed = [(LEFT, RIGHT), ("above", "below"), ("over", "under"), ("behind", FRONT)]
+    opposed += [("on", "below"), ("on the top of", "under")]
     opposed += [("far from", word) for word in ("near", "next to", "on", "in", "against")]
     for one, other in opposed:
         assert (own[one] + own[other]).max() < 1.001, (one, other)
@@ -69,6 +78,20 @@ def test_contact_needs_contact_and_a_narrow_word_its_plain_one(pairs):
     )
     for plain, *narrower in ENGLISH.meanings.values():
         assert own[narrower].le(own[plain], axis=0).all(axis=None)
+
+
+def test_depths_settle_front_and_behind_and_keep_things_apart(deep):
+    said, further = chances(deep) > LIKELY, deep["subject_depth"] - deep["object_depth"]
+    assert said["behind"][further >= 5].all() and not said["behind"][further <= 0].any()
+    assert said[FRONT][further <= -5].all() and not said[FRONT][further >= 0].any()
+    for words, reach in (["on", "in", "against"], 18), (["near", "next to", "under"], 31):
+        assert not said[words][further.abs() >= reach].any(axis=None)
+        assert said[words][further.abs() < 10].any(axis=None)
+    assert said["far from"][further.abs() >= 50].all()
+
+
+def test_no_rule_makes_a_score_zero(pairs, deep):
+    assert min(chances(table).min(axis=None) for table in (pairs, deep)) > 0.005
 
 
 def test_the_options_only_reorder_or_cut_the_true_words(pairs):

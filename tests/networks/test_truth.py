@@ -7,13 +7,11 @@ from numpy.testing import assert_allclose
 
 import locative
 from locative.networks.geometry import Boxes, mirrored
-from locative.networks.meanings import ENGLISH
 from locative.networks.states import States, usual_limits
 from locative.networks.truth import Truth
 from locative.relations.corpus import PAIR_COLUMNS
 
 QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
-WORDS = sorted(word for words in ENGLISH.meanings.values() for word in words)
 
 
 def table(corners, **columns):
@@ -68,27 +66,19 @@ def test_limits_fade_a_chance_by_hand():
     assert_allclose(limits, [[0.02, 0.3, 0.3, np.inf, 0.3]], rtol=1e-6)
     gaps = np.array([0, 0.01, 0.015, 0.02]) * np.hypot(100, 100)
     boxes = Boxes.of(table([(45, 40 - gap) for gap in gaps]))
-    chances = Truth([], np.array([0.8]), limits).bounded(np.zeros((1, 4)), boxes, ["on"])
+    chances = Truth([], np.array([0.8]), limits).bounded(np.zeros((1, 4)), boxes)
     assert_allclose(chances, [[0.625, 0.625, 0.3125, 0]], atol=1e-6)
+    floored = Truth([], np.array([0.8]), limits, floors=np.array([0.1]))
+    chances = floored.bounded(np.array([[-30.0, 0, 0, 0]]), boxes)
+    assert_allclose(chances, [[0.1, 0.625, 0.3125 + 0.0375, 0.25 + 0.05]], atol=1e-6)
 
 
-def test_clashing_chances_share_one_by_hand():
-    chances = np.zeros((2, len(WORDS), 1))
-    given = {"on": (0.9, 0.6), "on the top of": (0.8, 0), "far from": (0.7, 0.7), "in": (0.3, 0.2)}
-    for word, both in given.items():
-        chances[:, WORDS.index(word), 0] = both
-    own = dict(zip(WORDS, ENGLISH.reconciled(chances, WORDS)[0, :, 0], strict=True))
-    assert [own[word] for word in given] == pytest.approx([0.6, 0.6, 0.4, 0.3], abs=1e-4)
-
-
-def test_converses_pool_their_odds_by_hand():
-    odds = np.zeros((2, len(WORDS), 1))
-    odds[0, WORDS.index("over")], odds[1, WORDS.index("under")] = 3, 1
-    odds[0, WORDS.index("on")] = 5
-    pooled = ENGLISH.pooled(odds, WORDS)[..., 0]
-    assert pooled[0, WORDS.index("over")] == 2
-    assert pooled[1, [WORDS.index("under"), WORDS.index("beneath")]].tolist() == [2, 2]
-    assert pooled[:, WORDS.index("on")].tolist() == [5, 0]
+def test_a_difference_in_depth_bounds_a_chance_by_hand():
+    steps = np.arange(-100, 101)
+    by_depth = np.array([[steps / 100], [np.where(steps < 0, 0.1, 1)]]).clip(0)
+    truth = Truth([], np.ones(1), np.full((1, 5), np.inf), by_depth=by_depth)
+    pairs = table([(45, 40)] * 4, subject_depth=[9.7, 10, 40, 89.2], object_depth=10)
+    assert_allclose(truth.bounded(np.zeros((1, 4)), Boxes.of(pairs)), [[0.1, 0.5, 0.5, 0.8]])
 
 
 def fit(pairs, **settings):

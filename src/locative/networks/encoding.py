@@ -1,6 +1,7 @@
 """A pairs table as a network's input, when some of its classes or depths are unknown."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,6 +24,7 @@ REACH = 5
 #: How often training hides a class's code, its word vector too, and a pair's depths.
 HIDE_CODE, HIDE_NAME, HIDE_DEPTH = 0.1, 0.05, 0.2
 
+#: `(rows, table)`, where `table[rows]` is the subjects' inputs and then the objects'.
 Part = tuple[np.ndarray, np.ndarray]
 
 
@@ -72,29 +74,35 @@ class PairEncoder:
         """How many columns describe one class."""
         return self.vectors.shape[1] + self.codes.shape[1]
 
-    def class_rows(self, names: list[str], vectors: Vectors | None = None) -> np.ndarray:
-        """The unscaled columns of each class. `vectors` serves names that the encoder lacks."""
-        size, index = self.vectors.shape[1], {key: i for i, key in enumerate(self.names)}
-        extra = {class_key(name): vector for name, vector in (vectors or {}).items()}
-        rows = np.full((len(names), self.width), np.nan, np.float32)
-        for row, key in zip(rows, (class_key(str(name)) for name in names), strict=True):
-            if key in index:
-                row[:size] = self.vectors[index[key]]
-                row[size:] = self.codes[index[key]] if index[key] < len(self.codes) else np.nan
-            elif key in extra:
-                if np.shape(extra[key]) != (size,):
-                    raise InputError(f"The vector for {key!r} must hold {size} numbers.")
-                row[:size] = extra[key]
-        return rows
+    @cached_property
+    def known(self) -> dict[str, np.ndarray]:
+        """The inputs for each class in `names`."""
+        codes = np.full((len(self.names), self.codes.shape[1]), np.nan, np.float32)
+        codes[: len(self.codes)] = self.codes
+        return dict(zip(self.names, self._scaled(np.hstack([self.vectors, codes])), strict=True))
 
-    def classes(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> list[Part]:
-        """The inputs for the subjects and for the objects, as `(rows, table)` for `table[rows]`."""
-        found = (pd.factorize(pairs[role], use_na_sentinel=False) for role in ROLES)
-        centre, scale = self.centre[: self.width], self.scale[: self.width]
-        return [
-            (rows, bounded((self.class_rows(names.tolist(), vectors) - centre) / scale))
-            for rows, names in found
+    def _scaled(self, rows: np.ndarray) -> np.ndarray:
+        return bounded((rows - self.centre[: self.width]) / self.scale[: self.width])
+
+    def _new_class(self, key: str, vector: np.ndarray | None) -> np.ndarray:
+        row, size = np.full(self.width, np.nan, np.float32), self.vectors.shape[1]
+        if vector is not None:
+            if np.shape(vector) != (size,):
+                raise InputError(f"The vector for {key!r} must hold {size} numbers.")
+            row[:size] = vector
+        return self._scaled(row)
+
+    def classes(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> Part:
+        """The inputs for the two classes. `vectors` serves names that the encoder lacks."""
+        found = [pairs[role].array.factorize(use_na_sentinel=False) for role in ROLES]
+        (subjects, first), (objects, second) = found
+        keys = [class_key(str(name)) for name in first.tolist() + second.tolist()]
+        extra = {class_key(name): vector for name, vector in (vectors or {}).items()}
+        table = [
+            self.known[k] if k in self.known else self._new_class(k, extra.get(k)) for k in keys
         ]
+        rows = np.array([subjects, objects + len(first)])
+        return rows, np.array(table, np.float32).reshape(-1, self.width)
 
     def geometry(self, boxes: Boxes) -> np.ndarray:
         """The inputs for the boxes and any depths."""
@@ -116,8 +124,8 @@ class PairEncoder:
         rng: np.random.Generator | None = None,
     ) -> np.ndarray:
         """All the inputs of each pair. With `rng`, some of the known is hidden."""
-        classes = [table[rows] for rows, table in self.classes(pairs, vectors)]
-        X = np.hstack([*classes, self.geometry(Boxes.of(pairs))])
+        rows, table = self.classes(pairs, vectors)
+        X = np.hstack([*table[rows], self.geometry(Boxes.of(pairs))])
         if rng:
             for start in (0, self.width):
                 chance, stop = rng.random(len(X)), start + self.width

@@ -18,12 +18,11 @@ def box_features(
     two edges touch matters more than how far apart they are. `book/_static/explorer-answers.js`
     computes the same features in the same order.
     """
-    edges = dict(zip(ROLES, (subject, landmark), strict=True))
-    sizes = {role: edge[2:] - edge[:2] for role, edge in edges.items()}
-    centres = {role: (edge[2:] + edge[:2]) / 2 for role, edge in edges.items()}
-    areas = {role: size.prod(axis=0) for role, size in sizes.items()}
-    dx, dy = centres["subject"] - centres["object"]
-    apart = np.hypot(dx * aspect, dy)
+    edges = np.array([subject, landmark]).swapaxes(0, 1)  # From here on, a row is a role.
+    width, height = edges[2:] - edges[:2]
+    x, y = (edges[2:] + edges[:2]) / 2
+    area, dx, dy = width * height, x[0] - x[1], y[0] - y[1]
+    aside, apart = np.abs(dx), np.hypot(dx * aspect, dy)
     distance, length = apart / np.hypot(aspect, 1), apart + 1e-3
     # Negative where there is a gap.
     shared_x, shared_y = np.minimum(subject, landmark)[2:] - np.maximum(subject, landmark)[:2]
@@ -31,51 +30,48 @@ def box_features(
     shift = subject - landmark
     found = {
         "place: image shape": np.log(aspect),
-        "size: width ratio": np.log(sizes["subject"][0] / sizes["object"][0]),
-        "size: height ratio": np.log(sizes["subject"][1] / sizes["object"][1]),
-        "size: area ratio": np.log(areas["subject"] / areas["object"]),
-        "overlap: over union": shared / (areas["subject"] + areas["object"] - shared),
+        "size: width ratio": np.log(width[0] / width[1]),
+        "size: height ratio": np.log(height[0] / height[1]),
+        "size: area ratio": np.log(area[0] / area[1]),
+        "overlap: over union": shared / (area[0] + area[1] - shared),
         "overlap: in x": np.arcsinh(20 * shared_x),
         "overlap: in y": np.arcsinh(20 * shared_y),
         "offset: distance": distance,
         "offset: cosine": dx * aspect / length,
-        "offset: unsigned cosine": np.abs(dx) * aspect / length,
+        "offset: unsigned cosine": aside * aspect / length,
         "offset: sine": dy / length,
         "offset: x": np.arcsinh(8 * dx),
-        "offset: unsigned x": np.arcsinh(8 * np.abs(dx)),
+        "offset: unsigned x": np.arcsinh(8 * aside),
         "offset: y": np.arcsinh(8 * dy),
-        **{f"offset: {name}": np.arcsinh(20 * shift[i]) for i, name in enumerate(EDGES)},
+        **{f"offset: {name}": d for name, d in zip(EDGES, np.arcsinh(20 * shift), strict=True)},
     }
-    for role in ROLES:
-        width, height = sizes[role]
-        found |= {
-            **{f"place: {role} {name}": edges[role][i] for i, name in enumerate(EDGES)},
-            f"place: {role} centre x": centres[role][0],
-            f"place: {role} centre y": centres[role][1],
-            f"size: {role} width": np.log(width),
-            f"size: {role} height": np.log(height),
-            f"size: {role} shape": np.log(width * aspect / height),
-            f"size: {role} side": np.sqrt(areas[role]),
-            f"overlap: share of {role}": shared / areas[role],
-            f"overlap: in {role} widths": np.arcsinh(shared_x / width),
-            f"overlap: in {role} heights": np.arcsinh(shared_y / height),
-            f"offset: x in {role} widths": np.arcsinh(2 * dx / width),
-            f"offset: unsigned x in {role} widths": np.arcsinh(2 * np.abs(dx) / width),
-            f"offset: y in {role} heights": np.arcsinh(2 * dy / height),
-            f"offset: tops in {role} heights": np.arcsinh(3 * shift[1] / height),
-            f"offset: bottoms in {role} heights": np.arcsinh(3 * shift[3] / height),
-            f"offset: bottom to top in {role} heights": np.arcsinh(
-                2 * (subject[3] - landmark[1]) / height
-            ),
-            f"offset: top to bottom in {role} heights": np.arcsinh(
-                2 * (subject[1] - landmark[3]) / height
-            ),
-        }
+    of_each = {
+        **{f"place: %s {name}": edges[i] for i, name in enumerate(EDGES)},
+        "place: %s centre x": x,
+        "place: %s centre y": y,
+        "size: %s width": np.log(width),
+        "size: %s height": np.log(height),
+        "size: %s shape": np.log(width * aspect / height),
+        "size: %s side": np.sqrt(area),
+        "overlap: share of %s": shared / area,
+        "overlap: in %s widths": np.arcsinh(shared_x / width),
+        "overlap: in %s heights": np.arcsinh(shared_y / height),
+        "offset: x in %s widths": np.arcsinh(2 * dx / width),
+        "offset: unsigned x in %s widths": np.arcsinh(2 * aside / width),
+        "offset: y in %s heights": np.arcsinh(2 * dy / height),
+        "offset: tops in %s heights": np.arcsinh(3 * shift[1] / height),
+        "offset: bottoms in %s heights": np.arcsinh(3 * shift[3] / height),
+        "offset: bottom to top in %s heights": np.arcsinh(2 * (subject[3] - landmark[1]) / height),
+        "offset: top to bottom in %s heights": np.arcsinh(2 * (subject[1] - landmark[3]) / height),
+    }
+    for row, role in enumerate(ROLES):
+        found |= {name % role: values[row] for name, values in of_each.items()}
     return found
 
 
 BOX_FEATURES = list(box_features(np.arange(4.0), np.arange(4.0), np.ones(())))
 OFFSETS = ["gap", "left", "right", "up", "down"]
+_NUMBERS = [*(f"{role}_{edge}" for role in ROLES for edge in EDGES), "image_width", "image_height"]
 
 
 class Boxes(NamedTuple):
@@ -90,13 +86,18 @@ class Boxes(NamedTuple):
     @classmethod
     def of(cls, pairs: pd.DataFrame) -> "Boxes":
         """The checked numbers of a pairs table."""
-        size, given = image_size(pairs), set(DEPTH_COLUMNS) <= set(pairs.columns)
-        depths = columns(pairs, *DEPTH_COLUMNS) if given else np.full(size.shape, np.nan)
-        return cls(box(pairs, "subject"), box(pairs, "object"), size, depths)
+        given = all(name in getattr(pairs, "columns", ()) for name in DEPTH_COLUMNS)
+        values = columns(pairs, *_NUMBERS, *DEPTH_COLUMNS * given)
+        subject, landmark, size, depths = values[:4], values[4:8], values[8:10], values[10:]
+        extents = np.concatenate([subject[2:] - subject[:2], landmark[2:] - landmark[:2], size])
+        if not (extents > 0).all():  # These name the fault.
+            size, subject, landmark = image_size(pairs), *(box(pairs, role) for role in ROLES)
+        return cls(subject, landmark, size, depths if given else np.full(size.shape, np.nan))
 
-    def reversed(self) -> "Boxes":
-        """With subject and object exchanged."""
-        return Boxes(self.landmark, self.subject, self.size, self.depths[::-1])
+    def both_ways(self) -> "Boxes":
+        """These pairs, and then the same with subject and object exchanged."""
+        back = self.landmark, self.subject, self.size, self.depths[::-1]
+        return Boxes(*(np.concatenate(ways, axis=1) for ways in zip(self, back, strict=True)))
 
     def faces_left(self) -> np.ndarray:
         """Whether the subject's centre is left of the object's or, if level, of the image's."""
@@ -113,7 +114,7 @@ class Boxes(NamedTuple):
 
     def features(self, dtype: type = np.float64) -> np.ndarray:
         """`box_features`, with a row for each feature."""
-        sides = np.tile(self.size, (2, 1))
+        sides = self.size[[0, 1, 0, 1]]
         subject, landmark = ((edges / sides).astype(dtype) for edges in self[:2])
         for edges in (subject, landmark):  # Rounding must not leave a thin box with no area.
             np.maximum(edges[2:], edges[:2] + 2 * np.finfo(dtype).eps, out=edges[2:])

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -61,25 +61,24 @@ def forward(
     return outputs
 
 
-def logits(networks: list[Layers], classes: list[Part], geometry: np.ndarray) -> list[np.ndarray]:
+def logits(networks: list[Layers], classes: Part, geometry: np.ndarray) -> np.ndarray:
     """Each network's outputs, from a `PairEncoder`'s `classes` and `geometry`."""
-    found, width = [], classes[0][1].shape[1]
-    for (weights, bias), *rest in networks:
+    (rows, table), width = classes, classes[1].shape[1]
+    found = np.empty((len(networks), len(geometry), len(networks[0][-1][1])), np.float32)
+    for outputs, ((weights, bias), *rest) in zip(found, networks, strict=True):
         # The classes' part of the first layer is summed once a class, with half the bias each.
-        *blocks, last = np.split(weights, [width, 2 * width])
-        sums = [(rows, t @ w + bias / 2) for (rows, t), w in zip(classes, blocks, strict=True)]
-        parts = []
-        for start in range(0, max(len(geometry), 1), TILE):
+        sums = table @ weights[: 2 * width].reshape(2, width, -1) + bias / 2
+        layers = [(weights[2 * width :], bias), *rest]
+        for start in range(0, len(geometry), TILE):
             tile = slice(start, start + TILE)
-            known = [table.take(rows[tile], axis=0) for rows, table in sums]
-            parts.append(forward([(last, bias), *rest], geometry[tile], known=known)[-1])
-        found.append(np.concatenate(parts))
+            known = [sums[role].take(rows[role, tile], axis=0) for role in (0, 1)]
+            outputs[tile] = forward(layers, geometry[tile], known=known)[-1]
     return found
 
 
-def mean_shares(outputs: list[np.ndarray], prior: np.ndarray) -> np.ndarray:
+def mean_shares(outputs: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Each label's mean share over several networks, whose last output is for "no label"."""
-    return np.mean([softmax(own) for own in outputs], axis=0)[:, :-1] * (prior > 0)
+    return softmax(outputs).mean(axis=0)[:, :-1] * (prior > 0)
 
 
 def nearest_known(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -126,7 +125,7 @@ class NetworkScorer:
     def settings(self) -> Mapping[str, Any]:
         return {}
 
-    @property
+    @cached_property
     def vectors(self) -> Mapping[str, np.ndarray]:
         return dict(zip(self.encoder.names, self.encoder.vectors, strict=True))
 

@@ -1,9 +1,7 @@
 """What prepositions mean, as far as that binds one answer to another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,8 @@ class Lexicon:
     one_way: list[str]
     #: Plain words that others rule out, whichever way round those hold.
     ruled_out: dict[str, list[str]]
+    #: Two plain words that cannot both hold from A to B.
+    clashes: list[list[str]] = field(default_factory=list)
 
     def meaning(self, word: str) -> str:
         """The name of a word's meaning. A word that is not listed is a meaning of its own."""
@@ -32,35 +32,9 @@ class Lexicon:
         partners = {a: b for pair in self.converses for a, b in (pair, pair[::-1])}
         return partners.get(self.synonyms.get(word, word))
 
-    def reflected(self, values: np.ndarray, labels: list[str], flipped: np.ndarray) -> np.ndarray:
-        """Exchange left and right for the `flipped` pairs, in place. `values` has a row a word."""
-        sides = [labels.index(word) for word in self.sides]
-        values[sides] = np.where(flipped, values[sides[::-1]], values[sides])
-        return values
-
-    def pooled(self, odds: np.ndarray, labels: list[str]) -> np.ndarray:
-        """Give each fact one log-odds. The axes are direction (A to B, B to A), word and pair."""
-        result = np.empty_like(odds)
-        for row, word in enumerate(labels):
-            own, converse = (
-                odds[:, labels.index(self.synonyms.get(word, word))],
-                self.converse(word),
-            )
-            result[:, row] = (own + odds[::-1, labels.index(converse)]) / 2 if converse else own
-        return result
-
-    def reconciled(self, chances: np.ndarray, labels: list[str]) -> np.ndarray:
-        """Lower `pooled` chances, in place, until no two that clash sum to more than 1."""
-        of = {word: chances[:, row] for row, word in enumerate(labels)}
-        for word in self.one_way:
-            # The hair's breadth keeps rounding from lifting both sides of a tie over a half.
-            of[word] /= np.maximum(1.00001 * of[word].sum(axis=0), 1)
-        for word, rivals in self.ruled_out.items():
-            np.minimum(of[word], 1 - np.max([of[r] for r in rivals], axis=(0, 1)), out=of[word])
-        for plain, *narrower in self.meanings.values():
-            for word in narrower:
-                np.minimum(of[word], of[plain], out=of[word])
-        return chances
+    def plain(self, word: str) -> str:
+        """The plain word of a word's meaning."""
+        return self.meanings.get(self.meaning(word), [word])[0]
 
 
 LEFT, RIGHT, FRONT = "on the left of", "on the right of", "in the front of"
@@ -90,6 +64,7 @@ ENGLISH = Lexicon(
     sides=[LEFT, RIGHT],
     one_way=["on", "in", "against", "above", "below", "behind", FRONT, LEFT, RIGHT],
     ruled_out={"far from": ["near", "on", "in", "against"]},
+    clashes=[["on", "below"]],
 )
 _OTHER_SPELLINGS = {
     "on": "upon",
@@ -116,9 +91,11 @@ def own_word(spelling: str, labels: Sequence[str]) -> str | None:
     """The one of a model's `labels` that is this word, however either is written; else `None`."""
     if spelling in labels:
         return spelling
-    return next((label for label in labels if _usual(label) == _usual(spelling)), None)
+    wanted = usual_spelling(spelling)
+    return next((label for label in labels if usual_spelling(label) == wanted), None)
 
 
-def _usual(spelling: str) -> str:
+def usual_spelling(spelling: str) -> str:
+    """A word as `ENGLISH` has it or, if it has not, in lower case."""
     spelling = " ".join(spelling.replace("_", " ").casefold().split())
     return SPELLINGS.get(spelling, spelling)

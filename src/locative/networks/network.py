@@ -140,9 +140,8 @@ class NetworkLabeller(Labeller):
         """Each label's expected share of a row's vote. The rest, up to 1, is for "no label"."""
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=np.float32)
-        return mean_shares(
-            [forward(layers, features)[-1] for layers in self.networks_], self.prior_
-        )
+        outputs = [forward(layers, features)[-1] for layers in self.networks_]
+        return mean_shares(np.array(outputs), self.prior_)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """A score from 0 to 1 for each label, relative to its row's best, like equation 2's."""

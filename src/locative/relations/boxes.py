@@ -11,9 +11,11 @@ def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
     """Numeric columns of a pairs table, as the rows of an array."""
     if missing := [name for name in names if name not in getattr(pairs, "columns", ())]:
         raise InputError(f"Expected a pairs table, but it has no column {', '.join(missing)}.")
-    values = np.array([pairs[name].to_numpy(dtype=float) for name in names])
-    for name, column in zip(names, values, strict=True):
-        _require(np.isfinite(column), pairs, f"{name} is missing or not finite")
+    taken = pairs.take([pairs.columns.get_loc(name) for name in names], axis=1)
+    values = np.ascontiguousarray(taken.to_numpy(dtype=float).T)
+    if not (finite := np.isfinite(values)).all():
+        for name, valid in zip(names, finite, strict=True):
+            _require(valid, pairs, f"{name} is missing or not finite")
     return values
 
 

@@ -39,16 +39,17 @@ def test_a_loaded_model_predicts_exactly_the_same(kind, tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2", "lexicon-v2"])
+@pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2", "lexicon-v2", "lexicon-v3"])
 def test_stored_files_still_give_their_scores(name, tmp_path):
     """The files were trained on simulated scenes, and must never be regenerated."""
     model = load_relation_model(FIXTURES / f"relations-{name}.locative")
     expected = pd.read_csv(FIXTURES / f"relations-{name}.csv")
     assert model.labels_ == list(expected.columns)
-    assert model.decision_function(PAIRS) == pytest.approx(expected.to_numpy(), abs=1e-4)
+    pairs = PAIRS.assign(subject_depth=[20, 60], object_depth=27) if "v3" in name else PAIRS
+    assert model.decision_function(pairs) == pytest.approx(expected.to_numpy(), abs=1e-4)
     save_relation_model(model, tmp_path / "again")
     again = load_relation_model(tmp_path / "again")
-    assert np.array_equal(again.decision_function(PAIRS), model.decision_function(PAIRS))
+    assert np.array_equal(again.decision_function(pairs), model.decision_function(pairs))
 
 
 @pytest.mark.parametrize("name", ["best-v1", "paper-v1", "best-v2"])

@@ -22,8 +22,9 @@ from locative.relations.corpus import PAIR_COLUMNS
 if TYPE_CHECKING:
     from locative.fitted.model import RelationModel
 
-KIND, VERSION = "relations", 2
+KIND, VERSION = "relations", 3
 ENCODER_ARRAYS = ("vectors", "codes", "centre", "scale")
+TRUTH_ARRAYS = ("label_rate", "limits", "floors", "by_depth")
 PARTS = ("weights", "biases")
 Meta = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -48,7 +49,7 @@ def write_predictor(predictor: Predictor, path: str | Path) -> None:
         truth = predictor.scorer.truth
         meta["lexicon"] = truth.lexicon and asdict(truth.lexicon)
         arrays |= _pack_networks(truth.networks, "truth_")
-        arrays |= {"label_rate": truth.label_rate, "limits": truth.limits}
+        arrays |= {name: a for name in TRUTH_ARRAYS if (a := getattr(truth, name)) is not None}
     counted = predictor.class_pairs
     meta |= {"labels": predictor.labels, "points": predictor.points}
     meta |= {"parameters": predictor.parameters, "counted": counted.names}
@@ -106,8 +107,8 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
         scorer = NetworkScorer(*parts)
         if "limits" in arrays:
             lexicon = meta["lexicon"] and Lexicon(**meta["lexicon"])
-            networks = _networks(arrays, "truth_")
-            truth = Truth(networks, arrays["label_rate"], arrays["limits"], lexicon)
+            bounds = {name: arrays[name] for name in TRUTH_ARRAYS if name in arrays}
+            truth = Truth(_networks(arrays, "truth_"), lexicon=lexicon, **bounds)
             scorer = TruthScorer(*parts, meta["labels"], truth)
     else:
         from locative.io.saved.pipelines import unpack_pipeline
@@ -132,7 +133,7 @@ def _checked(model: Predictor, arrays: Arrays) -> Predictor:
     if isinstance(model.scorer, NetworkScorer):
         name = next(iter(model.scorer.vectors))
         pair = pd.DataFrame([["", 9, 9, name, 1, 1, 5, 5, name, 4, 4, 8, 8]], columns=PAIR_COLUMNS)
-        scores = model.scores(pair)
+        scores = model.scores(pair.assign(subject_depth=100, object_depth=0))
         sound &= scores.shape == (1, len(model.labels)) and 0 <= scores.min() <= scores.max() <= 1
     if not sound:
         raise ValueError("Its parts do not fit together.")
