@@ -1,6 +1,7 @@
 """Class names as English nouns, and how people tell like things apart."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from os.path import commonprefix
@@ -16,8 +17,27 @@ from locative.relations.names import class_key
 NOUNS = Path(__file__).with_name("nouns.json")
 
 SCENERY = set("sky street road grass sand snow water sea ground floor ceiling pavement".split())
-PAIRS = set("glasses sunglasses jeans pants shorts trousers scissors shoes skis".split())
-PIECES = set("broccoli luggage paper bread furniture food fruit cheese meat clothing".split())
+PAIRS = set(
+    "glasses sunglasses eyeglasses spectacles goggles binoculars jeans pants shorts trousers "
+    "tights leggings pajamas pyjamas scissors shears pliers tongs tweezers clippers headphones "
+    "shoes skis".split()
+)
+PLURALS = set("cattle police livestock poultry clothes kiwis taxis emus menus tutus".split())
+#: Mass nouns: those that are counted in pieces, and those that are not counted.
+PIECES = set(
+    "broccoli asparagus celery lettuce garlic bread toast food fruit cheese meat bacon beef sushi "
+    "luggage baggage paper furniture clothing equipment machinery jewelry jewellery cutlery "
+    "footwear tableware silverware hardware wood debris litter trash rubbish garbage".split()
+)
+MASSES = set(
+    "rice pasta spaghetti spinach hummus flour sugar salt butter milk juice oil seafood popcorn "
+    "hair fur smoke fog ice mud dirt soil gravel hay foliage vegetation traffic graffiti money "
+    "laundry underwear bedding scaffolding toothpaste".split()
+)
+#: Singular nouns that `inflect` takes for plurals.
+SINGULARS = ("thermos", "cosmos", "pancreas", "christmas")
+#: What starts with a vowel only when it is spoken: letters that are spelt out, 8, 11 and 18.
+SPELT = r"(?i)([fhlmnrsx][^aeiouy\W]*|suv|led|mri|hdmi|sos|faq|8\d*|1[18])\b"
 NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()
 #: By how many there are, from the left.
 PLACES = {
@@ -58,25 +78,28 @@ def inflected(name: str) -> Noun:
     """Work out a name's forms. One that does not end in a Latin letter is never changed."""
     import inflect
 
-    english, last = inflect.engine(), name.rpartition(" ")[2].lower()
+    # The head is the noun that takes the plural: "loaf" in "loaf of bread", "bow" in "bow (toy)".
+    head = re.split(r"(?i) (?:of|with|in|on|for) | \(", name)[0]
+    english, last, tail = inflect.engine(), head.rpartition(" ")[2].lower(), name[len(head) :]
+    one = f"an {name}" if re.match(SPELT, name) else english.a(name)
     if name.lower() in SCENERY:
         return Noun(name, f"the {name}", "", False)
-    if last in PAIRS:
-        return Noun(name, name, f"pairs of {name}", True)
-    if last in PIECES:
-        return Noun(name, f"some {name}", f"pieces of {name}", False)
+    if last in PAIRS | PLURALS:
+        return Noun(name, name, f"pairs of {name}" * (last in PAIRS), True)
+    if last in PIECES | MASSES:
+        return Noun(name, f"some {name}", f"pieces of {name}" * (last in PIECES), False)
     if not (last[-1:].isascii() and last[-1:].isalpha()):
-        return Noun(name, f"a {name}", name, False)
+        return Noun(name, one, name, False)
     if len(last) == 1 or last == "it" or "|" in name:  # `inflect` would make "we" of "I"
-        return Noun(name, english.a(name), name + ("'s" if len(last) == 1 else "s"), False)
+        return Noun(name, one, name + ("'s" if len(last) == 1 else "s"), False)
     # A capital would mark a proper name. And `singular_noun` takes the s from any word, even "bus".
-    lower = name.lower()
-    many = english.plural_noun(lower)
+    lower = head.lower()
+    many = f"{lower}es" if last in SINGULARS else english.plural_noun(lower)
     singular = many == f"{lower}es" or last.endswith(("ss", "us", "is"))
     if not singular and english.singular_noun(lower) not in (False, lower):
         return Noun(name, name, "", True)
     stem = len(commonprefix([lower, many]))
-    return Noun(name, english.a(name), name[:stem] + many[stem:], False)
+    return Noun(name, one, head[:stem] + many[stem:] + tail, False)
 
 
 def counted(count: int, thing: Noun) -> str:
