@@ -8,9 +8,8 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from locative.captions.description import MENTION_MODEL
 from locative.captions.english import NOUNS, Noun, inflected
-from locative.captions.mention import TOPICS, VECTOR_SIZE, MentionModel, mention_inputs, topic
+from locative.captions.mention import MENTION_MODEL, TOPICS, VECTOR_SIZE, mention_inputs, topic
 from locative.captions.scenes import objects_of
 from locative.datasets.vectors import COMPOUNDS, glove
 from locative.datasets.vrd import read_vrd, vrd_classes
@@ -43,13 +42,13 @@ def stated_topics(pairs: pd.DataFrame) -> np.ndarray:
     return Y
 
 
-def train(labelled: pd.DataFrame, networks: int = NETWORKS) -> MentionModel:
+def train(labelled: pd.DataFrame, networks: int = NETWORKS) -> Layers:
     """Learn which of an image's pairs are described, from pairs with all of VRD's predicates."""
     pairs = every_pair(labelled)
     X, Y = mention_inputs(pairs, glove(vrd_classes())), stated_topics(pairs)
     layers = zip(*(_network(X, Y, seed) for seed in range(networks)), strict=True)
     stacked = [[np.stack(part) for part in zip(*layer, strict=True)] for layer in layers]
-    return MentionModel([(weights, bias[:, None]) for weights, bias in stacked])
+    return [(weights, bias[:, None]) for weights, bias in stacked]
 
 
 def _network(X: np.ndarray, Y: np.ndarray, seed: int) -> Layers:
@@ -80,7 +79,7 @@ def main() -> None:
     lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(forms)}" for key, forms in nouns.items())
     NOUNS.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
     arrays = {}
-    for n, (weights, bias) in enumerate(train(read_vrd(False).query("split == 'train'")).layers):
+    for n, (weights, bias) in enumerate(train(read_vrd(False).query("split == 'train'"))):
         arrays |= {f"weights_{n}": weights, f"bias_{n}": bias}
     np.savez_compressed(MENTION_MODEL, **arrays)
     print(f"Wrote {NOUNS.name}, and {MENTION_MODEL.name}: {MENTION_MODEL.stat().st_size:,} bytes.")

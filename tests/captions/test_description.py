@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import pytest
 from PIL import Image
 
 import locative
-from locative.captions.detection import believable
+from locative.captions import description as describing
+from locative.captions.detection import believed
 from locative.cli import app
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vrd import read_vrd
@@ -20,6 +22,7 @@ from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.names import COCO_CLASSES
 from studies.descriptions import facts_of, first_three, named_objects, predicted
 
+CASES = Path(__file__).parents[1] / "cases"
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TABLE = ("dining table", 100, 250, 540, 460)
 CUPS = [("cup", x, 230, x + 45, 290) for x in (160, 300, 440)]
@@ -65,7 +68,7 @@ def test_a_duplicate_counts_once():
     for source in (twice, locative.make_pairs(twice)):
         assert said(locative.describe(source)) == ["A cup is on the dining table."]
     alone = locative.make_pairs(twice.head(2))
-    assert said(locative.describe(alone)) == ["Only one object was found: a cup."]
+    assert said(locative.describe(alone)) == ["A cup is on the left of the picture."]
 
 
 def test_facts_are_predicted_and_each_pair_is_spoken_of_once(random_scenes):
@@ -89,13 +92,48 @@ def test_options_rename_nothing(random_scenes):
     assert len(locative.near_pairs(facts_of(runs[1]), 0)) == len(facts_of(runs[1]))
 
 
-def test_an_image_is_described_alike_alone_and_in_any_order(random_scenes):
+def test_an_image_is_described_alike_alone(random_scenes):
     together = locative.describe(random_scenes)
-    shuffled = locative.describe(random_scenes.sample(frac=1, random_state=0))
-    assert sorted(said(shuffled)) == sorted(said(together))
     for image in ("3.png", "40.png"):
         alone = locative.describe(random_scenes[random_scenes["image"] == image])
         assert said(alone) == said(together[together["image"] == image])
+
+
+@pytest.mark.parametrize("form", [lambda objects: objects, locative.make_pairs])
+def test_the_order_of_rows_changes_no_sentence_even_where_facts_tie(form):
+    rng = np.random.default_rng(0)
+    corners = rng.integers(0, [6, 4], (300, 2)) * 100  # On a grid, many pairs are exactly alike.
+    names = rng.choice(["cup", "Cup", "person", "widget", "Widget", "dog"], 300).tolist()
+    things = [(name, x, y, x + 100, y + 100) for name, (x, y) in zip(names, corners, strict=True)]
+    table = form(scene(*things, image=rng.integers(0, 50, 300).astype(str)))
+
+    def told(rows):
+        with warnings.catch_warnings(action="ignore"):  # "widget" has no word vector
+            return locative.describe(rows).groupby("image")["sentence"].agg(list).to_dict()
+
+    for seed in range(2):
+        assert told(table.sample(frac=1, random_state=seed)) == told(table)
+
+
+def test_the_subject_leads_though_small_things_have_the_best_fact():
+    bottles = [("bottle", x, 400, x + 12, 440) for x in (580, 595)]
+    first, *rest = said(locative.describe(scene(*bottles, ("refrigerator", 10, 10, 520, 470))))
+    assert first == "A refrigerator fills most of the picture."
+    assert any("bottle" in sentence for sentence in rest)
+
+
+def test_every_fact_of_a_crowd_is_between_close_things(monkeypatch):
+    weighed = []
+    monkeypatch.setattr(describing, "BLOCK", 400)
+    monkeypatch.setattr(
+        describing, "predict", lambda p, m: weighed.append(len(p)) or locative.predict(p, m)
+    )
+    cups = [("cup", x, y, x + 20, y + 20) for x in range(110, 510, 40) for y in range(255, 445, 19)]
+    for crowd in (scene(*cups, TABLE), locative.make_pairs(scene(*cups, TABLE))):
+        facts = facts_of(locative.describe(crowd))
+        assert len(locative.near_pairs(facts, 0.1)) == len(facts) > 10
+        assert said(facts)[0] == "Several cups are on the dining table."
+    assert weighed[0] == weighed[1] < 2 * 4 * 101
 
 
 def test_a_mirror_changes_no_choice_of_pairs(random_scenes):
@@ -118,10 +156,48 @@ def test_a_users_own_model_speaks_its_own_words():
     assert len(facts) and facts["relation"].str.startswith("x").all()
 
 
-def test_the_detectors_cut_rises_with_the_number_of_objects():
-    sure = pd.Series([0.98, 0.995, 0.96, 0.975, 0.985])
-    assert believable(sure).tolist() == [True, True, False, False, True]
-    assert believable(pd.Series([0.92, 0.91])).tolist() == [True, False]
+def guessed(*things):
+    """What is believed of the detector's guesses, each a name, a box and a score."""
+    found = scene(*(thing[:5] for thing in things)).assign(score=[thing[5] for thing in things])
+    return believed(found)
+
+
+def test_a_doubtful_box_is_kept_only_for_the_pictures_subject():
+    scissors, speck = ("scissors", 60, 40, 600, 440, 0.88), ("cup", 5, 5, 25, 25, 0.98)
+    found = guessed(scissors, speck)
+    assert found["name"].tolist() == ["scissors"] and 0.3 < found["confidence"][0] < 0.6
+    assert said(locative.describe(found)) == ["What may be scissors fill most of the picture."]
+    assert said(locative.describe(guessed((*speck[:5], 0.4)))) == ["No objects were found."]
+
+
+def test_a_count_is_exact_only_if_no_like_thing_was_probably_missed():
+    sure = [(*thing, 0.9995) for thing in (*CUPS, TABLE)]
+    doubtful = [("cup", x, 300, x + 45, 360, 0.95) for x in (220, 380)]
+    specks = [("cup", x, 20, x + 9, 30, 0.99) for x in (220, 300, 380)]
+    for more, count in [([], "Three"), (specks, "Three"), (doubtful, "Several")]:
+        first = said(locative.describe(guessed(*sure, *more)))[0]
+        assert first == f"{count} cups are on the dining table."
+
+
+def test_only_calibrated_chances_keep_a_fact_unsaid():
+    objects = scene(CUPS[0], TABLE).assign(confidence=0.65)
+    assert "A cup is on the dining table." in said(locative.describe(objects))
+    assert facts_of(locative.describe(objects.assign(missed=0))).empty
+
+
+def test_the_objects_of_either_table_are_the_same():
+    objects = scene(CUPS[0], ("Cup", 162, 231, 204, 289), TABLE).assign(confidence=[0.9, 0.5, 0.2])
+    for table in (objects, locative.make_pairs(objects)):
+        found = describing.objects_in(table)
+        assert found.set_index("kind")["chance"].to_dict() == {"cup": 0.9, "diningtable": 0.2}
+    assert describing.objects_in(scene([None] * 5))["name"].isna().tolist() == [True]
+
+
+def test_nouns_of_every_kind():
+    with warnings.catch_warnings(action="ignore"):  # not all have a word vector
+        told = said(locative.describe(CASES / "english-nouns/pairs.csv"))
+    starts = "Some equipment is|Cattle are|Pliers are|A thermos is|An SUV is|A loaf of bread is"
+    assert all(any(s.startswith(start) for s in told) for start in starts.split("|"))
 
 
 def test_bad_arguments():
@@ -147,7 +223,7 @@ def run(tmp_path, monkeypatch, command_line):
 def test_the_command_gives_text_rows_and_drawings(run):
     assert run("describe boxes.json --sentences 1 --draw drawn").out.splitlines() == [
         "a.png: Three cups are on the dining table.",
-        "b.png: Only one object was found: a dining table.",
+        "b.png: A dining table is at the bottom of the picture.",
         "c.png: No objects were found.",
     ]
     assert len(list(Path("drawn").iterdir())) == 3
@@ -159,6 +235,16 @@ def test_the_command_gives_text_rows_and_drawings(run):
     first, *_, last = map(json.loads, Path("facts.jsonl").read_text().splitlines())
     assert (first["rank"], first["object_id"], last["relation"]) == (1, 4, None)
     assert run("describe boxes.json --min-confidence 0.99").out.count("No objects") == 3
+
+
+def test_a_models_own_columns_may_have_decimal_commas(run):
+    pairs = CASES / "decimal-commas-describe/pairs.csv"
+    Path("commas.csv").write_text(pairs.read_text())
+    Path("points.csv").write_text(pairs.read_text().replace(",", "."))
+    run("fit commas.csv --kind paper --features space -o m.locative")
+    told = run("describe commas.csv -m m.locative").out
+    assert told == run("describe points.csv -m m.locative").out
+    assert "below" in told.splitlines()[0] and "above" in told.splitlines()[2]
 
 
 def test_predict_keeps_its_numbers_under_max_gap(run):
@@ -177,6 +263,7 @@ def test_the_command_refuses(run, monkeypatch):
     assert "no file or folder gone.jpg" in run("describe gone.jpg", 1).err
     assert ".json" in run("detect a.png -o boxes.csv", 1).err
     monkeypatch.setattr("locative.datasets.pretrained.find_spec", lambda name: None)
+    assert "Cannot write" in run("describe a.png --draw boxes.json/drawn", 1).err
     for command in ("describe a.png", "detect ."):
         assert 'pip install ".[photos]"' in run(command, 1).err
 

@@ -8,6 +8,7 @@ from PIL import ExifTags, Image
 from skimage import data
 
 import locative
+from locative.captions import detection
 
 pytestmark = pytest.mark.photos
 
@@ -28,7 +29,7 @@ def test_a_folder_is_described_as_its_saved_boxes_are(run):
     result = run("describe photos --draw drawn")
     coffee, camera, wall = sorted(result.out.splitlines())
     assert coffee.startswith("coffee.png: A cup") and "on the dining table." in coffee
-    assert camera == "more/camera.png: Only one object was found: a person."
+    assert camera.startswith("more/camera.png: A person ")
     assert wall == "wall.png: No objects were found."
     assert "broken.jpg" in result.err and len(list(Path("drawn").iterdir())) == 3
 
@@ -38,13 +39,38 @@ def test_a_folder_is_described_as_its_saved_boxes_are(run):
     assert "No photograph could be read" in run("describe photos/broken.jpg", 1).err
 
 
+def test_a_second_look_costs_nothing_and_takes_a_list(run, monkeypatch):
+    photographs = [Path("photos/coffee.png"), "photos/wall.png"]
+    first = locative.describe(photographs)
+    assert first["image"].unique().tolist() == ["coffee.png", "wall.png"]
+    monkeypatch.setattr(detection.Pretrained, "folder", lambda self: pytest.fail("It loaded."))
+    detection._detector.cache_clear()
+    assert locative.describe(photographs).equals(first)
+    assert locative.detect(photographs, min_confidence=1)["name"].isna().all()
+
+
+def test_a_thin_image_ends_no_run():
+    found = locative.describe(Path(__file__).parents[1] / "cases/thin-image")
+    assert found["image"].unique().tolist() == ["a-sky.png", "b-rule.png", "c-lawn.png"]
+
+
+@pytest.mark.filterwarnings("error")
 def test_boxes_are_those_of_the_upright_photograph(tmp_path):
     turned, exif = Image.fromarray(data.coffee()).rotate(90, expand=True), Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     turned.save(tmp_path / "coffee.png", exif=exif)
     found = locative.detect(tmp_path / "coffee.png").set_index("name")
     assert sorted(found.index) == ["cup", "dining table", "spoon"]
-    # The network as `transformers` builds it, before it is rearranged for speed, gives these.
-    assert found["confidence"].tolist() == pytest.approx([0.9975, 0.9925, 0.9796], abs=1e-3)
     cup = found.loc["cup", ["image_width", "xmin", "ymin", "xmax", "ymax"]]
     assert cup.tolist() == pytest.approx([600, 170, 17, 410, 290], abs=12)
+
+
+def test_the_rearranged_network_answers_as_the_plain_one():
+    import torch
+
+    processor, quick = detection._detector()
+    options = {"config": quick.config, "key_mapping": detection.LAYER_NAMES}
+    plain = detection.DETR.model("DetrForObjectDetection", **options)
+    pixels = processor(data.coffee(), size={"width": 192, "height": 128}, return_tensors="pt")
+    with torch.inference_mode():
+        assert torch.allclose(quick(**pixels).logits, plain(**pixels).logits, atol=1e-2)

@@ -63,6 +63,17 @@ def arranged(kinds, *facts):
     return [[fact.row for fact in group] for group in arrange(rows, kinds.split())]
 
 
+def test_each_subject_is_named_first_by_a_fact_or_else_by_its_place():
+    facts = [Fact(0, 0, 1, "on", "on", 1, 0.9), Fact(1, 2, 3, "near", "near", 1, 0.2)]
+    kinds = "cup table dog sofa cat".split()
+
+    def order(*subjects):
+        return [(group[0].row, group[0].subject) for group in arrange(facts, kinds, subjects)]
+
+    assert order([2], [4]) == [(1, 2), (-1, 4), (0, 0)]
+    assert order([3]) == [(-1, 3), (0, 0), (1, 2)]  # "A dog is near the sofa" is about the dog.
+
+
 def test_every_like_thing_on_a_landmark_is_counted():
     facts = [(0, "on", 3, 0.9), (1, "near", 0, 0.5), (1, "on", 3, 0.4), (2, "on", 3, 0.35)]
     assert arranged("cup cup cup table", *facts)[0] == [0, 2, 3]

@@ -55,16 +55,18 @@ def test_an_object_keeps_its_number_when_pairs_are_left_out():
         ]
 
 
-def told(names, *groups):
+def told(names, *groups, real=1.0, missed=0.0):
     """The sentences for objects in a row, each from a word and its (subject, landmark) pairs."""
     names = names.split()
     boxes = np.array([[30 * n, 0, 30 * n + 20, 20] for n in range(len(names))], float)
-    narrator = Narrator(names, names, boxes.reshape(-1, 4))
+    narrator = Narrator(names, names, boxes / 100, *np.full((len(names), 2), [real, missed]).T)
     said = [
-        narrator.say([Fact(0, *ends, word, ENGLISH.meaning(word), 1, 1) for ends in pairs])
+        narrator.say(
+            [Fact(0 if word else -1, *ends, word, ENGLISH.meaning(word), 1, 1) for ends in pairs]
+        )
         for word, *pairs in groups
     ]
-    return " ".join(said) or narrator.inventory()
+    return " ".join(said)
 
 
 def test_a_thing_is_introduced_once():
@@ -93,7 +95,18 @@ def test_like_things_are_told_apart():
     assert told("cow " * 7, ("behind", (2, 3))) == "A cow is behind another cow."
 
 
-def test_an_image_with_nothing_to_place():
-    assert told("") == "No objects were found."
-    assert told("owl") == "Only one object was found: an owl."
-    assert told("kite bus kite") == "The image shows two kites and a bus."
+def test_a_thing_with_no_relation_is_placed_in_the_picture():
+    assert told("owl", ("", (0, 0))) == "An owl is at the top left of the picture."
+    assert told("bus skis", ("", (1, 1))) == "Skis are at the top of the picture."
+    kites = ("", (0, 0), (2, 2))
+    assert told("kite bus kite", kites) == "Two kites are spread across the picture."
+    assert told("kite bus kite", kites, missed=0.7).startswith("Several kites are spread")
+    assert told("kite", ("", (0, 0)), missed=3, real=0.4) == (
+        "The picture shows what may be several kites."
+    )
+
+
+def test_a_doubtful_count_is_not_given():
+    assert told("umbrella person person", ("over", (0, 1), (0, 2)), missed=1) == (
+        "An umbrella is over the people."
+    )

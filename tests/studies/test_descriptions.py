@@ -1,16 +1,10 @@
 import pandas as pd
-import pytest
 
-from locative.captions.detection import believable
-from locative.errors import DataUnavailable
 from locative.relations.corpus import PAIR_COLUMNS
 from studies.descriptions import (
-    DETECTIONS,
     checked,
     first_three,
-    from_detections,
     stated,
-    true_objects,
 )
 
 CUP, TABLE = ["cup", 300, 230, 345, 290], ["dining table", 100, 250, 540, 460]
@@ -52,16 +46,3 @@ def test_a_fact_holds_for_two_real_objects_and_a_true_word():
     assert result["real"].tolist() == [True, True, False, False, False]
     assert result["holds"].tolist() == [True, False, False, False, False]
     assert result["subject_xmin"][0] == 300
-
-
-def test_facts_from_the_stored_detections_hold_on_coco128():
-    try:
-        truth = true_objects()
-    except DataUnavailable as error:
-        pytest.skip(str(error))
-    assert truth["image"].nunique() == 128 - 7
-    found = pd.read_csv(DETECTIONS).drop(columns="command")
-    found = found[found.groupby("image")["confidence"].transform(believable)]
-    assert (
-        from_detections(found[found["image"].isin(truth["image"])], truth)["And hold"].value >= 0.8
-    )

@@ -2,19 +2,23 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from PIL import Image
 
+from locative.captions import scenes
+from locative.datasets.image_cache import Arrays, cache_folder, cached_images
 from locative.datasets.pretrained import Pretrained, require
-from locative.errors import InputError, UnreadableImage
-from locative.io.photographs.opening import list_photographs, open_image
+from locative.errors import InputError
+from locative.io.photographs.finding import list_photographs
+from locative.io.photographs.opening import open_image
 from locative.io.tables.cells import printable
-from locative.progress import track
+from locative.io.tables.faults import SIZE
+from locative.networks.inference import sigmoid
 from locative.relations.corpus import EDGES
 
 DETR = Pretrained(
@@ -22,8 +26,14 @@ DETR = Pretrained(
     "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     files=("config.json", "model.safetensors", "preprocessor_config.json"),
 )
-#: The confidence that an image's surest object needs, then its second, its third, and the rest.
-CUTS = (0.9, 0.95, 0.97, 0.99)
+#: A photograph's short side, in pixels. DETR's own 800 takes three times as long.
+SIDE = 480
+#: A guess to which DETR gives less than this is almost never real, and is not kept.
+LEAST_SCORE = 0.3
+#: The weights of `box_inputs`, from a logistic regression: `python -m studies.mention_model`.
+BOX_WEIGHTS = (0.82, 0.21, -1.58)
+#: The chance of being real that a box needs. The best box of a picture's subject needs less.
+REAL, REAL_IF_SUBJECT = 0.8, 0.3
 
 # The weights bear the names that `timm` gives to a ResNet's layers. With these names they fit the
 # same network in `transformers`, so that neither `timm` nor `torchvision` is needed.
@@ -44,38 +54,68 @@ def detect(
     """Find COCO's 80 classes in photographs, or folders of them: a row an object, surest first.
 
     The table is as `read_objects` gives it, and an image with no object has one row with no
-    `name`. With no `min_confidence`, the objects are those that are `believable`. An unreadable
-    image is named in a warning. The model is downloaded once.
+    `name`. `confidence` is the chance that the box is real, and `missed` is how many more like
+    things there probably are. By default the likely boxes are kept, and the picture's subjects.
+    An unreadable image is named in a warning. The model is downloaded once.
     """
-    paths = [photographs] if isinstance(photographs, str | Path) else photographs
-    return pd.concat(detections(list(map(Path, paths)), min_confidence), ignore_index=True)
-
-
-def detections(paths: list[Path], min_confidence: float | None) -> Iterator[pd.DataFrame]:
-    """`detect`, a photograph at a time. Each is named by its path from their `common_folder`."""
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise InputError(f"The confidence is {min_confidence:g}, and must be from 0 to 1.")
+    return believed(guesses(as_paths(photographs)), min_confidence)
+
+
+def guesses(paths: list[Path], side: int = SIDE) -> pd.DataFrame:
+    """DETR's own boxes and `score`s. A photograph is named by its path from the `common_folder`."""
     if absent := [path for path in paths if not path.exists()]:
         raise InputError(f"There is no file or folder {printable(absent[0])}.")
     files = {os.path.abspath(file): file for path in paths for file in list_photographs(path)}
     require()
-    top, opened = common_folder(paths), 0
-    for place, file in track(files.items(), "Detecting"):
-        try:
-            photograph = open_image(file)
-        except UnreadableImage as error:
-            warnings.warn(f"Passed over {printable(file)}: {error.reason}.", stacklevel=3)
+    folder = cache_folder("detections", DETR, side, LEAST_SCORE, _look, _detector)
+    results = cached_images([*files.values()], lambda file: _look(file, side), folder, "Detecting")
+    tables, top = [], common_folder(paths) if paths else ""
+    for (place, file), found in zip(files.items(), results, strict=True):
+        if isinstance(found, str):
+            warnings.warn(f"Passed over {printable(file)}: {found}.", stacklevel=3)
             continue
-        objects, opened = find_objects(photograph), opened + 1
-        sure = objects["confidence"]
-        objects = objects[believable(sure) if min_confidence is None else sure >= min_confidence]
-        objects.insert(5, "id", pd.array(objects.index + 1, "Int64"))
-        width, height = map(float, photograph.size)
-        name = printable(Path(place).relative_to(top).as_posix())
-        image = pd.DataFrame({"image": [name], "image_width": width, "image_height": height})
-        yield image.join(objects.set_axis([0] * len(objects))).reset_index(drop=True)
-    if not opened:
+        image = {"image": printable(Path(place).relative_to(top).as_posix())}
+        image |= dict(zip(SIZE, found["size"], strict=True))
+        columns = {"name": found["names"], **dict(zip(EDGES, found["boxes"].T, strict=True))}
+        table = pd.DataFrame(image | columns | {"score": found["scores"]})
+        tables.append(table if len(table) else pd.DataFrame([image], columns=table.columns))
+    if not tables:
         raise InputError("No photograph could be read.")
+    return pd.concat(tables, ignore_index=True).astype(dict.fromkeys([*EDGES, "score"], float))
+
+
+def box_inputs(found: pd.DataFrame) -> np.ndarray:
+    """What tells whether each of the `guesses` is real: DETR's score, and the box's size."""
+    sure, size = found["score"].to_numpy(), scenes.areas(scenes.relative_boxes(found))
+    return np.column_stack([scenes.log_odds(sure), np.log(size), np.ones(len(found))])
+
+
+def believed(found: pd.DataFrame, min_confidence: float | None = None) -> pd.DataFrame:
+    """`detect`'s table, from the `guesses`."""
+    boxes = scenes.with_kinds(found.dropna(subset="name"))
+    boxes["confidence"] = sigmoid(box_inputs(boxes) @ BOX_WEIGHTS).round(3)
+    boxes = scenes.distinct(boxes).sort_values("confidence", ascending=False, kind="stable")
+    chance, classes = boxes["confidence"], [boxes["image"], boxes["kind"]]
+    subject = ~boxes.duplicated(["image", "kind"]) & (
+        scenes.subject_chances(boxes) >= scenes.SUBJECT
+    )
+    kept = chance >= (
+        np.where(subject, REAL_IF_SUBJECT, REAL) if min_confidence is None else min_confidence
+    )
+    # A speck in the background does not make "two people" wrong.
+    size = pd.Series(scenes.areas(scenes.relative_boxes(boxes)), boxes.index)
+    comparable = size >= size.where(kept).groupby(classes).transform("min") / 9
+    boxes["missed"] = (chance * (comparable & ~kept)).groupby(classes).transform("sum").round(1)
+    boxes["id"] = (boxes.groupby("image").cumcount() + 1).astype("Int64")
+    objects = boxes.loc[kept, ["image", "name", *EDGES, "id", "confidence", "missed"]]
+    return found[["image", *SIZE]].drop_duplicates().merge(objects, "left", "image")
+
+
+def as_paths(source: str | Path | Iterable[str | Path]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(source)] if isinstance(source, str | Path) else list(map(Path, source))
 
 
 def common_folder(paths: list[Path]) -> Path:
@@ -84,51 +124,36 @@ def common_folder(paths: list[Path]) -> Path:
     return Path(os.path.commonpath(folders))
 
 
-def believable(confidences: pd.Series) -> pd.Series:
-    """Mark the objects of one image that pass `CUTS`.
-
-    DETR is too sure of itself: about half of what it gives from 0.9 to 0.98 matches no true box.
-    One high cut would leave simple scenes empty, so the cut rises with the number of objects.
-    """
-    places = confidences.rank(ascending=False, method="first").clip(upper=len(CUTS))
-    return confidences >= places.map(dict(enumerate(CUTS, start=1)))
-
-
-def find_objects(photograph: Image.Image) -> pd.DataFrame:
-    """All of DETR's guesses, surest first: `name`, a box in pixels, and `confidence`."""
-    processor, network = _detector()
+def _look(file: Path, side: int) -> Arrays:
+    """Run DETR on one photograph."""
+    photograph, (processor, network) = open_image(file), _detector()
     import torch
 
+    size = np.array(photograph.size, float)
+    scale = min(side / size.min(), 5 / 3 * side / size.max())  # a panorama is no longer than that
+    width, height = np.maximum(size * scale, 1).round().astype(int).tolist()
+    pixels = processor(photograph, size={"width": width, "height": height}, return_tensors="pt")
     with torch.inference_mode():
-        output = network(**processor(images=photograph, return_tensors="pt"))
-    (found,) = processor.post_process_object_detection(output, 0, [photograph.size[::-1]])
-    boxes = found["boxes"].double().numpy().clip(0, photograph.size * 2).round(1)
-    objects = pd.DataFrame(boxes, columns=EDGES)
-    objects.insert(0, "name", [network.config.id2label[n] for n in found["labels"].tolist()])
-    objects["confidence"] = found["scores"].double().numpy().round(4)
-    objects = objects[(boxes[:, 2:] > boxes[:, :2]).all(axis=1)]
-    return objects.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
+        output = network(**pixels)
+    (found,) = processor.post_process_object_detection(output, LEAST_SCORE, [size[::-1].tolist()])
+    boxes = found["boxes"].double().numpy().clip(0, np.tile(size, 2)).round(1)
+    names = np.array([network.config.id2label[n] for n in found["labels"].tolist()], str)
+    scores, solid = found["scores"].double().numpy().round(5), scenes.areas(boxes) > 0
+    return {"size": size, "names": names[solid], "boxes": boxes[solid], "scores": scores[solid]}
 
 
 @cache
 def _detector() -> tuple[Any, Any]:
-    """DETR's image processor and network."""
+    """DETR's image processor, and its network at full precision, arranged for speed."""
     # oneDNN would keep kernels for every shape of photograph, and memory would grow with them.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     config = DETR.load("DetrConfig")
+    import torch
     from transformers import ResNetConfig
 
     config.backbone_config = ResNetConfig.from_dict({"out_features": ["stage4"]})
     network = DETR.model("DetrForObjectDetection", config=config, key_mapping=LAYER_NAMES)
-    return DETR.load("AutoImageProcessor"), _quickened(network)
-
-
-def _quickened(network: Any) -> Any:
-    """The same network at full precision, arranged for a processor."""
-    import torch
-    from torch.utils.mkldnn import to_mkldnn
-
     for layer in list(network.modules()):
         if norm := getattr(layer, "normalization", None):
             convolution, layer.normalization = layer.convolution, torch.nn.Identity()
@@ -136,10 +161,6 @@ def _quickened(network: Any) -> Any:
             convolution.weight, convolution.bias = torch.nn.utils.fuse_conv_bn_weights(
                 convolution.weight, None, *moments, 1e-5, norm.weight, norm.bias
             )
-    if torch.backends.mkldnn.is_available():
-        for layer in network.model.encoder.layers:
-            for part in (layer.self_attn, layer.mlp):
-                for name, linear in part.named_children():
-                    if isinstance(linear, torch.nn.Linear):
-                        setattr(part, name, to_mkldnn(linear))
-    return network.to(memory_format=torch.channels_last)
+            if convolution.kernel_size == (1, 1):  # the same sums, but by PyTorch's faster kernel
+                convolution.dilation = (2, 2)
+    return DETR.load("AutoImageProcessor"), network.to(memory_format=torch.channels_last)

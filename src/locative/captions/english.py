@@ -47,6 +47,11 @@ PLACES = {
     + ["second {} from the right", "{} on the far right"],
 }
 PLACES[5] = [*PLACES[4][:2], "{} in the middle", *PLACES[4][2:]]
+REGIONS = [
+    ["at the top left of", "at the top of", "at the top right of"],
+    ["on the left of", "in the middle of", "on the right of"],
+    ["at the bottom left of", "at the bottom of", "at the bottom right of"],
+]
 #: The ratios of areas at which one thing is plainly the larger, and at which it dwarfs the rest.
 LARGER, DOMINANT = 1.5, 4
 
@@ -102,17 +107,28 @@ def inflected(name: str) -> Noun:
     return Noun(name, one, head[:stem] + many[stem:] + tail, False)
 
 
-def counted(count: int, thing: Noun) -> str:
-    """Such as "a cup", "three cups" or "two pairs of skis"."""
+def counted(count: int, thing: Noun, exact: bool = True) -> str:
+    """Such as "a cup", "two pairs of skis" or, if the count is not `exact`, "several cups"."""
     if count == 1 or not thing.many:
         return thing.one
-    return f"{NUMBERS[count] if count < len(NUMBERS) else count} {thing.many}"
+    number = NUMBERS[count] if count < len(NUMBERS) else count
+    return f"{number if exact else 'several'} {thing.many}"
 
 
 def joined(phrases: Sequence[str]) -> str:
     """Such as "a cup, a fork and a spoon"."""
     *most, last = phrases
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def whereabouts(boxes: np.ndarray, plural: bool) -> str:
+    """Such as "is at the top left of", for boxes whose edges run from 0 to 1."""
+    low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    if areas(boxes).max() >= 0.6:
+        return "fill most of" if plural else "fills most of"
+    x, y = np.digitize((low + high) / 2, [0.36, 0.64])
+    place = "spread across" if len(boxes) > 1 and high[0] - low[0] > 2 / 3 else REGIONS[y][x]
+    return f"{'are' if plural else 'is'} {place}"
 
 
 def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str | None]:

@@ -1,6 +1,6 @@
 """Choose the few facts that are worth saying about an image, and gather them into sentences."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from locative.captions.mention import topic
-from locative.captions.scenes import areas, confidences
+from locative.captions.scenes import areas, confidences, relative_boxes
 from locative.networks.meanings import ENGLISH
-from locative.relations.corpus import EDGES, NONE
+from locative.relations.corpus import NONE
 
 CONTACT = {"on", "in", "against"}
 DIRECTIONS = {"above", "under", "behind", "front"}
@@ -21,6 +21,8 @@ CONVERSE |= {"front": "behind", "left": "right", "right": "left", "near": "near"
 #: The chance of being true that a word needs. Contact, which the boxes confirm, needs less, and
 #: "on" less again where the subject is surely above its landmark.
 SURE, SURE_OF_CONTACT, SURE_OF_RESTING = 0.8, 0.7, 0.6
+#: The chance that what is named is there, below which no relation is stated and a name is hedged.
+LIKELY = 0.6
 #: The larger thing is the subject only if people put it so this many times as often.
 SMALL_FIRST = 8
 #: An object with less than this share of the image counts for less.
@@ -39,15 +41,18 @@ MOST_KINDS = 4
 
 
 class Fact(NamedTuple):
-    """A word that holds for one row of a pairs table. Objects are given by their positions."""
+    """A word that holds for one row of a pairs table. Objects are given by their positions.
+
+    With a `row` of -1, it only says where in the picture its subject is.
+    """
 
     row: int
     subject: int
     landmark: int
-    word: str
-    meaning: str
-    score: float
-    worth: float
+    word: str = ""
+    meaning: str = ""
+    score: float = np.nan
+    worth: float = 0
 
 
 def candidates(
@@ -71,11 +76,14 @@ def candidates(
     backwards = stated[back, [topic(CONVERSE.get(m, m)) for m in meaning]] * (back >= 0)
     backwards *= ~np.isin(meaning, ["in", "against"])
 
-    frame = objects["image_width"].to_numpy(float) * objects["image_height"].to_numpy(float)
-    size = areas(objects[list(EDGES)].to_numpy(float)) / frame
-    weight = confidences(objects) * np.minimum(size / NOTICEABLE, 1) ** 0.5
-    worth = (forwards + backwards) * weight[subject] * weight[landmark]
-    worth *= _interest(facts, objects.assign(size=size), ends, back)
+    size = areas(relative_boxes(objects))
+    real = confidences(objects)[ends[:, row]].prod(axis=0)
+    if "missed" in objects:  # They are `detect`'s. Another detector's confidences are not chances.
+        real *= real >= LIKELY
+    noticed = np.minimum(size / NOTICEABLE, 1) ** 0.5
+    worth = (forwards + backwards) * real * noticed[subject] * noticed[landmark]
+    # Rounded, so that equal facts tie whatever other images were in the same matrix.
+    worth = (worth * _interest(facts, objects.assign(size=size), ends, back)).round(5)
     small_first = (size[subject] <= size[landmark]) | np.isin(meaning, list(CONTACT))
     usual = forwards * np.where(small_first, SMALL_FIRST, 1 / SMALL_FIRST) >= backwards
     facts = facts.assign(
@@ -124,13 +132,18 @@ def _sayable(predictions: pd.DataFrame, chances: bool) -> pd.DataFrame:
     return words[sure].drop_duplicates(["row", "meaning"])
 
 
-def arrange(facts: list[Fact], kinds: Sequence[str]) -> Iterator[list[Fact]]:
+def arrange(
+    facts: list[Fact], kinds: Sequence[str], subjects: Sequence[list[int]] = ()
+) -> Iterator[list[Fact]]:
     """Yield the facts of one image's sentences, best first. `kinds` gives each object's class.
 
-    A fact is worth less once its subject has been placed, or its classes have been spoken of.
+    First each of the picture's `subjects`, which are lists of like things, is named: by its best
+    fact or else by its place. A fact is worth less once its subject has been placed, or its
+    classes have been spoken of.
     """
     placed, related = Counter[int](), Counter[frozenset[str]]()
     met, patterns, settled = set[int](), set[tuple[str, str, str]](), set[tuple[int, str]]()
+    leading = set[int]().union(*subjects)
 
     def worth(fact: Fact) -> float:
         classes = frozenset((kinds[fact.subject], kinds[fact.landmark]))
@@ -144,10 +157,22 @@ def arrange(facts: list[Fact], kinds: Sequence[str]) -> Iterator[list[Fact]]:
             return False
         return (own, fact.meaning, other) not in patterns and (fact.subject, other) not in settled
 
-    while facts := list(filter(is_new, facts)):
-        best = max(facts, key=worth)
-        if placed and worth(best) < WORTH_SAYING:
+    def introduces(fact: Fact, things: set[int]) -> bool:
+        ends = {fact.subject, fact.landmark}
+        telling = fact.worth >= WORTH_SAYING or ends <= leading
+        return telling and not ends.isdisjoint(things) and (bool(met) or fact.subject in leading)
+
+    while True:
+        facts = list(filter(is_new, facts))
+        if unnamed := next((set(things) for things in subjects if met.isdisjoint(things)), None):
+            options = [fact for fact in facts if introduces(fact, unnamed)]
+            if not options:
+                yield [Fact(-1, thing, thing) for thing in sorted(unnamed)]
+                met |= unnamed
+                continue
+        elif not (options := [f for f in facts if not placed or worth(f) >= WORTH_SAYING]):
             return
+        best = max(options, key=worth)
         sentence = _gather(best, [f for f in facts if f.meaning == best.meaning], kinds)
         yield sentence
         placed.update({f.subject for f in sentence})
@@ -186,8 +211,14 @@ def _gather(best: Fact, alike: list[Fact], kinds: Sequence[str]) -> list[Fact]:
 
 def _cluster(best: Fact, like: list[Fact]) -> list[Fact]:
     """Grow a group of like things that are near one another, by one fact for each newcomer."""
+    links = defaultdict[int, list[Fact]](list)
+    for fact in like:
+        links[fact.subject].append(fact)
+        links[fact.landmark].append(fact)
     group, members = [best], {best.subject, best.landmark}
-    while link := next((f for f in like if len(members & {f.subject, f.landmark}) == 1), None):
-        group.append(link)
-        members |= {link.subject, link.landmark}
+    for fact in group:  # which grows
+        for link in links.pop(fact.subject, []) + links.pop(fact.landmark, []):
+            if not members >= {link.subject, link.landmark}:
+                group.append(link)
+                members |= {link.subject, link.landmark}
     return group

@@ -1,6 +1,7 @@
 """What a person would mention: the chance that VRD's annotators state a fact about a pair."""
 
-from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from locative.networks.inference import Layers, forward, sigmoid
 from locative.relations.corpus import ROLES
 from locative.relations.names import Vectors
 
+MENTION_MODEL = Path(__file__).parents[1] / "datasets" / "mention.npz"
 #: The meanings, with left and right as one. "any" is every predicate, "holds" and "wears" too.
 TOPICS = "on in against above under behind front side near any".split()
 VECTOR_SIZE = 50
@@ -48,13 +50,13 @@ def mention_inputs(pairs: pd.DataFrame, vectors: Vectors) -> np.ndarray:
     return np.column_stack([*words[codes[ends]], geometry, *context]).astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class MentionModel:
-    """A few small networks over `mention_inputs`, whose log-odds are averaged."""
+def mention_chances(pairs: pd.DataFrame, vectors: Vectors) -> np.ndarray:
+    """For each pair and each of `TOPICS`, the chance that it is stated, this way round."""
+    return sigmoid(forward(_networks(), mention_inputs(pairs, vectors))[-1].mean(axis=0))
 
-    #: Each array has a first axis for the networks.
-    layers: Layers
 
-    def chances(self, pairs: pd.DataFrame, vectors: Vectors) -> np.ndarray:
-        """For each pair and each of `TOPICS`, the chance that it is stated, this way round."""
-        return sigmoid(forward(self.layers, mention_inputs(pairs, vectors))[-1].mean(axis=0))
+@cache
+def _networks() -> Layers:
+    """A few small networks, along each array's first axis, from `studies/mention_model.py`."""
+    with np.load(MENTION_MODEL) as file:
+        return [(file[f"weights_{n}"], file[f"bias_{n}"]) for n in range(3)]

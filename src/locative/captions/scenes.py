@@ -1,8 +1,10 @@
-"""The objects of a pairs table, and which of them are one object found twice."""
+"""An image's objects: which are one object found twice, and which the picture is of."""
 
 import numpy as np
 import pandas as pd
 
+from locative.io.tables.faults import SIZE
+from locative.networks.inference import sigmoid
 from locative.relations.corpus import EDGES, ROLES
 from locative.relations.names import class_key
 
@@ -10,24 +12,26 @@ from locative.relations.names import class_key
 SAME_OBJECT = 0.7
 #: And two detections of different classes, such as a car and a truck, from this one.
 SAME_DETECTION = 0.9
+#: The weights of `subject_inputs`, from a logistic regression: `python -m studies.mention_model`.
+SUBJECT_WEIGHTS = (0.33, 2.35, 2.63)
+#: A class is one of the picture's subjects from this chance up. Leaving one out costs a reader
+#: more than hearing of a minor thing.
+SUBJECT = 0.2
 
 
 def objects_of(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """The distinct objects of a pairs table, and which are each row's subject and object.
 
-    An object has its `image`, `name`, box and `kind`, which is the key of its class, and a
-    `confidence` if the table gives one.
+    An object has its `image`, `name`, box and `kind`, which is the key of its class, and its
+    `confidence`, `missed` and `depth` if the table gives them.
     """
-    scored = all(f"{role}_confidence" in table for role in ROLES)
-    fields = [*EDGES, "confidence"] if scored else list(EDGES)
-    sides = [
-        table[["image", "image_width", "image_height", role, *(f"{role}_{f}" for f in fields)]]
-        for role in ROLES
-    ]
-    names = ["image", "image_width", "image_height", "name", *fields]
-    ends = with_kinds(
-        pd.concat([side.set_axis(names, axis=1) for side in sides], ignore_index=True)
+    given = (
+        f for f in ("confidence", "missed", "depth") if {f"subject_{f}", f"object_{f}"} <= {*table}
     )
+    fields = [*EDGES, *given]
+    sides = [table[["image", *SIZE, role, *(f"{role}_{f}" for f in fields)]] for role in ROLES]
+    sides = [side.set_axis(["image", *SIZE, "name", *fields], axis=1) for side in sides]
+    ends = with_kinds(pd.concat(sides, ignore_index=True))
     number = ends.groupby(["image", "kind", *EDGES], sort=False).ngroup().to_numpy()
     first = np.unique(number, return_index=True)[1]
     return ends.iloc[first].reset_index(drop=True), number.reshape(2, -1)
@@ -42,6 +46,11 @@ def with_kinds(objects: pd.DataFrame) -> pd.DataFrame:
 def areas(boxes: np.ndarray) -> np.ndarray:
     """The area of each box. The last axis holds the edges."""
     return (boxes[..., 2:] - boxes[..., :2]).clip(min=0).prod(axis=-1)
+
+
+def relative_boxes(objects: pd.DataFrame) -> np.ndarray:
+    """Each object's edges, as shares of its image's sides."""
+    return objects[list(EDGES)].to_numpy(float) / objects[SIZE * 2].to_numpy(float)
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -61,13 +70,18 @@ def originals(objects: pd.DataFrame) -> np.ndarray:
     result = np.arange(len(objects))
     for rows in objects.groupby("image", sort=False).indices.values():
         rows = rows[np.lexsort((*boxes[rows].T, -areas(boxes[rows]), -sureness[rows]))]
-        unlike = np.where(sureness[rows] < 1, SAME_DETECTION, np.inf)
-        limits = np.where(kinds[rows, None] == kinds[rows], SAME_OBJECT, unlike)
-        same = np.triu(overlaps(boxes[rows], boxes[rows]) >= limits, 1)
-        for better, worse in rows[np.argwhere(same)]:
-            if result[better] == better and result[worse] == worse:
-                result[worse] = better
+        while len(rows) > 1:
+            best, rows = rows[0], rows[1:]
+            unlike = np.where(sureness[rows] < 1, SAME_DETECTION, np.inf)
+            limits = np.where(kinds[rows] == kinds[best], SAME_OBJECT, unlike)
+            same = overlaps(boxes[[best]], boxes[rows])[0] >= limits
+            result[rows[same]], rows = best, rows[~same]
     return result
+
+
+def distinct(objects: pd.DataFrame) -> pd.DataFrame:
+    """The objects without their duplicates."""
+    return objects[originals(objects) == np.arange(len(objects))]
 
 
 def confidences(objects: pd.DataFrame) -> np.ndarray:
@@ -75,3 +89,26 @@ def confidences(objects: pd.DataFrame) -> np.ndarray:
     given = objects.get("confidence", pd.Series(1.0, objects.index))
     scores = pd.to_numeric(given, errors="coerce").fillna(1).to_numpy(float)
     return np.where(scores < 0, 1, scores.clip(max=1))
+
+
+def log_odds(chances: np.ndarray) -> np.ndarray:
+    """The logit, kept finite at 0 and 1."""
+    return np.log((chances + 1e-4) / (1 - chances + 1e-4))
+
+
+def subject_inputs(objects: pd.DataFrame) -> np.ndarray:
+    """For each object's class in its image: how sure it is, and its share of the objects' extent.
+
+    A class's extent is the square root of its boxes' area, each weighted by its confidence.
+    """
+    sure, images = confidences(objects).clip(0.01, 0.99), pd.factorize(objects["image"])[0]
+    classes = objects.groupby(["image", "kind"]).ngroup().to_numpy()
+    extent = np.bincount(classes, sure * areas(relative_boxes(objects)))[classes] ** 0.5
+    total = np.bincount(images, extent / np.bincount(classes)[classes])[images]
+    surest = pd.Series(sure).groupby(classes).transform("max").to_numpy()
+    return np.column_stack([log_odds(surest), np.log(extent / total), np.ones(len(sure))])
+
+
+def subject_chances(objects: pd.DataFrame) -> np.ndarray:
+    """For each object, the chance that most people's captions of its image name its class."""
+    return sigmoid(subject_inputs(objects) @ SUBJECT_WEIGHTS)

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from locative.captions.english import counted, joined, noun, tell_apart
-from locative.captions.facts import Fact
+from locative.captions.english import counted, joined, noun, tell_apart, whereabouts
+from locative.captions.facts import LIKELY, Fact
 from locative.captions.scenes import objects_of, with_kinds
 from locative.io.annotations.objects import as_objects, is_objects
 from locative.io.tables.pairs import GEOMETRY, as_pairs, as_predictions
@@ -76,10 +76,22 @@ def _relation(words: tuple[str, ...]) -> str:
 
 
 class Narrator:
-    """Speaks of one image's objects. It remembers which of them the reader has met."""
+    """Speaks of one image's objects. It remembers which of them the reader has met.
 
-    def __init__(self, names: Sequence[str], kinds: Sequence[str], boxes: np.ndarray) -> None:
+    The edges of `boxes` run from 0 to 1. Each object has a chance of being `real`, and a number of
+    like things that were probably `missed`.
+    """
+
+    def __init__(
+        self,
+        names: list[str],
+        kinds: list[str],
+        boxes: np.ndarray,
+        real: np.ndarray,
+        missed: np.ndarray,
+    ) -> None:
         self.kinds, self.totals, self.met = kinds, Counter(kinds), set[int]()
+        self.boxes, self.real, self.missed = boxes, real, missed
         self.nouns = {kind: noun(name) for kind, name in zip(kinds[::-1], names[::-1], strict=True)}
         #: What each object is called, such as "the cup on the left", or in a crowd "a cup".
         self.phrases = [""] * len(kinds)
@@ -94,6 +106,8 @@ class Narrator:
     def say(self, facts: Sequence[Fact]) -> str:
         """One sentence for facts that share a meaning and a class of landmark."""
         subjects = list(dict.fromkeys(fact.subject for fact in facts))
+        if facts[0].row < 0:
+            return self._place(subjects)
         landmarks = list(dict.fromkeys(fact.landmark for fact in facts))
         own, other = (self.nouns[self.kinds[ends[0]]] for ends in (subjects, landmarks))
         relation = _relation((facts[0].word,))
@@ -112,12 +126,19 @@ class Narrator:
         self.met.update(subjects, landmarks)
         return _sentence(f"{subject} {'are' if several else 'is'} {relation} {landmark}")
 
-    def inventory(self) -> str:
-        """A sentence for an image in which nothing can be placed."""
-        things = [counted(count, self.nouns[kind]) for kind, count in self.totals.items()]
-        if len(self.kinds) > 1:
-            return f"The image shows {joined(things)}."
-        return f"Only one object was found: {things[0]}." if things else "No objects were found."
+    def _place(self, like: list[int]) -> str:
+        """A sentence that says where in the picture some like things are."""
+        kind, boxes = self.kinds[like[0]], self.boxes[like]
+        missed = self.missed[like[0]] if len(like) == self.totals[kind] else 0
+        thing, count = self.nouns[kind], len(like) + int(missed)
+        subject = counted(count, thing, exact=missed < 0.5)
+        if self.real[like].max() < LIKELY:
+            subject = f"what may be {subject}"
+        self.met.update(like)
+        if missed >= len(like):  # Most of them have no box.
+            return f"The picture shows {subject}."
+        several = thing.plural or (count > 1 and bool(thing.many))
+        return _sentence(f"{subject} {whereabouts(boxes, several)} the picture")
 
     def _by_kind(self, things: Iterable[int]) -> list[list[int]]:
         groups: dict[str, list[int]] = {}
@@ -131,9 +152,12 @@ class Narrator:
         thing, whole = self.nouns[kind], len(like) == self.totals[kind]
         if len(like) == 1 and (known or not whole):
             return self.phrases[like[0]]
+        # Where only some of a crowd are spoken of, the same may well be true of more.
+        exact = self.missed[like[0]] < 0.5 and (whole or len(like) <= 3)
         if whole and known:
-            return f"the {counted(len(like), thing) if thing.many else thing.bare}"
-        return counted(len(like), thing)
+            number = counted(len(like), thing) if exact else thing.many
+            return f"the {number if thing.many else thing.bare}"
+        return counted(len(like), thing, exact)
 
 
 def _sentence(text: str) -> str:

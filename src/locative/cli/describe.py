@@ -5,7 +5,7 @@
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -25,7 +25,7 @@ Photographs = Annotated[list[Path], Argument(metavar="PHOTO...", help="Photograp
 Sentences = Annotated[int, Option(min=1, help="The most sentences for one image.")]
 Form = Annotated[Format | None, Option("--format", "-f", case_sensitive=False, help="A line an image, or a row a fact. By default, as the output is named, or else text.")]
 CocoFile = Annotated[Path | None, Option("--output", "-o", help="A .json file. By default, standard output.")]
-Confidence = Annotated[float | None, Option(min=0, max=1, help="Leave out detections less sure than this. By default, the cut rises from 0.9 for an image's surest object to 0.99 for its fourth.")]
+Confidence = Annotated[float | None, Option(min=0, max=1, help="Leave out boxes whose chance of being real is less than this. By default 0.8, or 0.3 for the picture's subject.")]
 # fmt: on
 
 
@@ -40,7 +40,7 @@ def describe(
     *,
     reading: Reading,
 ) -> None:
-    """Say the few things worth saying about each image.
+    """Say what each image is of, and where things are.
 
     Photographs need the extra `photos`. Their objects are those that `detect` gives.
     """
@@ -51,24 +51,17 @@ def describe(
     from locative.io.photographs.saving import write_drawings
 
     check_output(output)
+    check_output(draw and draw / "drawing.prepositions.png")
     tabular = output and output.suffix.lower() not in ("", ".txt")
-    chosen = form or (table_format(output) if tabular else "text")
-    fitted, source, images = open_model(model), inputs[0], reading.images
-    if boxed := [path for path in inputs if not description.holds_photographs(path)]:
-        if len(inputs) > 1:
-            raise InputError(f"{boxed[0]} is not a photograph. Give boxes as the only input.")
-        tables: Iterable[pd.DataFrame] = [reading.uncut(source)]
-    else:
-        images = detection.common_folder(inputs)
-        tables = detection.detections(inputs, reading.min_confidence or None)
-    blocks: Iterable[pd.DataFrame] = (
-        block
-        for table in tables
-        for block in description.descriptions(table, fitted, sentences, reading.max_gap)
+    chosen, fitted = form or (table_format(output) if tabular else "text"), open_model(model)
+    table = read_inputs(inputs, reading, fitted)
+    blocks: Iterable[pd.DataFrame] = description.descriptions(
+        table, fitted, sentences, reading.max_gap
     )
     if draw:
         blocks = [pd.concat(blocks, ignore_index=True)]
-        write_drawings(blocks[0], draw, locative.draw, source, images)
+        source = detection.common_folder(inputs) if len(inputs) > 1 else inputs[0]
+        write_drawings(blocks[0], draw, locative.draw, source, reading.images)
     if chosen == "text":
         write_lines(_paragraphs(blocks), output)
     else:
@@ -79,14 +72,24 @@ def detect(
     photographs: Photographs, output: CocoFile = None, min_confidence: Confidence = None
 ) -> None:
     """Save the boxes of photographs' objects as a COCO file."""
-    from locative.captions.detection import detections
     from locative.io.annotations.coco_writer import write_coco
     from locative.io.output import check_output
 
     if output and output.suffix.lower() not in ("", ".json"):
         raise InputError(f"Cannot write {output.suffix}. A COCO file is named .json.")
     check_output(output)
-    write_coco(detections(photographs, min_confidence), output)
+    objects = locative.detect(photographs, min_confidence=min_confidence)
+    write_coco((table for _, table in objects.groupby("image", sort=False)), output)
+
+
+def read_inputs(
+    inputs: list[Path], reading: Reading, model: Any = None, doubtful: bool = False
+) -> "pd.DataFrame":
+    """The objects or pairs of a command's inputs. With `doubtful`, the detector keeps every box."""
+    from locative.captions.description import read_scenes
+
+    least = reading.min_confidence or (0 if doubtful else None)
+    return read_scenes(inputs, least, lambda path: reading.uncut(path, model))
 
 
 def _paragraphs(blocks: Iterable["pd.DataFrame"]) -> Iterator[str]:

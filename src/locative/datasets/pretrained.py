@@ -17,7 +17,7 @@ def require(extra: str = "photos") -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise DataUnavailable(
             "This needs PyTorch and transformers. In the project's folder, run: "
-            f'pip install ".[{extra}]" (for the book: make photos)'
+            f'pip install ".[{extra}]"'
         )
 
 
