@@ -113,6 +113,16 @@ function readyModel(model, SIZE) {
     });
   }
 
+  /** If two words that clash are both likely, the one that people say less gives way. */
+  function decided(chances, shares) {
+    for (const words of model.clashes.filter((words) => words.every((word) => chances[word] > model.likely))) {
+      const said = shares(), total = (plain) => said.reduce((sum, share, word) => sum + share * (model.plain[word] === plain), 0);
+      const [loser, winner] = [...words].sort((a, b) => total(a) - total(b));
+      chances[loser] = 1 - chances[winner];
+    }
+    return chances;
+  }
+
   /** Lower the chances from subject to object until no two that clash sum to more than 1. */
   function reconciled(own, other) {
     for (const word of model.one_way) {
@@ -137,15 +147,14 @@ function readyModel(model, SIZE) {
 
   /** A function from two boxes to each word's `chances` of being true, and `shares` of being chosen. */
   function judge(names) {
-    const speak = outputs(speakers, names), forwards = outputs(judges, names), backwards = outputs(judges, [names[1], names[0]]);
+    const ways = [names, [names[1], names[0]]];
+    const [speak, ask] = [speakers, judges].map((networks) => ways.map((way) => outputs(networks, way)));
     return (subject, object) => {
-      const inputs = geometry(subject, object);
-      const own = reflected(mean(forwards(inputs)), subject, object);
-      const other = reflected(mean(backwards(geometry(object, subject))), object, subject);
-      return {
-        chances: reconciled(bounded(own, other, subject, object), bounded(other, own, object, subject)),
-        shares: reflected(mean(speak(inputs).map(softmax)), subject, object),
-      };
+      const boxes = [[subject, object], [object, subject]], inputs = boxes.map((pair) => geometry(...pair));
+      const odds = boxes.map((pair, way) => reflected(mean(ask[way](inputs[way])), ...pair));
+      const shares = (way) => reflected(mean(speak[way](inputs[way]).map(softmax)), ...boxes[way]);
+      const chances = boxes.map((pair, way) => decided(bounded(odds[way], odds[1 - way], ...pair), () => shares(way)));
+      return { chances: reconciled(...chances), shares: shares(0) };
     };
   }
 

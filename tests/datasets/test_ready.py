@@ -124,6 +124,7 @@ TABLE, PERSON = ("dining table", 180, 220, 460, 400), ("person", 60, 120, 160, 4
         (("hat", 540, 105, 590, 140), PERSON, {"far from", RIGHT}, {"on", "near", LEFT}),
         (("dog", 165, 340, 260, 420), PERSON, {"next to", RIGHT}, {"on", "in", "far from"}),
         (("person", 250, 150, 290, 200), ("bus", 100, 80, 560, 380), {"in"}, {"far from"}),
+        (("wheel", 150, 290, 220, 360), ("car", 100, 180, 500, 360), {"on"}, {"below", "under"}),
         (("umbrella", 30, 50, 190, 125), PERSON, {"over"}, {"under", "in"}),
     ],
 )

@@ -107,7 +107,9 @@ def test_random_scenes_get_pythons_words_in_pythons_order(page, option):
     rng, count = np.random.default_rng(0), 300
     corners = rng.integers(0, [12, 9], (count, 2, 2)) * 40  # coarse, so that centres are level too
     boxes = np.dstack([corners, corners + rng.integers(1, 5, corners.shape) * 40]).tolist()
-    names = rng.choice(["person", "cup", "table", "hat", "zebra", "?"], (count, 2)).tolist()
+    names = rng.choice(
+        ["person", "cup", "table", "hat", "zebra", "wheel", "car", "?"], (count, 2)
+    ).tolist()
     rows = [["scene", 640, 480, a, *s, b, *o] for (a, b), (s, o) in zip(names, boxes, strict=True)]
     options = {option: True} if option else {}
     expected = locative.predict(pd.DataFrame(rows, columns=PAIR_COLUMNS), **options)

@@ -82,10 +82,8 @@ class TruthScorer(NetworkScorer):
 
     def judge(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         """For each pair, two rows: each word's chance of being true, and of being chosen."""
-        (rows, table), geometry, _, flipped = inputs = self._inputs(pairs, vectors)
-        own = slice(len(pairs))
-        outputs = logits(self.networks, (rows[:, own], table), geometry[own])
-        shares = mean_shares(outputs, self.prior).T
+        classes, geometry, _, flipped = inputs = self._inputs(pairs, vectors)
+        shares = self._shares(classes, geometry, own := slice(len(pairs)))
         if self.links:
             self.links.reflected(shares, flipped[own])
         return np.array([self._chances(*inputs), shares]).transpose(2, 0, 1)
@@ -99,6 +97,10 @@ class TruthScorer(NetworkScorer):
             boxes, rows = boxes.both_ways(), np.concatenate([rows, rows[::-1]], axis=1)
         return (rows, table), self.encoder.geometry(boxes), boxes, boxes.faces_left()
 
+    def _shares(self, classes: Part, geometry: np.ndarray, at: slice | np.ndarray) -> np.ndarray:
+        rows, table = classes
+        return mean_shares(logits(self.networks, (rows[:, at], table), geometry[at]), self.prior).T
+
     def _chances(
         self, classes: Part, geometry: np.ndarray, boxes: Boxes, flipped: np.ndarray
     ) -> np.ndarray:
@@ -108,4 +110,10 @@ class TruthScorer(NetworkScorer):
             return truth.bounded(odds, boxes)
         both = len(odds), 2, len(geometry) // 2
         odds = links.pooled(links.reflected(odds, flipped).reshape(both)).reshape(odds.shape)
-        return links.reconciled(truth.bounded(odds, boxes, links).reshape(both))[:, 0]
+        chances = truth.bounded(odds, boxes, links)
+        for words in links.clashes:  # If both are likely, the one that people say less gives way.
+            if len(at := np.flatnonzero(chances[words].min(axis=0) > LIKELY)):
+                said = (links.plain == words[:, None]) @ self._shares(classes, geometry, at)
+                loser, winner = words[said.argsort(axis=0)]
+                chances[loser, at] = 1 - chances[winner, at]
+        return links.reconciled(chances.reshape(both))[:, 0]
