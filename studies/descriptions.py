@@ -8,7 +8,7 @@ import pandas as pd
 
 import locative
 from locative.captions.scenes import objects_of, overlaps
-from locative.datasets import albums
+from locative.datasets import registry
 from locative.datasets.vsr import read_vsr
 from locative.networks.meanings import ENGLISH
 from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
@@ -85,7 +85,7 @@ def first_three(facts: pd.DataFrame, labelled: pd.DataFrame) -> dict[str, Any]:
 
 def true_objects() -> pd.DataFrame:
     """The boxes that COCO's annotators drew in coco128, but for the photographs in VSR."""
-    folder = albums.local("coco128")
+    folder = registry.photographs("coco128")
     labels, images = folder / "object_detection/labels/val2017", folder / "images/val2017"
     objects = locative.read_objects(labels, names="coco", images=images, keep_empty=True)
     return objects[~objects["image"].isin(read_vsr()["image"])]
@@ -123,7 +123,7 @@ def from_detections(detections: pd.DataFrame, truth: pd.DataFrame) -> dict[str, 
 
 
 def main() -> None:
-    found = locative.detect(albums.local("coco128") / "images", min_confidence=LOWEST_CUT)
+    found = locative.detect(registry.photographs("coco128") / "images", min_confidence=LOWEST_CUT)
     found = found.assign(image=found["image"].str.removeprefix("val2017/")).drop(columns="id")
     found.assign(command="python -m studies.descriptions").to_csv(DETECTIONS, index=False)
 

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from locative.cli import data, main
-from locative.datasets import albums, registry
+from locative.datasets import registry
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_every_dataset_is_listed():
-    assert set(data.ABOUT) == {*registry.FILES, *albums.ALBUMS}
+    assert set(data.ABOUT) == set(registry.FILES)
 
 
 def test_an_absent_dataset(run):

@@ -1,6 +1,6 @@
 import pytest
 
-from locative.datasets import albums, photo_corpora, registry
+from locative.datasets import photo_corpora, registry
 
 
 def test_captions_may_span_lines_and_hold_quotes(tmp_path):
@@ -19,7 +19,9 @@ def test_captions_may_span_lines_and_hold_quotes(tmp_path):
 
 
 def real(name):
-    return albums.locate(name) or pytest.skip(f"{name} is not in the data folder")
+    return registry.locate(registry.FILES[name][0]) or pytest.skip(
+        f"{name} is not in the data folder"
+    )
 
 
 def test_coco18_has_its_documented_shape():
@@ -30,7 +32,7 @@ def test_coco18_has_its_documented_shape():
 
 def test_nuswide_has_its_documented_shape():
     folder = real("nuswide1800")
-    files = [registry.locate(file) for file in registry.FILES["nuswide1800"]]
+    files = [registry.locate(file) for file in registry.FILES["nuswide1800"][1:]]
     table, labels = photo_corpora.read_nuswide(folder, files)
     assert table["split"].value_counts().to_dict() == {"train": 1171, "test": 300, "tune": 292}
     assert labels[table["split"] == "test"].any().sum() == 63

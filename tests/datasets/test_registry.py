@@ -77,7 +77,7 @@ def test_offline_makes_no_request(server, pin, monkeypatch):
 
 def test_a_large_file_is_not_downloaded_unasked_and_its_stand_in_serves(server, pin, tmp_path):
     pin = replace(pin, stand_in="extract.json")
-    with pytest.raises(DataUnavailable, match="make data"):
+    with pytest.raises(DataUnavailable, match="locative data fetch"):
         registry.local(pin)
     (tmp_path / "data").mkdir()
     (tmp_path / "data/extract.json").write_text("{}")

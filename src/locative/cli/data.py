@@ -12,7 +12,7 @@ ABOUT = {
     "spatialvoc2k": "pairs of boxes with French prepositions",
     "2.5vrd": "which of two objects is nearer",
     "vsr": "true and false statements about pairs of objects",
-    "coco": "the boxes of VSR's photographs (253 MB)",
+    "coco": "COCO's boxes, for VSR, and its captions (253 MB)",
     "leeds": "every preposition that fits, in virtual scenes",
     "glove": "word vectors, for other class names (69 MB)",
     "word2vec": "word vectors for VRD's and VOC's classes",
@@ -74,20 +74,16 @@ def _checked(names: list[str]) -> list[str]:
 
 
 def _present(name: str) -> bool:
-    from locative.datasets import albums, registry
+    from locative.datasets.registry import FILES, locate
 
-    has_album = name not in albums.ALBUMS or bool(albums.locate(name))
-    return has_album and all(map(registry.locate, registry.FILES.get(name, [])))
+    return all(map(locate, FILES[name]))
 
 
 def _fetch(name: str) -> str:
     """Make sure of a dataset, and say where it is and whether it was verified."""
-    from locative.datasets import albums, registry
+    from locative.datasets.registry import FILES, fetch
 
-    files = registry.FILES.get(name, [])
-    paths = [registry.fetch(file) for file in files]
-    if name in albums.ALBUMS:
-        return f"verified in {albums.fetch(name)}"
-    if not paths[0].match(files[0].path):
+    paths = list(map(fetch, FILES[name]))
+    if not paths[0].match(FILES[name][0].path):
         return f"in {paths[0]}, which has no pinned hash"
-    return f"verified in {os.path.commonpath([path.parent for path in paths])}"
+    return f"verified in {os.path.commonpath([p if p.is_dir() else p.parent for p in paths])}"

@@ -12,7 +12,7 @@ import pandas as pd
 from locative.concepts.corpus import PhotoCorpus
 from locative.concepts.kernels import combine
 from locative.concepts.ontology import Ontology
-from locative.datasets import albums, registry
+from locative.datasets import registry
 from locative.datasets.concept_files import read_ontology
 from locative.datasets.images import describe_images, require
 
@@ -78,10 +78,10 @@ def read_nuswide(folder: Path, files: list[Path]) -> tuple[pd.DataFrame, pd.Data
 
 def read_corpus(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table of images and the table of human labels, of `coco18` or `nuswide1800`."""
-    folder = albums.local(name)
+    folder = registry.photographs(name)
     if name == "coco18":
         return read_coco18(folder)
-    return read_nuswide(folder, [registry.local(file) for file in registry.FILES[name]])
+    return read_nuswide(folder, [registry.local(file) for file in registry.FILES[name][1:]])
 
 
 def corpus_ontology(name: str) -> Ontology:
@@ -93,7 +93,7 @@ def corpus_ontology(name: str) -> Ontology:
 def load_photographs(name: str, descriptor: str | None = "classic") -> PhotoCorpus:
     """`coco18` or `nuswide1800`, with its ontology and, unless `descriptor` is None, features.
 
-    This never downloads photographs: `make data` does.
+    This never downloads photographs: `locative data fetch` does.
     """
     if descriptor:
         require(descriptor)

@@ -56,7 +56,7 @@ def read_vsr(scheme: str = "random") -> pd.DataFrame:
 
 @cache
 def coco_objects() -> pd.DataFrame:
-    """The objects of VSR's photographs, crowds aside. Only `make data` downloads COCO's boxes."""
+    """The objects of VSR's photographs, crowds aside. Their boxes are not fetched unasked."""
     path = registry.local(registry.FILES["coco"][0])
     statements = (registry.fetch(registry.pinned(f"random/{name}.jsonl")) for name in SPLITS)
     wanted = {json.loads(s)["image"] for file in statements for s in file.read_bytes().splitlines()}

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from locative.datasets import albums
+from locative.datasets import registry
 from locative.errors import DataUnavailable, InputError
 
 
@@ -22,24 +22,26 @@ def tiny(server, monkeypatch):
     listing = f"{hashlib.sha256(b'pixels').hexdigest()}  images/1.jpg\n"
     listing += f"{hashlib.sha256(b'cat').hexdigest()}  labels/1.txt\n"
     digest = hashlib.sha256(listing.encode()).hexdigest()
-    album = albums.Album(f"{server.url}/abc.zip", r"images/\d\.jpg|labels/\d\.txt", digest)
-    monkeypatch.setitem(albums.ALBUMS, "tiny", album)
+    url, members = f"{server.url}/abc.zip", r"images/\d\.jpg|labels/\d\.txt"
+    album = registry.PinnedFile("tiny", url, f"sha256:{digest}", members=members)
+    monkeypatch.setitem(registry.FILES, "tiny", [album])
     server.answer = lambda path: (200, packed("pixels"))
+    return album
 
 
-def test_fetching_keeps_only_the_pinned_files(server):
-    folder = albums.fetch("tiny")
+def test_fetching_keeps_only_the_pinned_files(server, tiny):
+    folder = registry.fetch(tiny)
     assert sorted(path.name for path in folder.parent.rglob("*.*")) == ["1.jpg", "1.txt"]
-    assert albums.local("tiny") == folder and len(server.requests) == 1
+    assert registry.photographs("tiny") == folder and len(server.requests) == 1
     (folder / "labels/1.txt").write_text("dog")
     with pytest.raises(InputError, match="not the pinned tiny.*locative data fetch tiny"):
-        albums.local("tiny")
+        registry.photographs("tiny")
 
 
-def test_an_archive_that_was_cut_is_fetched_again(server):
+def test_an_archive_that_was_cut_is_fetched_again(server, tiny):
     answers = iter([packed("pixels")[:40], packed("pixels")])
     server.answer = lambda path: (200, next(answers))
-    assert (albums.fetch("tiny") / "images/1.jpg").read_text() == "pixels"
+    assert (registry.fetch(tiny) / "images/1.jpg").read_text() == "pixels"
 
 
 @pytest.mark.parametrize(
@@ -50,15 +52,15 @@ def test_an_archive_that_was_cut_is_fetched_again(server):
         ((404, b""), DataUnavailable, "HTTP 404.*unpack .*abc.zip as tiny"),
     ],
 )
-def test_a_bad_archive_leaves_nothing(server, tmp_path, answer, error, message):
+def test_a_bad_archive_leaves_nothing(server, tiny, tmp_path, answer, error, message):
     server.answer = lambda path: answer
     with pytest.raises(error, match=message):
-        albums.fetch("tiny")
-    assert albums.locate("tiny") is None
+        registry.fetch(tiny)
+    assert registry.locate(tiny) is None
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
 def test_loading_never_downloads(server):
-    with pytest.raises(DataUnavailable, match="make data"):
-        albums.local("tiny")
+    with pytest.raises(DataUnavailable, match="locative data fetch tiny$"):
+        registry.photographs("tiny")
     assert server.requests == []
