@@ -1,4 +1,5 @@
 from . import metrics as metrics
+from .captions.checking import check as check
 from .captions.description import describe as describe
 from .captions.detection import detect as detect
 from .captions.drawing import draw as draw

@@ -22,7 +22,7 @@ def _keys(names: str) -> list[str]:
 SAME = {key: keys[0] for keys in map(_keys, TABLE["same"].splitlines()) for key in keys}
 KINDS = {class_key(name): _keys(kinds) for name, kinds in TABLE["kinds"].items()}
 ALIKE = [set(_keys(line)) for line in TABLE["alike"].splitlines()]
-LISTED = {key: key for name, kinds in KINDS.items() for key in (name, *kinds)} | SAME
+LISTED = {key: key for keys in (KINDS, *KINDS.values(), *ALIKE) for key in keys} | SAME
 
 
 def singulars(name: str) -> list[str]:

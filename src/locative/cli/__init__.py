@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from locative import __version__
-from locative.cli import concepts, data, describe, fitting, relations
+from locative.cli import check, concepts, data, describe, fitting, relations
 from locative.errors import LocativeError
 from locative.io.guard import one_run
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for command in (
     describe.describe,
+    check.check,
     describe.detect,
     relations.predict,
     fitting.fit,

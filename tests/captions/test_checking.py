@@ -1,0 +1,164 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import locative
+from locative.captions import judge
+from locative.captions.checking import summary
+from locative.cli import main
+from locative.datasets.simulated import simulate_scenes
+from locative.errors import InputError
+
+COLUMNS = ["image", "statement", "subject", "relation", "object", "verdict", "score", "reason"]
+OBJECTS = pd.DataFrame(
+    [
+        ("01.jpg", "dining table", 20, 250, 620, 470),
+        ("01.jpg", "cup", 100, 230, 160, 300),
+        ("01.jpg", "laptop", 330, 240, 520, 380),
+        ("02.jpg", "horse", 150, 180, 480, 460),
+        ("02.jpg", "person", 260, 40, 360, 320),
+        ("02.jpg", "person", 540, 200, 620, 460),
+        ("03.jpg", "dog", 100, 100, 300, 300),
+        ("03.jpg", "car", 320, 100, 600, 300),
+        ("03.jpg", "bowl", 10, 400, 60, 440),
+    ],
+    columns=["image", "name", "xmin", "ymin", "xmax", "ymax"],
+).assign(image_width=640, image_height=480)
+
+
+def checked(image, text, objects=OBJECTS):
+    result = locative.check(objects, pd.DataFrame({"image": [image], "statement": [text]}))
+    assert len(result) == 1
+    return result.iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("image", "text", "verdict", "reason"),
+    [
+        (1, "There is a mug to the left of the laptop", "true", "show: .*left"),
+        (1, "There is a mug to the right of the laptop", "false", "show: .*left"),
+        (1, "A laptop sitting on top of a desk", "true", "show: on"),
+        (1, "The laptop is not on the table", "false", "show: on"),
+        (1, "The mug isn't right of the laptop", "true", "show"),
+        (1, "The laptop may be on the table", "unknown", "not clear"),
+        (1, "The mug is facing the laptop", "unknown", "lacks the relation 'facing'"),
+        (1, "A lamp on the table", "unknown", "'lamp' is not one of the classes"),
+        (1, "A puppy on the table", "false", "has no dog"),
+        (1, "There are no puppies on the table", "true", "has no dog"),
+        (1, "The puppy is not on the table", "unknown", "which dog"),
+        (1, "A bowl on the table", "unknown", "under another name"),
+        (1, "A laptop in a car", "unknown", "with no box"),
+        (1, "A sunny morning", "unknown", "no spatial claim"),
+        (1, "Two laptops next to each other", "unknown", "only one laptop"),
+        (2, "A woman on a pony", "true", "show: on"),
+        (2, "The man is not on the horse", "unknown", "which person"),
+        (2, "Nobody is on the horse", "false", "show: on"),
+        (3, "A dog under a table", "unknown", "with no box"),
+    ],
+)
+def test_verdicts(image, text, verdict, reason):
+    row = checked(image, text)
+    assert row["verdict"] == verdict and pd.Series([row["reason"]]).str.contains(reason).all()
+    assert (row["score"] >= judge.TRUE) == (verdict == "true")
+    assert (row["score"] <= judge.FALSE) == (verdict == "false")
+
+
+def test_the_score_is_the_models_chance_for_the_best_pair():
+    pairs = locative.predict(locative.make_pairs(OBJECTS), all_scores=True)
+    riders = pairs.query("subject == 'person' and object == 'horse'")["score_on"]
+    row = checked(2, "A man on top of a horse")
+    assert row["score"] == pytest.approx(riders.max(), abs=0.001) and riders.min() < 0.5
+    assert list(row[["subject", "relation", "object"]]) == ["person", "on the top of", "horse"]
+    assert checked(2, "No man is on a horse")["score"] == pytest.approx(1 - row["score"])
+
+
+def test_a_detector_may_miss_things_and_a_pairs_table_may_omit_them():
+    found = OBJECTS.assign(confidence=0.9)
+    assert "may have missed" in checked(1, "A puppy on the table", found)["reason"]
+    assert checked(2, "A man on a horse", found)["verdict"] == "true"
+    found.loc[4, "confidence"] = 0.4  # the rider: the other person is plainly not on the horse
+    assert checked(2, "A man on a horse", found.drop(4))["verdict"] == "false"
+    assert checked(2, "A man on a horse", found)["verdict"] == "unknown"
+    pairs = locative.make_pairs(OBJECTS)
+    assert checked(1, "A puppy on the table", pairs)["verdict"] == "unknown"
+    assert checked(2, "A man on a horse", pairs)["verdict"] == "true"
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(10, "true"), (80, "false")])
+def test_depths_are_heeded(depth, verdict):
+    objects = OBJECTS.assign(depth=np.where(OBJECTS["name"] == "dog", depth, 45))
+    assert checked(3, "A dog in front of a car", objects)["verdict"] == verdict
+
+
+def test_order_and_blocks_change_nothing(monkeypatch):
+    texts = ["A man on a horse", "A person next to a person", "A cup near a laptop on a table"]
+    said = pd.DataFrame([(i, t) for i in (1, 2, 3) for t in texts], columns=COLUMNS[:2])
+    expected = locative.check(OBJECTS, said)
+    monkeypatch.setattr(judge, "BLOCK", 1)
+    pd.testing.assert_frame_equal(locative.check(OBJECTS[::-1], said), expected)
+
+
+def test_no_statement_and_no_column_is_lost():
+    said = pd.DataFrame(
+        {"File Name": ["val/01.png", "09.jpg", "01.jpg"], "score": [5, 6, 7]}
+        | {"caption": ["A cup and a laptop on a table", "A cup on a table", None]}
+    )
+    with pytest.warns(UserWarning) as told:
+        result = locative.check(OBJECTS, said)
+    assert "'09.jpg'" in str(told[0].message) and "statement_score" in str(told[1].message)
+    assert list(result) == [*COLUMNS, "statement_score"]
+    assert result["statement_score"].tolist() == [5, 5, 6, 7]
+    assert result["reason"][2] == "the image is not in the input"
+
+
+def test_refusals():
+    with pytest.raises(InputError, match="about 'cat.jpg', but the input has '01.jpg'"):
+        checked("cat.jpg", "A cup on a table")
+    with pytest.raises(InputError, match="no column for statement"):
+        locative.check(OBJECTS, pd.DataFrame({"image": [1], "words": ["A cup"]}))
+    paper = locative.fit(simulate_scenes(200), "paper")
+    with pytest.raises(InputError, match="not chances"):
+        locative.check(OBJECTS, pd.DataFrame({"image": [1], "statement": ["A cup"]}), paper)
+
+
+def test_a_summary_worked_by_hand():
+    verdicts = pd.DataFrame(
+        {"relation": ["on", "on", "in", "on", None], "system": list("aabbb")}
+        | {"verdict": ["true", "false", "unknown", "true", "unknown"]}
+    )
+    assert summary(verdicts, "system").to_numpy().tolist() == [
+        ["all", "", 4, 0.5, 0.25, 0.25, 1],
+        ["system", "a", 2, 0.5, 0.5, 0, 0],
+        ["system", "b", 2, 0.5, 0, 0.5, 1],
+        ["relation", "in", 1, 0, 0, 1, 0],
+        ["relation", "on", 3, 0.667, 0.333, 0, 0],
+    ]
+
+
+COCO_FILE = {
+    "images": [{"id": 7, "file_name": "street.png"}],
+    "annotations": [{"image_id": 7, "caption": "A man left of a car"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("said.csv", "Image;Statement\nstreet.png;A man left of a car\n"),
+        ("said.json", json.dumps(COCO_FILE)),
+        ("said.json", json.dumps([{"image_id": "street", "caption": "A man left of a car"}])),
+    ],
+)
+def test_the_command(name, content, tmp_path, capsys, request):
+    (said := tmp_path / name).write_text(content)
+    boxes = request.config.rootpath / "examples/street.xml"
+    with pytest.raises(SystemExit) as end:
+        main(["check", str(boxes), "--statements", str(said), "--by", "image"])
+    out, err = capsys.readouterr()
+    result = pd.read_csv(io.StringIO(out), dtype=str)
+    assert end.value.code == 0 and list(result) == COLUMNS
+    assert list(result.iloc[0, 2:6]) == ["person", "on the left of", "car", "true"]
+    assert "image" in err and "1.0" in err
