@@ -91,9 +91,12 @@ def words(grey: Image.Image, vocabulary: np.ndarray) -> np.ndarray:
     """How often each visual word is the nearest to a patch, at full and half size."""
     centres = vocabulary.astype(np.float32)
     offset = (centres**2).sum(axis=1) / 2
-    scales = [patches(scale) for scale in (grey, grey.reduce(2))]
-    nearest = [(p @ centres.T - offset).argmax(axis=1) for p in scales]
-    return np.concatenate([histogram(n[None], len(centres)) for n in nearest]) / len(scales)
+    counts = []
+    for scale in (grey, grey.reduce(2)):
+        blocks = np.array_split(patches(scale), 8)  # small matrices stay in the processor's cache
+        nearest = np.concatenate([(block @ centres.T - offset).argmax(axis=1) for block in blocks])
+        counts.append(histogram(nearest[None], len(centres)))
+    return np.concatenate(counts) / len(counts)
 
 
 def describe(image: Image.Image, vocabulary: np.ndarray) -> dict[str, np.ndarray]:

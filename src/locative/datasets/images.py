@@ -60,7 +60,7 @@ def describe_images(
 def encode_names(names: Sequence[str]) -> np.ndarray:
     """The encoder's vector for each concept's name, a row a name."""
     require("encoder")
-    from locative.concepts import encoder
+    from locative.concepts.tagger import encoder
 
     tokenizer = SIGLIP.load("PreTrainedTokenizerFast", pad_token="</s>")
     model = SIGLIP.model("SiglipTextModel")
@@ -97,7 +97,7 @@ def _readable(paths: Sequence[Path], descriptor: str, problems: dict[int, str]) 
 
 def folder_of(descriptor: str) -> Path:
     """Where a descriptor's results are cached. `encoder` is too slow to import for its code."""
-    code = Path(descriptors.__file__).with_name("encoder.py").read_text("utf-8")
+    code = Path(descriptors.__file__).with_name("tagger").joinpath("encoder.py").read_text("utf-8")
     extra = [code] if descriptor in ENCODERS else []
     return cache_folder(descriptor, weights_of(descriptor), descriptors, _describe, *extra)
 
@@ -106,7 +106,7 @@ def _describe(path: Path, descriptor: str) -> Arrays:
     image = open_image(path, draft=512)
     if descriptor == "classic":
         return descriptors.describe(image, np.load(VISUAL_WORDS))
-    from locative.concepts import encoder
+    from locative.concepts.tagger import encoder
 
     if descriptor == "dinov2":
         return encoder.dinov2_image(image, _model(DINOV2, "AutoModel"))
