@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
 from sklearn.base import clone
 
 from locative.concepts import annotator as module
@@ -25,7 +26,7 @@ def test_it_learns_from_text_with_default_thresholds(corpus):
     annotator = fitted(corpus)
     chosen = annotator.predict(corpus.features[corpus.rows("test")])
     assert mf_concepts(corpus.truth("test"), chosen[corpus.scored]) > 0.9
-    assert annotator.untrained == ["unicorn"]
+    assert np.isnan(annotator.held_out_).tolist() == [False] * 5 + [True]
     assert not chosen["unicorn"].any()
 
 
@@ -90,7 +91,7 @@ def test_no_training_image_is_used_to_calibrate(monkeypatch, positives, fold):
     monkeypatch.setattr(svm, "platt", lambda *arguments: given.extend(arguments) or (1, 0))
     options = {"data": np.eye(60), "precomputed": True, "context": None, "draws": 2000, "C": 1}
     svm.fit_machine(np.arange(positives), np.arange(positives, 60), (0, fold), **options)
-    margins, positive = given
+    margins, positive, _ = given
     assert positive.any() and not positive.all()
     assert np.ptp(margins) == 0
 
@@ -124,6 +125,21 @@ def test_platt_by_hand():
     # Eight a side: the targets are 9/10 and 1/10, so a margin of 1 has log-odds ln 9.
     margins = np.repeat([1.0, -1.0], 8)
     assert_allclose(svm.platt(margins, margins > 0), [np.log(9), 0], atol=1e-4)
+
+
+def test_platt_at_the_draws_own_ratio_by_hand():
+    # Margins that say nothing leave the mean target: (8 * 9/10 + 98 * 1/100) / 106.
+    _, offset = svm.platt(np.zeros(20), np.arange(20) < 10, (8, 98))
+    assert_allclose(expit(offset), 8.18 / 106, atol=1e-4)
+
+
+def test_the_papers_scores_follow_the_draw_and_its_mentions_are_literal():
+    noise = combine({"noise": np.random.default_rng(0).random((400, 200))})
+    text = pd.DataFrame({"text": ["dog"] * 40 + ["cat"] * 80 + ["poodle"] * 80})
+    ontology = Ontology([Concept("dog", kinds=["poodle"]), Concept("cat")])
+    annotator = ConceptAnnotator(ontology, replace(PAPER, m=100)).fit(noise[:200], text)
+    means = annotator.respond(noise[200:]).probability.mean(axis=0)
+    assert_allclose(means, [40 / 240, 80 / 280], atol=0.04)  # each beside 200 negatives
 
 
 def test_held_out_tuning_changes_only_the_thresholds(corpus):

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Concept, Ontology, tokens
 from locative.concepts.selection import (
-    Lexicon,
     bm25,
     evidence,
     image_weights,
+    in_urls,
     sources,
     telling_urls,
     top_m,
@@ -74,13 +75,13 @@ def test_a_word_that_says_how_files_are_kept_is_no_mention(urls, texts, kept):
 
 
 def test_a_url_names_concepts_in_its_path_but_not_its_host():
-    found = LEXICON.in_urls(["https://dog.example/blueSky/traffic%20light_02.jpg"])
+    found = in_urls(["https://dog.example/blueSky/traffic%20light_02.jpg"], LEXICON)
     assert list(np.compress(found[0], NAMES)) == ["traffic light", "sky"]
 
 
 def test_numbers_tell_concepts_apart():
     lexicon = Lexicon([Concept("Boeing 737"), Concept("Boeing 747")])
-    assert lexicon.in_urls(["boeing747_01.jpg"]).tolist() == [[False, True]]
+    assert in_urls(["boeing747_01.jpg"], lexicon).tolist() == [[False, True]]
 
 
 def test_bm25_by_hand():

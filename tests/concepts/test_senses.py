@@ -1,7 +1,7 @@
 import pytest
 
+from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Edge, tokens
-from locative.concepts.selection import Lexicon
 from locative.concepts.senses import build_ontology, choose
 from locative.datasets import knowledge, registry
 from locative.errors import InputError

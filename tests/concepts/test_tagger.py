@@ -97,3 +97,23 @@ def test_mistakes_are_refused(world):
         world.tagger.fit(world.X, world.table[:5])
     with pytest.raises(InputError, match="from `encode_images`"):
         world.tagger.fit(world.X[:, :24], world.table)
+
+
+def test_labels_are_matched_to_rows_by_their_index(world):
+    def bias(table, labels):
+        tagger = clone(world.tagger).fit(world.X, table)
+        return tagger.tune_held_out(world.X, table, labels).arrays_["bias"]
+
+    twice = [*range(300)] * 2
+    plain = bias(world.table, world.Y)
+    assert_allclose(bias(world.table, world.Y[::-1]), plain, atol=1e-6)
+    assert_array_equal(bias(world.table.set_axis(twice), world.Y.set_axis(twice)), plain)
+    mistakes = {
+        "index lacks": (world.table, world.Y.rename({0: 600})),
+        "index repeats": (world.table.set_axis(twice), world.Y[:50]),
+        "'wolf' must be": (world.table, world.Y.assign(wolf=True)),
+        "'dog' must be": (world.table, world.Y.assign(dog=np.nan)),
+    }
+    for message, arguments in mistakes.items():
+        with pytest.raises(InputError, match=message):
+            bias(*arguments)

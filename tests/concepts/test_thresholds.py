@@ -1,8 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from locative.concepts.thresholds import Responses, Thresholds, rank, select, tune
+from locative.concepts.thresholds import LEVELS, Responses, Thresholds, rank, select, tune
+from locative.metrics import mf_samples
 
 RESPONSES = Responses(np.array([[0.9, 0.7, 0.6, 0.3, 0.1]]), np.array([[0.2, 1, 1, 1, 0]]))
 NONE = np.zeros((5, 5), dtype=bool)
@@ -44,3 +47,17 @@ def test_few_examples_move_a_threshold_only_a_little():
         return np.ptp(tune(responses, NONE[:2, :2], Y, [0, 1], per_concept=True).probability)
 
     assert apart(4) == 0 < apart(6) < apart(200) / 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_shared_thresholds_do_better_than_the_tuned_ones(seed):
+    rng = np.random.default_rng(seed)
+    Y = rng.random((40, 5)) < 0.3
+    responses = Responses(0.3 * Y + 0.7 * rng.random(Y.shape), rng.random(Y.shape).round(1))
+
+    def merit(thresholds):
+        return mf_samples(Y, select(responses, thresholds, SECOND_IS_A_LAST))
+
+    every = product(LEVELS, (0, 0.01, 0.5, 1), (1, 2, 3, 5))
+    tuned = tune(responses, SECOND_IS_A_LAST, Y, list(range(5)), per_concept=False)
+    assert merit(tuned) == max(merit(Thresholds(*values)) for values in every)

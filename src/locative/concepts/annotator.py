@@ -14,11 +14,12 @@ from sklearn.base import BaseEstimator, clone
 
 from locative.concepts import thresholds as levels
 from locative.concepts.kernels import context_weights, intersection, kernel_times, relatedness
+from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Ontology
-from locative.concepts.review import fingerprints
+from locative.concepts.review import fingerprints, labelled_columns, labelled_rows
 from locative.concepts.selection import (
-    Lexicon,
     image_weights,
+    in_urls,
     mentions,
     telling_urls,
     top_m,
@@ -47,12 +48,12 @@ class Settings:
     kernel: str = "cchik"  # or "cdk"
     gamma: float = 0.5  # the weight of context in CDK
     C: float = 1.0
-    words: bool = True  # match synonyms and kinds as well as the name
+    words: bool = True  # ours: match synonyms and kinds as well as the name
     merge: bool = True  # add a concept's images to its predecessors' lists
     negatives: bool = True  # take no negatives from a concept's successors
     links: bool = True  # in CDK, count linked concepts as partly shared
     expand: str = "strong"  # add the predecessors along "none", "strong" or "all" edges
-    priors: bool = True  # ours: scale each concept's odds by how often the text mentions it
+    priors: bool = True  # ours: a concept is as likely as the text says, not as the draw does
     unlisted: bool = True  # ours: images on no list are negatives too
     seed: int = 0
     text: bool = True  # ours: a new image has the concepts that its own text mentions
@@ -71,7 +72,7 @@ class Settings:
             raise InputError(f"{'; '.join(broken)}.")
 
 
-PAPER = Settings(priors=False, unlisted=False, text=False)
+PAPER = Settings(words=False, priors=False, unlisted=False, text=False)
 
 
 class ConceptAnnotator(BaseEstimator):
@@ -143,7 +144,7 @@ class ConceptAnnotator(BaseEstimator):
             for j, (positives, negatives) in pools.items()
         ]
         shared = {"data": X if gram is None else gram, "precomputed": gram is not None}
-        shared |= {"context": context, "draws": 2 * s.m, "C": s.C, "n": s.n}
+        shared |= {"context": context, "draws": 2 * s.m, "C": s.C, "n": s.n, "balanced": s.priors}
         fitted = sweep(
             fit_concept, tasks, shared=shared, label="Training concepts", cache=self.cache or False
         )
@@ -184,7 +185,7 @@ class ConceptAnnotator(BaseEstimator):
         return np.flatnonzero(lists[:, j]), negatives
 
     def _in_urls(self, urls: Sequence[str] | None, count: int) -> np.ndarray:
-        found = self.lexicon.in_urls([""] * count if urls is None else urls)
+        found = in_urls([""] * count if urls is None else urls, self.lexicon)
         return with_predecessors(found, self._merged)
 
     def respond(
@@ -218,11 +219,6 @@ class ConceptAnnotator(BaseEstimator):
         return Responses(probability, votes)
 
     @property
-    def untrained(self) -> list[str]:
-        """The concepts with no SVM, for want of positive or of negative images."""
-        return [n for j, n in enumerate(self.ontology.names) if j not in self.arrays_["trained"]]
-
-    @property
     def expansion(self) -> np.ndarray:
         """The links along which a chosen concept brings in its predecessors."""
         expand = self.settings.expand
@@ -230,14 +226,13 @@ class ConceptAnnotator(BaseEstimator):
 
     def tune(self, responses: Responses, labels: pd.DataFrame, per_concept: bool = True) -> Self:
         """Set the thresholds from people's labels: a 0/1 column for each of some concepts."""
-        columns = [self.ontology.names.index(name) for name in labels]
-        Y = labels.to_numpy(dtype=bool)
+        columns, Y = labelled_columns(labels, self.ontology), labels.to_numpy(dtype=bool)
         self.thresholds = levels.tune(responses, self.expansion, Y, columns, per_concept)
         return self
 
     def tune_held_out(self, X: np.ndarray, table: pd.DataFrame, labels: pd.DataFrame) -> Self:
         """Tune on labels for rows of the training table, judged by SVMs that never saw them."""
-        rows, every_url = table.index.get_indexer(labels.index), telling_urls(table)
+        rows, every_url = labelled_rows(labels, table), telling_urls(table)
         parts = int(np.ceil(3 * len(rows) / len(X)))  # each hides at most a third of the images
         answers = np.zeros((2, len(rows), len(self.classes_)))
         for part in range(parts):

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Ontology
-from locative.concepts.selection import Lexicon, image_weights, with_predecessors
+from locative.concepts.selection import image_weights, with_predecessors
 from locative.metrics import map_samples, mf_concepts, mf_samples, ratio
 
 Answer = tuple[pd.DataFrame, pd.DataFrame]  # the decisions and the scores, a column a concept

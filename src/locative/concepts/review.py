@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from locative.concepts.ontology import Ontology, tokens
-from locative.concepts.selection import Lexicon, mentions, sources, telling_urls
+from locative.concepts.lexicon import Lexicon
+from locative.concepts.ontology import Ontology
+from locative.concepts.selection import mentions, sources, telling_urls
+from locative.errors import InputError
 
 FEWEST_MENTIONS = 5
 LEARNT = 0.75  # the least `separation` of a concept that counts as learnt
@@ -33,13 +35,32 @@ def among(X: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return KDTree(seen).query(fingerprints(X), distance_upper_bound=1e-3)[0] < np.inf
 
 
+def labelled_rows(labels: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
+    """The position in `table` of each row of `labels`, by their indexes."""
+    if labels.index.equals(table.index):
+        return np.arange(len(table))
+    if len(absent := labels.index.difference(table.index)):
+        raise InputError(f"The labels have a row {absent[0]!r}, which the table's index lacks.")
+    if len(rows := table.index.get_indexer_for(labels.index)) > len(labels):
+        raise InputError("The table's index repeats, so a label fits several rows. Reset it.")
+    return rows
+
+
+def labelled_columns(labels: pd.DataFrame, ontology: Ontology) -> list[int]:
+    """The position among the concepts of each column of `labels`, which must hold 0s and 1s."""
+    for name, column in labels.items():
+        if name not in ontology.names or not column.isin([0, 1]).all():
+            raise InputError(f"The labels' column {name!r} must be a concept's, and hold 0 or 1.")
+    return [ontology.names.index(name) for name in labels]
+
+
 def review(table: pd.DataFrame, ontology: Ontology, held_out: np.ndarray) -> pd.DataFrame:
     """A row a concept: its mentions, its commonest words, its `held_out` score, and any warning."""
     lexicon, texts, strong = Lexicon(ontology.concepts), sources(table), ontology.links()
     found: list[Counter[str]] = [Counter() for _ in ontology.concepts]
-    for words in map(tokens, [*texts["text"], *texts["tags"], *telling_urls(table)]):
-        for start, end, index in lexicon.find(words):
-            found[index][" ".join(words[start:end])] += 1
+    for text in [*texts["text"], *texts["tags"], *telling_urls(table)]:
+        for _, phrase, index in lexicon.search(text):
+            found[index][phrase] += 1
     # WordNet's kinds may already hold a child's words, so take the larger count and not the sum.
     for child, parent in zip(*strong.nonzero(), strict=True):
         found[parent] |= found[child]

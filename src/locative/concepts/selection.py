@@ -1,90 +1,26 @@
 """Step 2 of the paper: choose each concept's training images from the text around them."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 
-from locative.concepts.ontology import Concept, Ontology, name_key, tokens
+from locative.concepts.lexicon import Lexicon, split_at_capitals
+from locative.concepts.ontology import Ontology, name_key, tokens
 from locative.metrics import ratio
 
 # The three sources of words, and the names that a table's columns may have for each.
 SOURCES = {
-    "text": ("text", "title", "caption", "captions", "description", "alt", "alttext"),
+    "text": ("text", "title", "caption", "captions", "comment", "description", "alt", "alttext"),
     "tags": ("tags", "tag", "keywords", "keyword"),
     "url": ("url",),
 }
 HELD_OUT = {"test", "testing", "val", "valid", "validation", "dev"}  # what stands beside "train"
 K1, B = 1.2, 0.75  # BM25's usual constants
 URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
-
-
-def _plural(word: str) -> str:
-    if word.endswith("man") and word != "human":
-        return word[:-2] + "en"
-    if word.endswith("y") and word[-2:-1] not in "aeou":
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
-
-
-@cache
-def _forms(term: str) -> set[tuple[str, ...]]:
-    """A term as it may be written: singular or plural, and spaced or run together."""
-    *first, last = tokens(term) or [""]
-    endings = (last, _plural(last))
-    return {form for end in endings for form in ((*first, end), ("".join([*first, end]),))}
-
-
-def _singular(name: str) -> str:
-    return re.sub(r"(?<=\w\w[^siu])s$", "", name.casefold())
-
-
-class Lexicon:
-    """Finds the mentions of concepts in a list of words."""
-
-    def __init__(self, concepts: Sequence[Concept]) -> None:
-        self.size = len(concepts)
-        self.meanings: dict[tuple[str, ...], set[int]] = defaultdict(set)
-        for index, concept in enumerate(concepts):
-            for term in concept.unless:
-                for form in _forms(term):
-                    self.meanings.setdefault(form, set())
-            for term in (concept.name, _singular(concept.name), *concept.synonyms, *concept.kinds):
-                for form in _forms(term):
-                    self.meanings[form].add(index)
-        self.longest = max(map(len, self.meanings))
-
-    def find(self, words: list[str]) -> Iterator[tuple[int, int, int]]:
-        """The start, end and concept of each mention. The longest known phrase wins."""
-        start = 0
-        while start < len(words):
-            ends = range(min(start + self.longest, len(words)), start, -1)
-            end = next((e for e in ends if tuple(words[start:e]) in self.meanings), start + 1)
-            for index in sorted(self.meanings.get(tuple(words[start:end]), ())):
-                yield start, end, index
-            start = end
-
-    def count(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
-        """For each text and concept: the mentions, and 1 / the position of the first."""
-        counts, reciprocal = np.zeros((2, len(texts), self.size), dtype=np.float32)
-        for row, words in enumerate(texts):
-            for start, _, index in self.find(words):
-                counts[row, index] += 1
-                reciprocal[row, index] = max(reciprocal[row, index], 1 / (start + 1))
-        return counts, reciprocal
-
-    def in_urls(self, urls: Sequence[str]) -> np.ndarray:
-        """Whether each URL or file name names each concept. Its host is not searched."""
-        return self.count([_url_words(url) for url in urls])[0] > 0
-
-
-def _url_words(url: str) -> list[str]:
-    path = re.sub(r"^\w+://[^/]*", "", unquote(url))
-    return tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path))
 
 
 def sources(table: pd.DataFrame) -> pd.DataFrame:
@@ -98,6 +34,17 @@ def sources(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: gathered(names) for name, names in SOURCES.items()}, table.index)
 
 
+def in_urls(urls: Sequence[str], lexicon: Lexicon) -> np.ndarray:
+    """Whether each URL or file name names each concept. Its host is not searched."""
+    return lexicon.count([" ".join(_url_words(url)) for url in urls])[0] > 0
+
+
+def _url_words(url: str) -> list[str]:
+    """The words of a URL's path, with a bar after those of each folder."""
+    path = split_at_capitals(re.sub(r"\w+://[^/|]*", "", unquote(url)))
+    return " | ".join(" ".join(tokens(part)) for part in re.split("[/|]", path)).split()
+
+
 def telling_urls(table: pd.DataFrame) -> list[str]:
     """Each URL without the words that say how the files are kept, as in `train_001.jpg`.
 
@@ -106,7 +53,7 @@ def telling_urls(table: pd.DataFrame) -> list[str]:
     """
     texts = sources(table)
     urls = [_url_words(url) for url in texts["url"]]
-    counts = Counter(word for url in urls for word in set(url))
+    counts = Counter(word for url in urls for word in set(url) - {"|"})
     idle = {"train"} if HELD_OUT & counts.keys() else set()
     for word in (word for word, count in counts.items() if count > max(len(urls) / 2, 3)):
         beside = (texts["text"] + " " + texts["tags"])[[word in url for url in urls]]
@@ -127,15 +74,15 @@ def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def evidence(table: pd.DataFrame, lexicon: Lexicon) -> dict[str, np.ndarray]:
     """The three parts of an image's weight for each concept. A missing source adds 0."""
     texts = sources(table)
-    captions, tag_words = ([tokens(cell) for cell in texts[name]] for name in ("text", "tags"))
-    (in_text, text_rank), (in_tags, tag_rank) = lexicon.count(captions), lexicon.count(tag_words)
-    n_text, n_tags = (np.array([len(words) for words in x]) for x in (captions, tag_words))
+    captions, tags = list(texts["text"]), list(texts["tags"])
+    (in_text, text_rank), (in_tags, tag_rank) = lexicon.count(captions), lexicon.count(tags)
+    n_text, n_tags = (np.array([len(tokens(cell)) for cell in cells]) for cells in (captions, tags))
     scores = bm25(in_text + in_tags, n_text + n_tags)
     ranks = np.where(n_tags[:, None] > 0, tag_rank, text_rank)
     return {
         "BM25": ratio(scores, scores.max(axis=0, initial=0)),
         "reciprocal rank": ratio(ranks, ranks.max(axis=0, initial=0)),
-        "URL": URL_WEIGHT * lexicon.in_urls(telling_urls(table)),
+        "URL": URL_WEIGHT * in_urls(telling_urls(table), lexicon),
     }
 
 

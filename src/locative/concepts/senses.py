@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import STRONG, Concept, Edge, Ontology, check_names, tokens
-from locative.concepts.selection import Lexicon
 from locative.errors import InputError
 
 Synset: TypeAlias = Any  # NLTK's classes have no type annotations

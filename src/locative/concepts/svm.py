@@ -30,15 +30,23 @@ def negative_pool(listed: np.ndarray, mentioned: np.ndarray, barred: np.ndarray)
     return np.flatnonzero(clear & listed if (clear & listed).any() else clear)
 
 
-def platt(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
-    """The slope and offset that turn a margin into log-odds, for equally likely classes."""
-    sizes = np.where(positive, positive.sum(), (~positive).sum())
+def platt(
+    margins: np.ndarray, positive: np.ndarray, drawn: tuple[int, int] | None = None
+) -> tuple[float, float]:
+    """The slope and offset that turn a margin into log-odds.
+
+    As in LIBSVM, the classes are as likely as in the draw: `drawn` counts its positives and its
+    negatives. Without that they are equally likely.
+    """
+    held = np.where(positive, positive.sum(), (~positive).sum())
+    sizes = np.where(positive, *drawn) if drawn else held
     targets = np.where(positive, sizes + 1, 1) / (sizes + 2)  # Platt's guard against certainty
+    weights = (sizes / min(drawn) if drawn else 1) / held
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         odds = line[0] * margins + line[1]
-        errors = (expit(odds) - targets) / sizes
-        value = ((np.logaddexp(0, odds) - targets * odds) / sizes).sum()
+        errors = (expit(odds) - targets) * weights
+        value = (np.logaddexp(0, odds) - targets * odds) @ weights
         return value, np.array([errors @ margins, errors.sum()])
 
     # A slope of at least 1 keeps a handful of calibration images from inverting the SVM.
@@ -64,13 +72,14 @@ def fit_machine(
     context: tuple[np.ndarray, np.ndarray, np.ndarray] | None,
     draws: int,
     C: float,
+    balanced: bool = False,
 ) -> Machine:
     """Draw images with replacement, train on them, and calibrate on those that were not drawn.
 
     A fold is set aside first, as a draw from a small pool would leave nothing out. An image drawn
     twice gets twice the weight. `data` holds the features, or the whole CCHIK matrix if
     `precomputed`. For the context-dependent kernel, `context` is (W, the images' concepts, the
-    concepts in their URLs).
+    concepts in their URLs). `balanced` calibrates for equally likely classes.
     """
 
     def kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -98,7 +107,9 @@ def fit_machine(
         by_concept = W @ L[support].T @ weights
         margins += in_url[held] @ by_concept
     positive = np.isin(held, positives)
-    slope, offset = platt(margins, positive) if 0 < positive.sum() < len(held) else (1, 0)
+    slope, offset = 1.0, 0.0
+    if 0 < positive.sum() < len(held):
+        slope, offset = platt(margins, positive, None if balanced else sizes)
     bias = slope * svm.intercept_[0] + offset
     return Machine(
         support, slope * weights, slope * by_concept, bias, separation(margins, positive)

@@ -64,14 +64,22 @@ def tune(
     far the fewer examples it has, and may choose `never_empty`.
     """
 
-    def merit(thresholds: Thresholds) -> float:
-        chosen = select(responses, thresholds, links)[:, columns]
+    def score(chosen: np.ndarray) -> float:
         return mf_samples(Y, chosen) + (mf_concepts(Y, chosen) if per_concept else 0)
+
+    def merit(thresholds: Thresholds) -> float:
+        return score(select(responses, thresholds, links)[:, columns])
 
     # Of equally good thresholds the first wins, so those nearest the defaults come first.
     levels = sorted(LEVELS.tolist(), key=lambda level: abs(level - 0.1))
     others = list(product((0.5, 0.01, 1.0, 0.0), (5, 8, 3, 2, 1)))
-    best = max((Thresholds(level, *other) for level in levels for other in others), key=merit)
+    grid = np.empty((len(levels), len(others)))
+    for column, other in enumerate(others):  # the top k are the same whatever the level
+        own = responses.probability * select(responses, Thresholds(0, *other), 0 * links)
+        reach = with_predecessors(own, links)[:, columns]
+        grid[:, column] = [score(reach >= level) for level in levels]
+    row, column = divmod(int(grid.argmax()), len(others))
+    best = Thresholds(levels[row], *others[column])
     if not per_concept:
         return best
     own, shared = np.full(len(links), best.probability), logit(best.probability)

@@ -71,7 +71,7 @@ def read_nuswide(folder: Path, files: list[Path]) -> tuple[pd.DataFrame, pd.Data
     split = np.array(["test" if name in tests else "train" for name in names])
     rest = np.random.default_rng(0).permutation(np.flatnonzero(split == "train"))
     split[rest[: len(rest) // 5]] = "tune"
-    rows = [(paths[name], tags.get(name, ""), urls[name]) for name in names]
+    rows = [(paths[name], ", ".join(tags.get(name, "").split()), urls[name]) for name in names]
     table = pd.DataFrame(rows, columns=["image", "tags", "url"]).assign(split=split)
     return table, pd.DataFrame([truth[name] for name in names], columns=concepts)
 

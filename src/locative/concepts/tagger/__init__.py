@@ -13,7 +13,7 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 
 from locative.concepts.ontology import Ontology
-from locative.concepts.review import fingerprints, separation
+from locative.concepts.review import fingerprints, labelled_columns, labelled_rows, separation
 from locative.concepts.selection import mentions, sources, with_predecessors
 from locative.errors import InputError
 
@@ -82,8 +82,8 @@ class ConceptTagger(BaseEstimator):
 
         There is one shift for all, from which a concept departs only as far as its labels compel.
         """
-        columns = [self.ontology.names.index(name) for name in labels]
-        odds = self.held_out_odds_[table.index.get_indexer(labels.index)][:, columns]
+        columns = labelled_columns(labels, self.ontology)
+        odds = self.held_out_odds_[labelled_rows(labels, table)][:, columns]
         Y, one = labels.to_numpy(bool), np.ones(1)
         shifts = np.repeat(
             _logistic(np.ones((Y.size, 1)), Y.ravel(), 0 * one, one, odds.ravel()), len(self.names)
