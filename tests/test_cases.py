@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 
 from locative.concepts.selection import Lexicon, image_weights
-from locative.datasets.concept_files import read_image_table, read_ontology
+from locative.datasets.concept_files import read_ontology
+from locative.datasets.photo_tables import read_image_table
 from locative.io.tables.pairs import SIZE, SUBJECT_BOX, read_pairs
 
 CASES = Path(__file__).with_name("cases")

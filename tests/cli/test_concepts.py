@@ -75,7 +75,7 @@ def encoder(monkeypatch):
         return {"whole": whole, "regions": whole[None]}
 
     def names(names):
-        colours = (COLOURS.get(name, COLOURS["sea"]) for name in names)
+        colours = (COLOURS.get(name.split()[-1].strip("."), COLOURS["sea"]) for name in names)
         return 0.12 * np.array([vector(np.tile(colour, (1, 13, 1))) for colour in colours])
 
     real = images._describe
@@ -108,7 +108,8 @@ def predicted(result):
 def test_fit_annotate_and_evaluate(run, options):
     fitted = run(f"{FIT} {options}")
     assert "Learnt 4 of 4 concepts" in fitted.err and "tuned on 36 labelled" in fitted.err
-    assert fitted.out.splitlines()[-1].split() == ["water", "12", "sea", "1.000"]
+    assert fitted.out.splitlines()[-1].split()[:3] == ["water", "12", "sea"]
+    assert float(fitted.out.split()[-1]) > 0.8
     assert hasattr(load_annotator("model")[0], "settings") == bool(options)
     assert predicted(run("annotate new -m model")) == RIGHT
     NEW.to_csv("new.csv", index=False)
@@ -116,6 +117,10 @@ def test_fit_annotate_and_evaluate(run, options):
     found = json.loads(run("evaluate new.csv --model model --run run.res --json").out)
     assert found["mf_samples"] == found["others"]["run"]["mf_samples"] == 1
     assert found["others"]["constant"]["mf_samples"] < 0.6
+    assert found["others"].keys() - {"run", "constant"} == (
+        set() if options else {"untrained encoder"}
+    )
+    assert options or found["others"]["untrained encoder"]["mf_samples"] == 1
     assert found["by_concept"]["water"] == dict.fromkeys(
         ["true", "predicted", "precision", "recall", "f1"], 1
     )
@@ -165,9 +170,10 @@ def test_a_concept_that_was_not_learnt_is_named(run, album):
 
 @pytest.mark.parametrize("fault", ["missing", "damaged"])
 def test_fit_refuses_when_most_images_cannot_be_read(run, album, fault):
-    if fault == "damaged":
-        Path("bad.png").write_text("no")
-    album.assign(image=[*album["image"][:3], *["bad.png"] * 33]).to_csv("table.csv", index=False)
+    bad = [Path(f"bad{number}.png") for number in range(33)]
+    for path in bad * (fault == "damaged"):
+        path.write_text("no")
+    album.assign(image=[*album["image"][:3], *bad]).to_csv("table.csv", index=False)
     assert "33 of 36 images cannot be read" in run(FIT, code=1).err
     assert not Path("model").exists()
 
@@ -251,9 +257,11 @@ def change_the_weights(meta, arrays):
 
 
 @pytest.mark.parametrize("edit", [drop_a_concept, spoil_a_weight, cut_an_array, change_the_weights])
-@pytest.mark.parametrize("name", ["concepts-v1", "concepts-svms-v2", "concepts-tagger-v2"])
+@pytest.mark.parametrize(
+    "name", ["concepts-v1", "concepts-svms-v2", "concepts-tagger-v2", "concepts-tagger-v3"]
+)
 def test_an_edited_model_is_refused(tmp_path, name, edit):
-    meta, arrays = load_model(FIXTURES / f"{name}.locative", "concepts", 2)
+    meta, arrays = load_model(FIXTURES / f"{name}.locative", "concepts", 3)
     edit(meta, arrays)
     if (name, edit) == ("concepts-v1", change_the_weights):
         meta["descriptor"] = "another"
@@ -277,9 +285,14 @@ def test_the_missing_extra_is_named(run, monkeypatch):
     assert ".[concepts]" in run("ontology concepts.txt -o out.json", code=1).err
 
 
-def test_an_ontology_from_wordnet(run):
+def test_an_ontology_from_wordnet(run, monkeypatch):
     if not registry.locate(knowledge.WORDNET):
         pytest.skip("WordNet is not in the data folder")
     Path("concepts.txt").write_text("tiger\nbig cat")
     assert "tiger = tiger.n.02" in run("ontology concepts.txt -o out.json --no-wikipedia").out
     assert read_ontology("out.json").edges == [Edge("tiger", "is-a", "big cat", "wordnet")]
+    Path("pinned.txt").write_text("tiger = tiger.n.01\nbig cat")
+    assert "tiger = tiger.n.01" in run("ontology pinned.txt -o pinned.json --no-wikipedia").out
+    monkeypatch.setattr(knowledge, "wordnet", None)  # a second run does not need it
+    run("ontology concepts.txt -o again.json --no-wikipedia")
+    assert read_ontology("again.json") == read_ontology("out.json")

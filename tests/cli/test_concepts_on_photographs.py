@@ -67,6 +67,7 @@ def test_a_region_finds_a_small_object_in_its_place(tmp_path):
     [
         ("concepts-dinov2-v1", [0.5039, 0.5076, 0.4755], 0.01),  # which it gave in 16 bits
         ("concepts-tagger-v2", [0.9238, 0.9239, 0.9374], 0.002),
+        ("concepts-tagger-v3", [0.6803, 0.6880, 0.6965], 0.002),
     ],
 )
 def test_saved_models_give_the_scores_that_they_gave(run, name, gave, tolerance):

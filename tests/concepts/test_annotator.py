@@ -142,6 +142,12 @@ def test_the_papers_scores_follow_the_draw_and_its_mentions_are_literal():
     assert_allclose(means, [40 / 240, 80 / 280], atol=0.04)  # each beside 200 negatives
 
 
+def test_a_concept_with_one_image_is_not_made_likelier_than_the_others(corpus):
+    table = corpus.table.assign(text=["unicorn", *corpus.table["text"][1:]])
+    annotator = ConceptAnnotator(corpus.ontology, replace(PAPER, n=1)).fit(corpus.features, table)
+    assert annotator.respond(corpus.features).probability[:, -1].max() < 0.01
+
+
 def test_held_out_tuning_changes_only_the_thresholds(corpus):
     annotator, train = fitted(corpus), corpus.rows("train")
     before = annotator.respond(corpus.features)

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from locative.concepts.review import among, fingerprints, review, separation
+from locative.concepts.review import among, best_f1, fingerprints, review, separation
 
 
 def test_separation_by_hand():
@@ -10,14 +10,26 @@ def test_separation_by_hand():
     assert np.isnan(separation(np.zeros(3), np.ones(3, bool)))
 
 
+def test_the_best_f1_by_hand():
+    # The top three hold both positives, which stand for 2, and one negative, which stands for 1.
+    scores, positive = np.array([5, 4, 3, 2]), np.array([True, False, True, False])
+    assert best_f1(scores, positive, (2, 2)) == 4 / 5
+    assert best_f1(scores, positive, (2, 200)) == 2 / 3  # now it stands for 100, so stop at one
+
+
 def test_each_concept_is_reviewed(ontology):
     texts = ["a poodle"] * 4 + ["two dogs"] * 2 + ["cat"] * 2 + ["beach"] * 5
     table = pd.DataFrame({"text": [f"{text} on sand" for text in texts]})
-    found = review(table, ontology, np.array([0.9, 1, 0.8, 0.6, np.nan, np.nan]))
-    assert found.drop(columns="held_out").T.to_dict("list") == {
+    found = review(
+        table,
+        ontology,
+        np.array([0.9, 1, 0.8, 0.6, np.nan, np.nan]),
+        np.array([0.7, 1, 0.5, 1, 1, 1]),
+    )
+    assert found.drop(columns="expected_f1").T.to_dict("list") == {
         "dog": [6, "poodle, dogs", ""],
         "cat": [2, "cat", "too few mentions to tell"],
-        "animal": [8, "poodle, dogs, cat", ""],
+        "animal": [8, "poodle, dogs, cat", "it will often be missed or wrong"],
         "beach": [5, "beach", "its images look much like the others"],
         "sand": [13, "sand", "every text mentions it"],
         "unicorn": [0, "", "no text mentions it"],

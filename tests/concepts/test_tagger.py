@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
 from locative.concepts import tagger as module
+from locative.concepts.baselines import by_concept
 from locative.concepts.ontology import Concept, Edge, Ontology
 from locative.concepts.tagger import ConceptTagger, ridge
 from locative.errors import InputError
@@ -66,6 +67,15 @@ def test_shuffled_text_scores_as_chance_and_puts_a_concept_nowhere(world):
     assert not world.tagger.predict(world.X)[["dog", "cat"]].any(axis=None)
 
 
+def test_the_expected_f1_tells_a_concept_that_is_hard_to_see(world):
+    noise = np.random.default_rng(1).normal(0, 0.045, (600, 2))
+    world.X[:, [1, 25]] += noise  # the cat's two numbers
+    tagger = world.tagger.fit(world.X[:400], world.table[:400])
+    found = by_concept(world.Y[400:], tagger.predict(world.X[400:]))["f1"]
+    assert found["cat"] < found["dog"] - 0.2
+    assert_allclose(tagger.expected_f1_[:2], found[:2], atol=0.15)
+
+
 def test_a_new_images_text_shifts_its_odds(world):
     tagger, X = world.tagger.fit(world.X, world.table), world.X[[0] * 4]
     table = pd.DataFrame({"text": ["", "a kite", "", "nice"], "tags": ["", "", "kite", ""]})
@@ -76,9 +86,9 @@ def test_a_new_images_text_shifts_its_odds(world):
 def test_many_labels_move_a_concept_further_than_few(world):
     def shift(count):
         tagger = clone(world.tagger).fit(world.X, world.table)
-        before = tagger.arrays_["bias"].copy()
+        before = tagger.arrays_["shift"].copy()
         tagger.tune_held_out(world.X, world.table, world.Y[:count].assign(dog=False))
-        return tagger.arrays_["bias"] - before
+        return tagger.arrays_["shift"] - before
 
     few, many = shift(30), shift(600)
     assert many[0] - many[1] < few[0] - few[1] < 0
@@ -102,7 +112,7 @@ def test_mistakes_are_refused(world):
 def test_labels_are_matched_to_rows_by_their_index(world):
     def bias(table, labels):
         tagger = clone(world.tagger).fit(world.X, table)
-        return tagger.tune_held_out(world.X, table, labels).arrays_["bias"]
+        return tagger.tune_held_out(world.X, table, labels).arrays_["shift"]
 
     twice = [*range(300)] * 2
     plain = bias(world.table, world.Y)

@@ -34,6 +34,7 @@ class Kernel(StrEnum):
 
 Model = Annotated[Path, Option("--model", "-m", help="A model that `concepts fit` wrote.")]
 Leads = Annotated[Path | None, Option(help="A JSON file of Wikipedia leads, by title.")]
+Folder = Annotated[Path | None, Option("--images", help="Where the photographs are kept.")]
 Wikipedia = Annotated[bool, Option(help="Use Wikipedia's leads as well as WordNet.")]
 
 
@@ -56,7 +57,7 @@ def ontology(
 
 @app.command()
 def fit(
-    table: Annotated[Path, Argument(help="A table with image, and text, tags or url.")],
+    table: Annotated[Path, Argument(help="A table, captions file or folder of images.")],
     concepts: Annotated[Path, Option(help="A file with a concept a line, or an ontology.")],
     output: Annotated[Path, Option("--output", "-o", help="The model to write.")],
     descriptor: Annotated[
@@ -75,6 +76,7 @@ def fit(
     leads: Leads = None,
     wikipedia: Wikipedia = True,
     encoding: Encoding = None,
+    folder: Folder = None,
 ) -> None:
     """Learn concepts from the text around images, and report on each one."""
     from locative.concepts.annotator import Settings
@@ -92,6 +94,7 @@ def fit(
         leads=leads,
         wikipedia=wikipedia,
         encoding=encoding,
+        folder=folder,
     )
     _show(fitted.review)
     learnt = (fitted.review["warning"] == "").sum()
@@ -110,11 +113,12 @@ def annotate(
         Path | None, Option("--output", "-o", help=".csv, .tsv, .jsonl, or .res for ImageCLEF.")
     ] = None,
     encoding: Encoding = None,
+    folder: Folder = None,
 ) -> None:
     """Write each image's concepts and scores, from its pixels and any text that a table gives."""
     from locative.workflow import tagging
 
-    tagging.annotate(images, model, output, encoding)
+    tagging.annotate(images, model, output, encoding, folder)
 
 
 @app.command()
@@ -126,12 +130,13 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Write JSON.")] = False,
     encoding: Encoding = None,
+    folder: Folder = None,
 ) -> None:
-    """Score a model against human labels, beside a constant answer and the text alone."""
+    """Score a model against human labels, beside the untrained encoder and other baselines."""
     from locative.io.output import write_lines
     from locative.workflow import tagging
 
-    scores, by_concept, images, trained_on = tagging.evaluate(table, model, run, encoding)
+    scores, by_concept, images, trained_on = tagging.evaluate(table, model, run, encoding, folder)
     if as_json:
         others = scores.to_dict("index")
         sizes = {"images": images, "concepts": len(by_concept), "trained_on": trained_on}

@@ -155,8 +155,9 @@ class ConceptAnnotator(BaseEstimator):
         starts = np.cumsum([0, *(len(machine.support) for machine in machines)])
         values = np.concatenate([machine.weights for machine in machines])
         prior = logit(mentioned.mean(axis=0)[list(pools)]) * s.priors
-        self.held_out_ = np.full(len(strong), np.nan)
+        self.held_out_, self.expected_f1_ = np.full((2, len(strong)), np.nan)
         self.held_out_[list(pools)] = [np.mean([m.held_out for m in own]) for own in fitted]
+        self.expected_f1_[list(pools)] = [np.mean([m.f1 for m in own]) for own in fitted]
         self.arrays_ = {
             "images": X[self.support_],
             "values": values,

@@ -1,4 +1,4 @@
-"""The organisers' three measures, and two answers that never look at a photograph."""
+"""The organisers' three measures, and three answers that need no training."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from locative.concepts.selection import image_weights, with_predecessors
 from locative.metrics import map_samples, mf_concepts, mf_samples, ratio
 
 Answer = tuple[pd.DataFrame, pd.DataFrame]  # the decisions and the scores, a column a concept
+PROMPT = "a photo of a {}."  # what the untrained encoder is asked about each concept
 
 
 def score(truth: pd.DataFrame, chosen: pd.DataFrame, scores: pd.DataFrame) -> dict[str, float]:
@@ -39,6 +40,13 @@ def constant(labels: pd.DataFrame, count: int) -> Answer:
     return pd.DataFrame(chosen, columns=labels.columns), pd.DataFrame(
         scores, columns=labels.columns
     )
+
+
+def best_name(X: np.ndarray, prompts: np.ndarray, ontology: Ontology) -> Answer:
+    """The untrained encoder: the concept whose prompt best matches each image, and its parents."""
+    matches = with_predecessors(X[:, : prompts.shape[1]] @ prompts.T, ontology.links())
+    scores = pd.DataFrame(matches, columns=ontology.names)
+    return scores.eq(scores.max(axis=1), axis=0), scores
 
 
 def from_text(table: pd.DataFrame, ontology: Ontology) -> Answer:

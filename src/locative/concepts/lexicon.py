@@ -58,12 +58,13 @@ class Lexicon:
 
     def search(self, text: str) -> Iterator[tuple[int, str, int]]:
         """The number of words before each mention, its phrase and its concept. A denial is none."""
-        text = re.sub(r"(\w+)-free\b", r"no \1|", re.sub(r"#(\w+)", r"|\1|", text))
+        text = re.sub(r"#(\w+)", r"|\1|", text)
         parts = re.split("([,|])", BREAK.sub("|", re.sub(r"\w+", self._unjoined, text)))
         words = [word for part in parts for word in ([part] if part in MARKS else tokens(part))]
         for start, end, index in self.find(words):
             around = [*words[max(start - REACH, 0) : start], "@", *words[end : end + REACH]]
-            if not DENIAL.search(" ".join(around)):
+            free = words[end : end + 1] == ["free"] and "-free" in text.lower()  # dog-free
+            if not (free or DENIAL.search(" ".join(around))):
                 before = start - sum(map(words[:start].count, MARKS))
                 yield before, " ".join(words[start:end]), index
 
@@ -71,7 +72,7 @@ class Lexicon:
         """For each text and concept: the mentions, and 1 / the position of the first."""
         counts, reciprocal = np.zeros((2, len(texts), self.size), dtype=np.float32)
         for row, text in enumerate(texts):
-            for before, _, index in self.search(text):
+            for before, _, index in self.search(text) if text else ():
                 counts[row, index] += 1
                 reciprocal[row, index] = max(reciprocal[row, index], 1 / (before + 1))
         return counts, reciprocal

@@ -13,6 +13,7 @@ from locative.errors import InputError
 
 FEWEST_MENTIONS = 5
 LEARNT = 0.75  # the least `separation` of a concept that counts as learnt
+TRUSTED = 0.6  # the least expected F1 that needs no warning
 
 
 def separation(scores: np.ndarray, positive: np.ndarray) -> float:
@@ -22,6 +23,17 @@ def separation(scores: np.ndarray, positive: np.ndarray) -> float:
         return np.nan
     below = np.searchsorted(others, ones, "left") + np.searchsorted(others, ones, "right")
     return float(below.mean() / (2 * len(others)))
+
+
+def best_f1(scores: np.ndarray, positive: np.ndarray, sizes: tuple[int, int]) -> float:
+    """The highest F1 of any threshold, if these are samples of so many positives and negatives."""
+    positive = positive[np.argsort(-scores)]
+    if positive.all() or not positive.any():
+        return np.nan
+    hits, wrong = (
+        n * side.cumsum() / side.sum() for n, side in zip(sizes, (positive, ~positive), strict=True)
+    )
+    return float((2 * hits / (hits + wrong + sizes[0])).max())
 
 
 def fingerprints(X: np.ndarray) -> np.ndarray:
@@ -54,8 +66,13 @@ def labelled_columns(labels: pd.DataFrame, ontology: Ontology) -> list[int]:
     return [ontology.names.index(name) for name in labels]
 
 
-def review(table: pd.DataFrame, ontology: Ontology, held_out: np.ndarray) -> pd.DataFrame:
-    """A row a concept: its mentions, its commonest words, its `held_out` score, and any warning."""
+def review(
+    table: pd.DataFrame, ontology: Ontology, held_out: np.ndarray, expected_f1: np.ndarray
+) -> pd.DataFrame:
+    """A row a concept: its mentions, its commonest words, its expected F1, and any warning.
+
+    `held_out` is each concept's `separation` of the images that mention it from the others.
+    """
     lexicon, texts, strong = Lexicon(ontology.concepts), sources(table), ontology.links()
     found: list[Counter[str]] = [Counter() for _ in ontology.concepts]
     for text in [*texts["text"], *texts["tags"], *telling_urls(table)]:
@@ -71,11 +88,12 @@ def review(table: pd.DataFrame, ontology: Ontology, held_out: np.ndarray) -> pd.
         "too few mentions to tell": counts < FEWEST_MENTIONS,
         "too few texts without it to tell": len(table) - counts < FEWEST_MENTIONS,
         "its images look much like the others": ~(held_out >= LEARNT),
+        "it will often be missed or wrong": expected_f1 < TRUSTED,
     }
     columns = {
         "mentions": counts,
         "words": [", ".join(word for word, _ in words.most_common(3)) for words in found],
-        "held_out": held_out,
+        "expected_f1": expected_f1,
         "warning": np.select(list(warnings.values()), list(warnings), ""),
     }
     return pd.DataFrame(columns, pd.Index(ontology.names, name="concept"))

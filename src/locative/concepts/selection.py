@@ -15,7 +15,7 @@ from locative.metrics import ratio
 # The three sources of words, and the names that a table's columns may have for each.
 SOURCES = {
     "text": ("text", "title", "caption", "captions", "comment", "description", "alt", "alttext"),
-    "tags": ("tags", "tag", "keywords", "keyword"),
+    "tags": ("tags", "tag", "keywords", "keyword", "hashtags"),
     "url": ("url",),
 }
 HELD_OUT = {"test", "testing", "val", "valid", "validation", "dev"}  # what stands beside "train"
@@ -23,20 +23,26 @@ K1, B = 1.2, 0.75  # BM25's usual constants
 URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
 
 
+def source_of(column: object) -> str | None:
+    """Which of the `SOURCES` a column holds, by its name. `Caption 2` is text, as `caption` is."""
+    key = name_key(str(column)).rstrip("0123456789")
+    return next((source for source, names in SOURCES.items() if key in names), None)
+
+
 def sources(table: pd.DataFrame) -> pd.DataFrame:
     """A table's `text`, `tags` and `url` as plain text, each gathered from all its columns."""
 
-    def gathered(names: tuple[str, ...]) -> list[str]:
-        columns = table.loc[:, [name_key(str(column)) in names for column in table]]
+    def gathered(source: str) -> list[str]:
+        columns = table.loc[:, [source_of(column) == source for column in table]]
         rows = columns.astype(object).where(columns.notna(), "").to_numpy()
         return [" | ".join(str(p) for cell in row for p in np.ravel(cell) if p) for row in rows]
 
-    return pd.DataFrame({name: gathered(names) for name, names in SOURCES.items()}, table.index)
+    return pd.DataFrame({source: gathered(source) for source in SOURCES}, table.index)
 
 
 def in_urls(urls: Sequence[str], lexicon: Lexicon) -> np.ndarray:
     """Whether each URL or file name names each concept. Its host is not searched."""
-    return lexicon.count([" ".join(_url_words(url)) for url in urls])[0] > 0
+    return lexicon.count([url and " ".join(_url_words(url)) for url in urls])[0] > 0
 
 
 def _url_words(url: str) -> list[str]:
@@ -52,7 +58,7 @@ def telling_urls(table: pd.DataFrame) -> list[str]:
     and "train" where others say "test" or the like.
     """
     texts = sources(table)
-    urls = [_url_words(url) for url in texts["url"]]
+    urls = [_url_words(url) if url else [] for url in texts["url"]]
     counts = Counter(word for url in urls for word in set(url) - {"|"})
     idle = {"train"} if HELD_OUT & counts.keys() else set()
     for word in (word for word, count in counts.items() if count > max(len(urls) / 2, 3)):

@@ -9,7 +9,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from locative.concepts.kernels import intersection, submatrix
-from locative.concepts.review import separation
+from locative.concepts.review import best_f1, separation
 
 FOLDS, FOLD_IMAGES = 5, 50
 
@@ -22,6 +22,7 @@ class Machine(NamedTuple):
     context: np.ndarray
     bias: float
     held_out: float  # its `separation` of the images that it was not trained on
+    f1: float  # and its `best_f1` on them
 
 
 def negative_pool(listed: np.ndarray, mentioned: np.ndarray, barred: np.ndarray) -> np.ndarray:
@@ -107,12 +108,13 @@ def fit_machine(
         by_concept = W @ L[support].T @ weights
         margins += in_url[held] @ by_concept
     positive = np.isin(held, positives)
-    slope, offset = 1.0, 0.0
+    slope, offset = 1.0, 0.0 if balanced else np.log(sizes[0] / sizes[1])
     if 0 < positive.sum() < len(held):
         slope, offset = platt(margins, positive, None if balanced else sizes)
     bias = slope * svm.intercept_[0] + offset
+    f1 = best_f1(margins, positive, (len(positives), len(negatives)))
     return Machine(
-        support, slope * weights, slope * by_concept, bias, separation(margins, positive)
+        support, slope * weights, slope * by_concept, bias, separation(margins, positive), f1
     )
 
 

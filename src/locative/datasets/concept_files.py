@@ -1,30 +1,24 @@
-"""A user's files for Part II: lists of concepts, ontologies, tables of images, and models."""
+"""A user's files for Part II: lists of concepts, ontologies and models."""
 
 import json
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import logit
 
 from locative.concepts.annotator import LIKELY, ConceptAnnotator
 from locative.concepts.ontology import Ontology, check_names, name_key
 from locative.concepts.review import fingerprints
-from locative.concepts.selection import SOURCES, sources, with_predecessors
 from locative.concepts.tagger import ConceptTagger
 from locative.datasets.images import DESCRIPTORS, weights_of
 from locative.errors import InputError
 from locative.io.files import atomic_path
 from locative.io.saved.archive import load_model, save_model
-from locative.io.tables.cells import printable
-from locative.io.tables.reading import read_table
 from locative.io.text import parse_json, read_text
 
-KIND, VERSION = "concepts", 2
-MAX_IMAGES = 50_000
+KIND, VERSION = "concepts", 3
 Model = ConceptTagger | ConceptAnnotator
 
 
@@ -74,62 +68,6 @@ def write_ontology(ontology: Ontology, path: str | Path) -> None:
         )
 
 
-def read_image_table(
-    path: Path, required: tuple[str, ...] = (), encoding: str | None = None
-) -> pd.DataFrame:
-    """A table's `image`, `text`, `tags`, `url` and any `concepts`, with each image's `path`.
-
-    That is beside the table, or else in the working folder.
-    """
-    table = read_table(path, ["image", *required], [*SOURCES, "concepts"], encoding=encoding)
-    if len(table) > MAX_IMAGES:
-        raise InputError(f"{path} has {len(table):,} rows. The limit is {MAX_IMAGES:,}: split it.")
-    if (blank := table["image"] == "").any():
-        raise InputError(f"{path}, row {blank.idxmax()}: the image is empty. Give its path.")
-
-    def place(name: str) -> Path:
-        typed = Path(name.replace("\\", "/")).expanduser()
-        return next((p for p in (path.parent / typed, typed) if p.exists()), path.parent / typed)
-
-    kept = table.filter(["image", "concepts"]).join(sources(table))
-    return kept.assign(path=[place(name) for name in table["image"]])
-
-
-def with_file_names(table: pd.DataFrame) -> pd.DataFrame:
-    """Let the file's name, without its folders, stand in wherever there is no URL."""
-    pairs = zip(table["url"], table["path"], strict=True)
-    return table.assign(url=[url or printable(path.stem) for url, path in pairs])
-
-
-def merge_copies(table: pd.DataFrame, X: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """One row an image, holding the text and labels of all its copies."""
-    first: dict[int, int] = {}
-    groups = np.array([first.setdefault(hash(row.tobytes()), i) for i, row in enumerate(X)])
-    joined = table[[c for c in (*SOURCES, "concepts") if c in table]].groupby(groups)
-    return joined.agg(lambda cells: "|".join(dict.fromkeys(filter(None, cells)))), X[
-        np.unique(groups)
-    ]
-
-
-def human_labels(cells: pd.Series, ontology: Ontology) -> pd.DataFrame:
-    """A 0/1 row for each filled cell of a `concepts` column. A dog counts as an animal too."""
-    column = {name_key(name): i for i, name in enumerate(ontology.names)}
-    cells = cells[cells != ""]
-    Y, unknown = np.zeros((len(cells), len(column)), dtype=bool), set()
-    for row, cell in enumerate(cells):
-        for label in re.split("[|,;]", cell):
-            if name_key(label) in column:
-                Y[row, column[name_key(label)]] = True
-            elif name_key(label) not in ("", "none"):
-                unknown.add(label.strip())
-    if unknown:
-        shown = ", ".join(repr(label) for label in sorted(unknown)[:10])
-        if not Y.any():
-            raise InputError(f"No label is one of the concepts: {shown}. Join labels with |.")
-        warnings.warn(f"Labels that are not concepts are ignored: {shown}.", stacklevel=2)
-    return pd.DataFrame(with_predecessors(Y, ontology.links()), cells.index, ontology.names)
-
-
 def save_annotator(annotator: Model, descriptor: str, path: str | Path) -> None:
     """Save a fitted model, with the descriptor that its images must have and that one's weights."""
     meta = {"descriptor": descriptor, "weights": weights_of(descriptor)}
@@ -143,6 +81,8 @@ def load_annotator(path: str | Path) -> tuple[Model, str]:
     try:
         if "method" not in meta:
             _upgrade_version_1(meta, arrays)
+        if meta["method"] == "tagger" and "caution" not in arrays:  # version 2
+            arrays |= {"caution": np.zeros(1), "shift": np.zeros_like(arrays["bias"])}
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise ValueError("A weight is not a number.")
         kinds: dict[str, type[Model]] = {"tagger": ConceptTagger, "svms": ConceptAnnotator}

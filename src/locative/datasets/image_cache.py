@@ -24,17 +24,19 @@ Arrays = dict[str, np.ndarray]
 
 
 def cache_folder(name: str, *recipe: Any) -> Path:
-    """The folder for one model's results. Any change to its `recipe` gives another folder.
+    """The folder for one model's results. Any change to its `recipe` gives another folder."""
+    return cache_dir() / "images" / f"{name}-{digest(open_image, *recipe)[:12]}"
 
-    A function or module counts by its code, as `open_image` always does, and the rest by `repr`.
-    """
+
+def digest(*recipe: Any) -> str:
+    """A hash in which a function or a module counts by its code, and anything else by `repr`."""
     parts = [
         ast.dump(ast.parse(dedent(inspect.getsource(part))))
         if callable(part) or inspect.ismodule(part)
         else repr(part)
-        for part in (open_image, *recipe)
+        for part in recipe
     ]
-    return cache_dir() / "images" / f"{name}-{hashlib.sha256(str(parts).encode()).hexdigest()[:12]}"
+    return hashlib.sha256(str(parts).encode()).hexdigest()
 
 
 def cached_images(

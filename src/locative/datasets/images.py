@@ -9,7 +9,7 @@ import numpy as np
 
 from locative.concepts import descriptors
 from locative.datasets import pretrained
-from locative.datasets.image_cache import Arrays, cache_folder, cached_images
+from locative.datasets.image_cache import Arrays, cache_folder, cached_arrays, cached_images, digest
 from locative.datasets.pretrained import Pretrained
 from locative.errors import InputError
 from locative.io.photographs.opening import open_image
@@ -60,11 +60,18 @@ def describe_images(
 def encode_names(names: Sequence[str]) -> np.ndarray:
     """The encoder's vector for each concept's name, a row a name."""
     require("encoder")
-    from locative.concepts.tagger import encoder
+    folder = folder_of("encoder") / "names"
+    tokenizer = cache(partial(SIGLIP.load, "PreTrainedTokenizerFast", pad_token="</s>"))
+    model = cache(partial(SIGLIP.model, "SiglipTextModel"))
 
-    tokenizer = SIGLIP.load("PreTrainedTokenizerFast", pad_token="</s>")
-    model = SIGLIP.model("SiglipTextModel")
-    return encoder.siglip_names([name.replace("_", " ") for name in names], tokenizer, model)
+    def encoded(name: str) -> Arrays:
+        from locative.concepts.tagger.encoder import siglip_name
+
+        return {"name": siglip_name(name, tokenizer(), model())}
+
+    spaced = [name.replace("_", " ") for name in names]
+    found = (cached_arrays(folder / f"{digest(n)}.npz", partial(encoded, n)) for n in spaced)
+    return np.array([one["name"] for one in found])
 
 
 def encode_images(paths: Sequence[Path], names: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:

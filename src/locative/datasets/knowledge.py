@@ -12,15 +12,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import requests
 from urllib3.util import Retry
 
 from locative import __version__
 from locative.concepts.ontology import Ontology, name_key
+from locative.datasets.image_cache import Arrays, cached_arrays, digest
 from locative.datasets.registry import FILES, RETRIES, fetch, locate, reason
 from locative.errors import DataUnavailable, InputError
 from locative.io.files import atomic_path, cache_dir
-from locative.io.tables.reading import parse_json, read_text
+from locative.io.text import parse_json, read_text
+from locative.sweep import PACKAGE_DIGEST
 
 (WORDNET,) = FILES["wordnet"]
 LEADS = "wikipedia/summaries_en-us.json"
@@ -165,8 +168,21 @@ def _get(query: dict[str, Any]) -> dict[str, Any]:
     return answer
 
 
-def ontology_for(names: Sequence[str], senses: dict[str, str] | None = None) -> Ontology:
-    """The ontology of these concepts, from WordNet and Wikipedia."""
-    from locative.concepts.senses import build_ontology
+def ontology_for(
+    names: Sequence[str], senses: dict[str, str] | None = None, leads: dict[str, str] | None = None
+) -> Ontology:
+    """The ontology of these concepts, from WordNet and from `leads`, which are Wikipedia's.
 
-    return build_ontology(names, wordnet(), wikipedia_leads(names), senses)
+    It is kept in the user cache, as reading WordNet takes some seconds.
+    """
+
+    def built() -> Arrays:
+        from locative.concepts.senses import build_ontology
+
+        data = build_ontology(names, wordnet(), leads, senses).to_dict()
+        return {"json": np.array(json.dumps(data).encode())}
+
+    leads = wikipedia_leads(names) if leads is None else leads
+    key = digest(PACKAGE_DIGEST, list(names), senses or {}, leads)
+    kept = cached_arrays(cache_dir() / "ontologies" / f"{key}.npz", built)
+    return Ontology.from_dict(json.loads(kept["json"].item()))

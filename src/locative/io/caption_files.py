@@ -22,11 +22,13 @@ def read_coco_captions(path: Path, encoding: str | None = None) -> pd.DataFrame 
 
     There is a row for each caption, in order, and then one with no text for each other image.
     """
+    text = read_text(path, encoding)
     try:
-        content = json.loads(read_text(path, encoding))
+        content = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    if not isinstance(content, dict) or not {"images", "annotations"} & content.keys():
+    one_record = "\n" not in text.strip() and '"images"' not in text  # as in JSON Lines
+    if not isinstance(content, dict) or one_record:
         return None
     try:
         names = {i["id"]: i.get("file_name") or i["coco_url"] for i in content["images"]}
@@ -42,7 +44,7 @@ def read_coco_captions(path: Path, encoding: str | None = None) -> pd.DataFrame 
     if len(names) < len(content["images"]) or not names:
         raise InputError(f'{path}: "images" must list each id once.')
     captions += [(id_, "") for id_ in names if id_ not in described]
-    rows = [(printable(names[id_]), printable(text).strip()) for id_, text in captions]
+    rows = [(printable(names[id_]), printable(said).strip()) for id_, said in captions]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

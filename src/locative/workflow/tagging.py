@@ -14,19 +14,22 @@ from locative.concepts.kernels import combine
 from locative.concepts.ontology import Ontology
 from locative.concepts.review import among, review
 from locative.concepts.selection import SOURCES, telling_urls
-from locative.concepts.senses import build_ontology
 from locative.concepts.tagger import ConceptTagger
 from locative.datasets import concept_files as files
-from locative.datasets import images, knowledge
+from locative.datasets import images, knowledge, photo_tables
 from locative.datasets.imageclef import read_run, run_lines
+from locative.datasets.photo_tables import (
+    human_labels,
+    merge_rows,
+    read_image_table,
+    with_file_names,
+)
 from locative.errors import DataUnavailable, InputError
 from locative.io.files import cache_dir, listed
 from locative.io.output import check_output, table_format, write_lines, write_table
-from locative.io.photographs.opening import list_photographs
 from locative.io.tables.cells import printable
 
 FEWEST_LABELS = 30
-TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet"}
 
 
 class Fitted(NamedTuple):
@@ -66,9 +69,11 @@ def fit(
     leads: Path | None = None,
     wikipedia: bool = True,
     encoding: str | None = None,
+    folder: Path | None = None,
 ) -> Fitted:
     """Train and save a tagger, or the paper's SVMs if they have settings or another descriptor."""
-    rows = files.with_file_names(files.read_image_table(table, encoding=encoding))
+    rows = with_file_names(read_image_table(table, encoding, folder))
+    rows = merge_rows(rows, rows["path"])
     check_output(output, table, concepts, leads, *rows["path"])
     images.require(descriptor)
     _refuse_if_most(
@@ -81,8 +86,8 @@ def fit(
     model: files.Model = ConceptAnnotator(ontology, svms, cache_dir() / "sweeps")
     if descriptor == "encoder" and svms is None:
         model = ConceptTagger(ontology, images.encode_names(ontology.names))
-    rows, X = files.merge_copies(*_described(rows, model, descriptor, most=True)[:2])
-    labels = files.human_labels(rows.get("concepts", pd.Series()), ontology)
+    rows, X = _distinct(rows, model, descriptor)
+    labels = human_labels(rows["concepts"], ontology)
     model.fit(X, rows)
     if tuned := len(labels) >= FEWEST_LABELS:
         model.tune_held_out(X, rows, labels)
@@ -91,22 +96,34 @@ def fit(
             f"The labels are not used: tuning needs {FEWEST_LABELS} labelled images.", stacklevel=1
         )
     files.save_annotator(model, descriptor, output)
-    found = review(rows, ontology, model.held_out_)
+    found = review(rows, ontology, model.held_out_, model.expected_f1_)
     for reason, doubtful in found[found["warning"] != ""].groupby("warning"):
-        warn(f"Not learnt from the text: {listed(doubtful.index, 20)} ({reason}).", stacklevel=1)
+        warn(
+            f"Do not trust without checking: {listed(doubtful.index, 20)} ({reason}).", stacklevel=1
+        )
     return Fitted(found, len(rows), len(labels) * tuned)
 
 
 def annotate(
-    given: Sequence[Path], model: Path, output: Path | None, encoding: str | None = None
+    given: Sequence[Path],
+    model: Path,
+    output: Path | None,
+    encoding: str | None = None,
+    folder: Path | None = None,
 ) -> None:
     """Write the concepts and scores of some images, folders of them, or tables of them."""
     as_run = output is not None and output.suffix.lower() == ".res"
     table_format(None if as_run else output)
-    rows = pd.concat([_listed(path, encoding) for path in given], ignore_index=True)
+    parts = (
+        read_image_table(path, encoding, folder)
+        if path.is_dir() or path.suffix.lower() in photo_tables.TABLES
+        else photo_tables.photograph_rows([path])
+        for path in given
+    )
+    rows = pd.concat(parts, ignore_index=True)
     check_output(output, model, *given, *rows["path"])
-    if len(rows) > files.MAX_IMAGES:
-        raise InputError(f"That is {len(rows):,} images. The limit is {files.MAX_IMAGES:,} a run.")
+    if (count := rows["image"].nunique()) > photo_tables.MAX_IMAGES:
+        raise InputError(f"That is {count:,} images. The limit is {photo_tables.MAX_IMAGES:,}.")
     ids = _ids(rows) if as_run else []
     loaded, descriptor = files.load_annotator(model)
     read, X, problems = _described(rows, loaded, descriptor)
@@ -120,28 +137,36 @@ def annotate(
 
 
 def evaluate(
-    table: Path, model: Path, run: Path | None = None, encoding: str | None = None
+    table: Path,
+    model: Path,
+    run: Path | None = None,
+    encoding: str | None = None,
+    folder: Path | None = None,
 ) -> Evaluation:
     """Score a model, its baselines and any ImageCLEF run, on images that are new to the model."""
     loaded, descriptor = files.load_annotator(model)
-    every = files.read_image_table(table, ("concepts",), encoding)
-    truth = files.human_labels(every["concepts"], loaded.ontology)
-    if truth.empty:
-        raise InputError(f"{table} has no labels in its concepts column.")
-    if blank := len(every) - len(truth):
-        warn(f"Rows with no labels are left out: {blank}. Write none to keep one.", stacklevel=1)
-    rows, X, _ = _described(every.loc[truth.index], loaded, descriptor, most=True)
+    every = read_image_table(table, encoding, folder)
+    every = merge_rows(every, every["path"])
+    if (blank := every["concepts"] == "").all():
+        raise InputError(f"{table} has no labels. Put them in a column named concepts.")
+    if blank.any():
+        names = listed(every.loc[blank, "image"])
+        warn(f"Left out, with no labels: {names}. Write none to keep an image.", stacklevel=1)
+    rows, X = _distinct(every[~blank], loaded, descriptor)
     if (seen := among(X, loaded.arrays_["seen"])).all():
         raise InputError(f"The model was trained on every image in {table}. Give it new ones.")
     rows, X = rows[~seen], X[~seen]
-    truth = truth.loc[rows.index, truth.loc[rows.index].any()]
-    if truth.empty:
+    truth = human_labels(rows["concepts"], loaded.ontology)
+    if (truth := truth.loc[:, truth.any()]).empty:
         raise InputError(f"No image in {table} is labelled with one of the model's concepts.")
     answers = {"model": _answer(loaded, X, rows)}
     if rows[list(SOURCES)].any(axis=None):
         answers["pixels only"] = _answer(loaded, X, rows.assign(text="", tags="", url=""))
+        answers["text only"] = baselines.from_text(rows, loaded.ontology)
+    if isinstance(loaded, ConceptTagger):
+        prompts = images.encode_names([*map(baselines.PROMPT.format, loaded.ontology.names)])
+        answers["untrained encoder"] = baselines.best_name(X, prompts, loaded.ontology)
     answers["constant"] = baselines.constant(truth, len(truth))
-    answers["text only"] = baselines.from_text(files.with_file_names(rows), loaded.ontology)
     if run:
         chosen, scores = read_run(run, loaded.ontology.names)
         ids, lines = _ids(rows), chosen.index.value_counts()
@@ -157,25 +182,16 @@ def _ontology(path: Path, leads: Path | None, wikipedia: bool, encoding: str | N
     if path.suffix.lower() == ".json":
         return files.read_ontology(path)
     names, senses = files.read_concepts(path, encoding)
-    wordnet, found = knowledge.wordnet(), knowledge.read_leads(leads, names) if leads else {}
+    found = knowledge.read_leads(leads, names) if leads else {}
     if wikipedia and not leads:
         try:
             found = knowledge.wikipedia_leads(names)
         except DataUnavailable as error:
             warn(f"{error} This ontology uses WordNet alone.", stacklevel=1)
-    built = build_ontology(names, wordnet, found, senses)
+    built = knowledge.ontology_for(names, senses, found)
     if unknown := [concept.name for concept in built.concepts if not concept.sense]:
         warn(f"Not in WordNet, so matched by name alone: {', '.join(unknown)}.", stacklevel=1)
     return built
-
-
-def _listed(path: Path, encoding: str | None) -> pd.DataFrame:
-    if path.suffix.lower() in TABLES:
-        return files.read_image_table(path, encoding=encoding)
-    paths = list_photographs(path)
-    return pd.DataFrame(
-        {"image": map(printable, paths), "path": paths} | dict.fromkeys(SOURCES, "")
-    )
 
 
 def _ids(rows: pd.DataFrame) -> list[str]:
@@ -214,10 +230,19 @@ def _described(
     return rows.drop(rows.index[list(problems)]), X, problems
 
 
+def _distinct(
+    rows: pd.DataFrame, model: files.Model, descriptor: str
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The readable images' rows and features, with copies of one image merged."""
+    rows, X, _ = _described(rows, model, descriptor, most=True)
+    merged = merge_rows(rows, [hash(row.tobytes()) for row in X])
+    return merged, X[rows.index.isin(merged.index)]
+
+
 def _answer(model: files.Model, X: np.ndarray, rows: pd.DataFrame) -> baselines.Answer:
     """A new image's file name is no mention: only CDK, whose context it is, reads it."""
     if isinstance(model, ConceptTagger):
         return model.annotate(X, rows)
-    named = files.with_file_names(rows)
+    named = with_file_names(rows)
     urls = telling_urls(named) if model.settings.text else list(named["url"])
     return model.annotate(model.respond(X, urls, table=rows))

@@ -27,6 +27,13 @@ UNSAID = 1.5  # the weight of Elkan and Noto's correction
 LEAST_RECALL = 0.2  # a lower estimate says more about the classifier than about the text
 SEPARATED = (0.6, 0.85)  # the correction grows from none to all between these `separation`s
 CAPTION, TAG = 1.1, -0.9  # a caption leaves more unsaid, and a tag is more often wrong
+# Added to the weights last, as the name's match also finds what a caption or a tag left out.
+AFTER_CAPTIONS, AFTER_TAGS = np.array([0, 0.07, -0.1, 0.15]), np.array([0, 0.15, 0, -0.4])
+SCENERY = 0.2  # the weight of how far a name matches regions better than whole images
+STEEPER, CAUTION = (
+    0.1,
+    0.65,
+)  # after tags, all log-odds grow and positive ones shrink by these shares
 SAID_IN_CAPTION, SAID_IN_TAG = 3.5, 1.5  # what a new image's own text adds. Its silence adds 0
 
 
@@ -67,15 +74,26 @@ class ConceptTagger(BaseEstimator):
             weights[:, j] = _weigh(clues, own, captions)
             self.held_out_odds_[:, j] = clues @ weights[:, j]
         self.held_out_ = np.array([*map(separation, self.held_out_odds_.T, said.T)])
+        caution = np.array([CAUTION * (1 - captions)])
+        self.held_out_odds_ -= caution * np.maximum(self.held_out_odds_, 0)
         learnt = directions * weights[0] / spread
         self.arrays_ = {
             "names": self.names,
             "weights": learnt + 100 * self.names.T * weights[2],
             "regions": 100 * weights[1],
             "bias": weights[3] - whole.mean(axis=0) @ learnt,
+            "caution": caution,
+            "shift": np.zeros(len(self.names)),
             "seen": fingerprints(X),
         }
         return self
+
+    @property
+    def expected_f1_(self) -> np.ndarray:
+        """Each concept's F1 score if the training images' held-out chances are right."""
+        chances = with_predecessors(expit(self.held_out_odds_), self.ontology.links())
+        chosen = chances >= THRESHOLD
+        return 2 * (chances * chosen).sum(axis=0) / (chances + chosen).sum(axis=0)
 
     def tune_held_out(self, X: np.ndarray, table: pd.DataFrame, labels: pd.DataFrame) -> Self:
         """Shift each concept's odds to agree with people's labels for rows of the training table.
@@ -90,7 +108,7 @@ class ConceptTagger(BaseEstimator):
         )
         for j, own, true in zip(columns, odds.T, Y.T, strict=True):
             shifts[j] = _logistic(np.ones((len(Y), 1)), true, shifts[[j]], 0.7 * one, own)[0]
-        self.arrays_["bias"] += shifts
+        self.arrays_["shift"] += shifts
         self.held_out_odds_ += shifts
         return self
 
@@ -98,6 +116,7 @@ class ConceptTagger(BaseEstimator):
         """The chance of each concept (column), given the pixels and any text in `table`."""
         (whole, regions), a = self._parts(X), self.arrays_
         odds = whole @ a["weights"] + regions * a["regions"] + a["bias"]
+        odds += a["shift"] - a["caution"] * np.maximum(odds, 0)
         if table is not None:
             said, in_caption = self._said(X, table)
             odds += np.select([in_caption, said], [SAID_IN_CAPTION, SAID_IN_TAG])
@@ -125,8 +144,9 @@ class ConceptTagger(BaseEstimator):
         tagger = cls(Ontology.from_dict(meta["ontology"]), arrays["names"])
         tagger.arrays_ = arrays
         size, width = len(tagger.classes_), arrays["names"].shape[1]
-        shapes = [arrays[name].shape for name in ("names", "weights", "regions", "bias")]
-        if shapes != [(size, width), (width, size), (size,), (size,)]:
+        shapes = {"names": (size, width), "weights": (width, size), "caution": (1,)}
+        shapes |= dict.fromkeys(["regions", "bias", "shift"], (size,))
+        if any(arrays[name].shape != shape for name, shape in shapes.items()):
             raise ValueError("The weights are not those of these concepts.")
         return tagger
 
@@ -169,9 +189,14 @@ def _weigh(clues: np.ndarray, said: np.ndarray, captions: float) -> np.ndarray:
     correction = TAG + (CAPTION - TAG) * captions - UNSAID * np.log(max(recall, LEAST_RECALL))
     # If those images look like any others, that estimate would put the concept everywhere.
     separated = np.nan_to_num(separation(clues @ weights, said))
-    weights[-1] += correction * np.interp(separated, SEPARATED, (0, 1))
+    learnt = np.interp(separated, SEPARATED, (0, 1))
+    weights[-1] += correction * learnt
     trust = known * NAME_WORTH / (NAME_WORTH + min(said.sum(), (~said).sum()))
-    return (1 - trust) * weights + trust * BY_NAME
+    weights = (1 - trust) * weights + trust * BY_NAME
+    after = captions * AFTER_CAPTIONS + (1 - captions) * (AFTER_TAGS + STEEPER * weights)
+    # Sky, grass and roads match some part of many images, and are the likeliest to go unsaid.
+    after[-1] += SCENERY * np.clip(centre[1] - centre[2] - 3, -1.5, 1.5)
+    return weights + known * max(learnt, trust) * after
 
 
 def _logistic(

@@ -1,6 +1,5 @@
 """Pretrained vision transformers as descriptors. They are our addition: the paper predates them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -32,11 +31,10 @@ def siglip_image(image: Image.Image, model: Any) -> dict[str, np.ndarray]:
 
 
 @torch.inference_mode()
-def siglip_names(names: Sequence[str], tokenizer: Any, model: Any) -> np.ndarray:
-    """A unit vector for each name, which is close to those of the images that show it."""
-    options = {"padding": "max_length", "max_length": 64, "truncation": True}
-    ids = torch.tensor(tokenizer(list(names), **options)["input_ids"])
-    return normalize(torch.cat([model(batch).pooler_output for batch in ids.split(16)])).numpy()
+def siglip_name(name: str, tokenizer: Any, model: Any) -> np.ndarray:
+    """A unit vector for a name, which is close to those of the images that show it."""
+    ids = tokenizer([name], padding="max_length", max_length=64, truncation=True)["input_ids"]
+    return normalize(model(torch.tensor(ids)).pooler_output)[0].numpy()
 
 
 @torch.inference_mode()
