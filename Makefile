@@ -15,10 +15,13 @@ export LOCATIVE_DATA LOCATIVE_DASK LOCATIVE_DEPTH_KEY LOCATIVE_EXHAUSTIVE
 
 BOOK = $(BIN)/python -m tools.book --profile $(PROFILE) $(if $(CORPUS),--corpus "$(CORPUS)")
 
-.PHONY: book test lint drift refresh lab data photos model bench lock clean
+.PHONY: book report test lint drift refresh lab data photos model bench lock clean
 
 book: $(VENV)/dev  ## Run every notebook and build _build/html
 	$(BOOK)
+
+report: $(VENV)/dev  ## Set the report as _build/report.pdf, from the stored results
+	$(BIN)/python -m tools.report
 
 test: $(VENV)/dev  ## Run the tests
 	$(BIN)/pytest
@@ -39,7 +42,7 @@ lab: $(VENV)/lab  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 data: $(VENV)/dev  ## Download the data, with the photographs and COCO's boxes (about 800 MB)
-	$(BIN)/locative data fetch vrd 2.5vrd vsr leeds word2vec wordnet coco128 nuswide1800 coco18 coco
+	$(BIN)/locative data fetch vrd 2.5vrd vsr leeds glove word2vec wordnet coco128 nuswide1800 coco18 coco
 
 photos: $(VENV)/photos  ## Install PyTorch, for the chapters and tests that use a pretrained model
 
