@@ -12,6 +12,7 @@ from PIL import Image
 from locative.concepts.selection import Lexicon, image_weights
 from locative.datasets.concept_files import read_ontology
 from locative.datasets.photo_tables import read_image_table
+from locative.io.photographs.saving import write_drawings
 from locative.io.tables.pairs import SIZE, SUBJECT_BOX, read_pairs
 
 CASES = Path(__file__).with_name("cases")
@@ -92,6 +93,9 @@ def test_what_is_no_object_is_left_out_and_counted(predict, case, expected, said
         ("yaml-nc-mismatch", ".", ["nc is 5", "lists 4"]),
         ("same-stem", ".", ["a.jpg", "a.png"]),
         ("draw-turned-photo", ". --draw drawn", ["400 x 300", "300 x 400"]),
+        ("yolo-angle", ".", ["line 1", "90", "angle"]),
+        ("other-text-boxes", "mot --image-size 400x300", ["gt.txt", "commas", "MOT"]),
+        ("other-text-boxes", "corners --names coco", ["a.txt", "not YOLO's"]),
         ("output-over-names", "labels -o classes.txt", ["classes.txt is also an input"]),
     ],
 )
@@ -100,6 +104,53 @@ def test_an_error_names_the_cause_and_nothing_changes(run, case, arguments, name
     assert out == "" and all(words in err for words in named)
     for file in Path().rglob("*"):
         assert file.is_dir() or file.read_bytes() == (CASES / case / file).read_bytes()
+
+
+DOG_AND_BENCH = [[40, 150, 140, 260], [150, 130, 360, 265]]
+CUP_AND_TABLE = [CUP, [60, 125, 340, 280]]
+
+
+@pytest.mark.parametrize(
+    ("case", "arguments", "expected", "said"),
+    [
+        ("confidence-second", "doubtful", CUP_AND_TABLE, "second value was read as the confidence"),
+        ("confidence-second", "sure", CUP_AND_TABLE, "second value was read as the confidence"),
+        ("yolo-key-points", ".", DOG_AND_BENCH, ""),
+        ("coco-key-points", ".", DOG_AND_BENCH, "Left out 1 points"),
+        ("label-studio-filepath", ".", CUP_AND_TABLE + DOG_AND_BENCH, ""),
+        ("coco-two-annotations", ".", [[142, 91, 171, 131], [58, 124, 338, 281]], "twice"),
+        ("bbox-object", ".", CUP_AND_TABLE, ""),
+        ("boxes-passed-over", ".", CUP_AND_TABLE, ""),
+        ("one-box-a-row", "annotations.csv", CUP_AND_TABLE + DOG_AND_BENCH, ""),
+        ("one-box-a-row", "detections.csv --image-size 400x300", CUP_AND_TABLE * 2, ""),
+    ],
+)
+def test_each_value_is_taken_for_what_it_is(predict, case, arguments, expected, said):
+    pairs, err = predict(case, arguments)
+    assert pairs[SUBJECT_BOX].round().to_numpy().tolist() == expected
+    assert said in err and bool(err) == bool(said)
+
+
+def test_images_and_frames_keep_their_names(predict):
+    assert set(predict("label-studio-filepath")[0]["image"]) == {"kitchen.png", "park.png"}
+    pairs, _ = predict("one-box-a-row", "detections.csv --image-size 400x300")
+    assert subjects(pairs) == {"detections_0": "cup table", "detections_1": "cup table"}
+    assert pairs["subject_confidence"].tolist() == [0.91, 0.84] * 2
+
+
+def test_describe_passes_over_nothing_in_silence(run):
+    out, err = run("stale-boxes", "describe .")
+    assert out.startswith("0.jpg: ") and "Passed over 1.jpg" in err
+    assert "cup" in run("boxes-passed-over", "describe .").out
+
+
+def test_one_photograph_that_cannot_be_drawn(run):
+    run("export-roboflow", "predict .")
+    next(Path().rglob("park.jpg")).write_text("damaged")
+    rows = pd.DataFrame({"image": list(BOTH), "image_width": 320, "image_height": 240})
+    with pytest.warns(UserWarning, match="Did not draw .*park.jpg.* not an image"):
+        write_drawings(rows, Path("drawn"), lambda _, image: image, Path())
+    assert [file.name for file in Path("drawn").iterdir()] == ["desk.jpg.prepositions.png"]
 
 
 def test_detections_by_file_name(predict):

@@ -1,11 +1,7 @@
 """Tell what an input is: a pairs table, the objects that a tool found, or photographs."""
 
-import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
-
-START = 20_000  # bytes, which are enough to hold a table's header
 
 
 def input_kind(path: Path) -> Literal["pairs", "objects", "photographs"]:
@@ -25,18 +21,10 @@ def input_kind(path: Path) -> Literal["pairs", "objects", "photographs"]:
 
 def is_pairs_table(path: Path) -> bool:
     """The quick part of `input_kind`, for commands that take no photographs."""
+    from locative.io.annotations.table_formats import first_cells, has_box_rows
+
     if path.is_dir() or path.suffix.lower() == ".xml":
         return False
-    start = _start(path)
     if path.suffix.lower() in {".txt", ".json"}:
-        return bool(re.search(rb"(?i)subject.?[xy].?m(in|ax)", start))
-    return True
-
-
-def _start(path: Path) -> bytes:
-    """Give the part of a file that names its columns. A pipe is left unread."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(START).replace(b"\0", b"")
-    return b""
+        return any("subjectxmin" in cell for cell in first_cells(path))
+    return not has_box_rows(first_cells(path))

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -79,7 +80,7 @@ POINTS = " 0.5 0.5 0.9" * 17
     ],
 )
 def test_every_kind_of_yolo_line(tree, text, confidence):
-    (row,) = read_objects(tree({"a.txt": text, "a.png": WIDE}), names="coco").to_dict("records")
+    (row,) = read_objects(tree({"a1.txt": text, "a1.png": WIDE}), names="coco").to_dict("records")
     assert [row[edge] for edge in EDGES] == BOX and row.get("confidence") == confidence
 
 
@@ -136,8 +137,8 @@ def test_label_studio_takes_one_version_of_a_task(tree):
 )
 def test_detections_speak_for_themselves(tree, fields, names, expected):
     index = coco(names, **fields)
-    top = tree({"found.json": index["annotations"], "index.json": index, "c.png": WIDE})
-    objects = read_objects(top, coco="index.json")
+    top = tree({"found.json": index["annotations"], "index.json": index})
+    objects = read_objects(top, coco="index.json", image_size=WIDE)
     assert objects[["image", "name"]].to_numpy().tolist() == [expected]
 
 
@@ -282,3 +283,129 @@ def test_one_label_studio_task_turns_about_its_first_corner(tree):
     region = {"original_width": 200, "original_height": 100, "value": value}
     top = tree({"1.json": {"data": {"image": "a.jpg"}, "annotations": [{"result": [region]}]}})
     assert boxes(top) == [[90, 10, 100, 50]]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (f"{LINE} 90", "read as a tracker's id. If it is an angle"),
+        (f"{LINE} 37\n1 0.5 0.5 0.2 0.4 112", "read as a tracker's id. If it is an angle"),
+        (f"{LINE} 0.78\n1 0.5 0.5 0.2 0.4 0", "some are 0. If it is an angle"),
+        ("0 0.9 0.5 0.5 0.2 0.4 7", "second value was read as the confidence"),
+        (f"{LINE} 0.3", "last value was read as the confidence. If that is second"),
+    ],
+)
+def test_a_line_that_can_be_read_two_ways_is_said_to_be(tree, text, said):
+    with pytest.warns(UserWarning, match=f"a.txt, line 1, .*{said}"):
+        assert boxes(tree({"a.txt": text, "a.png": WIDE}), names="coco")[0] == BOX
+
+
+@pytest.mark.parametrize("angle", ["1.57", "-30", "-0.3", "45.5"])
+def test_an_angle_is_no_confidence(tree, angle):
+    with pytest.raises(InputError, match=f"line 1: the sixth value, {angle}, .* an angle"):
+        boxes(tree({"a.txt": f"{LINE} {angle}", "a.png": WIDE}), names="coco")
+
+
+@pytest.mark.parametrize("points", ["0.5 0.5 1", "0 0 0 0.5 0.5 2", "0.5 0.5 1 0 0 0 0.4 0.4 1"])
+def test_key_points_with_no_kpt_shape(tree, points):
+    assert boxes(tree({"a.txt": f"{LINE} {points}", "a.png": WIDE}), names="coco") == [BOX]
+
+
+def test_key_points_with_no_visibility_are_doubted(tree):
+    with pytest.warns(UserWarning, match="box and its key points, give kpt_shape"):
+        boxes(tree({"a.txt": f"{LINE} 0.45 0.4 0.55 0.6", "a.png": WIDE}), names="coco")
+
+
+@pytest.mark.parametrize(
+    "line", ["0 80 30 120 70", "cup 0.9 80 30 120 70", "1, 3, 80, 30, 40, 40", "0.5 0.5 0.2 0.4 0"]
+)
+def test_other_lines_are_not_taken_for_yolo(tree, line):
+    with pytest.raises(InputError, match="its lines are not YOLO's"):
+        boxes(tree({"a.txt": line, "a.png": WIDE}) / "a.txt")
+
+
+@pytest.mark.parametrize(
+    "names", ["names:\n  0:cup\n  1:dog", "nc:1\nnames:[cup]", "names: {0:cup}"]
+)
+def test_yaml_with_no_space_after_the_colon(tree, names):
+    top = tree({"a.txt": LINE, "a.png": WIDE, "data.yaml": f"path: C:/data\n{names}"})
+    assert read_objects(top)["name"].tolist() == ["cup"]
+
+
+def test_lvis_names_its_images_by_address(tree):
+    index = coco()
+    del index["images"][0]["file_name"]
+    index["images"][0]["coco_url"] = "http://x.test/val2017/07.jpg"
+    assert read_objects(tree({"a.json": index}))["image"].tolist() == ["07.jpg"]
+
+
+def test_panoptic_things_are_objects(tree):
+    index = coco()
+    index["categories"] += [{"id": 2, "name": "sky", "isthing": 0}]
+    parts = [{"category_id": n, "bbox": [80, 30, 40, 40]} for n in (1, 2)]
+    index["annotations"] = [{"image_id": 0, "file_name": "a.png", "segments_info": parts}]
+    with pytest.warns(UserWarning, match="Left out 1 panoptic regions"):
+        objects = read_objects(tree({"a.json": index}))
+    assert objects[["image", "name", *EDGES]].to_numpy().tolist() == [["a.jpg", "cup", *BOX]]
+
+
+def test_an_object_may_have_key_points(tree):
+    assert boxes(tree({"a.json": coco(keypoints=[90, 40, 2, 100, 50, 2])})) == [BOX]
+
+
+@pytest.mark.parametrize("box", ["80,30,40,40", {"a": 80}, None])
+def test_a_bbox_that_is_no_list(tree, box):
+    with pytest.raises(InputError, match="annotation 1: bbox must be a list"):
+        boxes(tree({"a.json": coco(bbox=box)}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,name,xmin,ymin,xmax,ymax\na.png,cup,80,30,120,70",
+        "Boxes\n\nFile Name;Label;X1;Y1;X2;Y2\na.png;cup;80,0;30;120;70",
+        "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\ncup,80,30,40,40,a.png",
+        "image,class,x_center,y_center,width,height\na.png,41,0.5,0.5,0.2,0.4",
+        "ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,cup,0.4,0.6,0.3,0.7,0",
+        "xmin,ymin,xmax,ymax,confidence,class,name\n80,30,120,70,0.9,41,cup",
+        "image,class,xmin,ymin,xmax,ymax,width,height\na.png,cup,80,30,120,70,40,40",
+    ],
+)
+def test_a_box_on_each_row(tree, text):
+    for path in (top := tree({"a.csv": text, "a.png": WIDE}), top / "a.csv"):
+        objects = read_objects(path, names="coco")
+        assert input_kind(path) == "objects"
+        assert objects[["image_width", "name", *EDGES]].to_numpy().tolist() == [[200, "cup", *BOX]]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".jsonl", ".json", ".txt"])
+def test_a_box_on_each_row_of_any_table(tmp_path, suffix):
+    rows = pd.DataFrame([["a.png", "cup", *BOX, "Ann"]], columns=["image", "name", *EDGES, "by"])
+    path = tmp_path / f"a{suffix}"
+    if "json" in suffix:
+        rows.to_json(path, orient="records", lines=suffix == ".jsonl")
+    else:
+        {".xlsx": rows.to_excel, ".parquet": rows.to_parquet, ".txt": rows.to_csv}[suffix](
+            path, index=False
+        )
+    with pytest.warns(UserWarning, match="passed over the columns by"):
+        assert input_kind(path) == "objects" and boxes(path, image_size=WIDE) == [BOX]
+
+
+def test_x_and_y_may_be_a_corner_or_a_centre(tree):
+    with pytest.raises(InputError, match="corner or its centre"):
+        boxes(tree({"a.csv": "image,class,x,y,width,height\na.png,cup,80,30,40,40"}) / "a.csv")
+
+
+def test_a_minimum_in_the_wrong_unit(tree):
+    with pytest.raises(InputError, match="run from 0 to 1, .* give 0.9"):
+        boxes(tree({"a.json": coco(score=0.95)}), min_confidence=90)
+    with pytest.warns(UserWarning, match="all over 1"):
+        assert boxes(tree({"a.json": coco(score=95)}), min_confidence=0.9) == [BOX]
+
+
+def test_a_name_is_not_found_in_the_wrong_folder(tree):
+    photographs = Photographs(tree({"cats/2.png": WIDE, "images/1.png": WIDE}) / "table.csv")
+    assert photographs.find("cats\\2.png") == Path("cats/2.png")
+    assert photographs.find("cats/1.png") is None
+    assert photographs.find("1.jpg") == photographs.find("C:/moved/1.png") == Path("images/1.png")

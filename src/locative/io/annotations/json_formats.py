@@ -1,4 +1,4 @@
-"""Read annotations in JSON: COCO and its detections, LabelMe, and Label Studio."""
+"""Read annotations in JSON: COCO and its detections, LabelMe, Label Studio and CreateML."""
 
 import re
 import warnings
@@ -8,18 +8,30 @@ from typing import Any
 from urllib.parse import unquote
 
 from locative.errors import InputError
-from locative.io.annotations.records import FIELDS, Picture, Shape, by_id, id_key, look_up
+from locative.io.annotations.records import (
+    FIELDS,
+    Picture,
+    Shape,
+    by_id,
+    id_key,
+    is_marked,
+    named_box,
+)
+from locative.io.photographs.finding import is_photograph
+from locative.io.tables.reading import header_key
 from locative.io.text import parse_json, read_text
 
 Record = dict[str, Any]
 
 
-def read_json(path: Path, coco: Path | None, encoding: str | None) -> list[Picture] | None:
+def read_json(
+    text: str, path: Path, coco: Path | None, encoding: str | None
+) -> list[Picture] | None:
     """Give a file's pictures, or None if it is of no known format.
 
     Detections take their images and classes from the file `coco`.
     """
-    content = parse_json(read_text(path, encoding), path)
+    content = parse_json(text, path)
     try:
         match content:
             case {"shapes": list()}:
@@ -30,6 +42,8 @@ def read_json(path: Path, coco: Path | None, encoding: str | None) -> list[Pictu
                 return [_label_studio(content, path, 1)]
             case [{"data": dict()}, *_]:
                 return [_label_studio(task, path, n) for n, task in enumerate(content, 1)]
+            case [{"image": str(), "annotations": list()}, *_]:
+                return [_create_ml(entry, path, n) for n, entry in enumerate(content, 1)]
             case [{"category_id": _} | {"category_name": _}, *_] | [] if coco:
                 index = parse_json(read_text(coco, encoding), coco)
                 return _coco(content, index, path, detections=True)
@@ -44,7 +58,7 @@ def read_json(path: Path, coco: Path | None, encoding: str | None) -> list[Pictu
         cause = f"it has no {error}" if isinstance(error, KeyError) else "its layout differs"
         files = f"{path} or {coco}" if coco else path
         raise InputError(
-            f"{files} is not as COCO, LabelMe or Label Studio write it: {cause}."
+            f"{files} is not as COCO, LabelMe, Label Studio or CreateML write it: {cause}."
         ) from None
     return None
 
@@ -60,45 +74,95 @@ def _labelme(content: Record, path: Path) -> Picture:
         values = [value for point in node.get("points") or [] for value in point]
         name, group = node.get("label"), node.get("group_id")
         key = (name, group) if group is not None and kind == "polygon" else number
-        shape = shapes.get(key, Shape(f"{path}, shape {number}", name, kind, (), node.get("score")))
+        shape = shapes.get(key, Shape(f"shape {number}", name, kind, (), node.get("score")))
         shapes[key] = shape._replace(values=[*shape.values, *values])  # a group is one object
     image = PureWindowsPath(content.get("imagePath") or path.stem)
     size = content.get("imageWidth"), content.get("imageHeight")
     return Picture(path, image.name, size, [*shapes.values()], image.parent.as_posix(), alone=True)
 
 
+def _create_ml(entry: Record, path: Path, number: int) -> Picture:
+    picture = Picture(path, entry["image"])
+    for count, node in enumerate(entry["annotations"], 1):
+        box = [node["coordinates"].get(key) for key in FIELDS["centred"]]
+        place = f"image {number}, box {count}"
+        picture.shapes.append(Shape(place, node.get("label"), "centred", box))
+    return picture
+
+
 def _coco(
     nodes: list[Record], index: Record, path: Path, detections: bool = False
 ) -> list[Picture]:
     names = by_id(((kind["id"], kind["name"]) for kind in index["categories"]), path)
-    subset = "".join(re.findall("^(?:instances|person_keypoints)_(.*)", path.stem))
-    pictures = [
-        Picture(path, str(i["file_name"]), (i.get("width"), i.get("height")), folder=subset)
-        for i in index["images"]
-    ]
-    images = {
-        id_key(i["id"]): picture for i, picture in zip(index["images"], pictures, strict=True)
-    }
-    if len(images) < len(pictures):
+    stuff = {kind["name"] for kind in index["categories"] if kind.get("isthing") == 0}
+    subset = "".join(re.findall("^(?:instances|person_keypoints|panoptic)_(.*)", path.stem))
+    images = {}
+    for image in index["images"]:
+        name = image.get("file_name") or _address(image.get("coco_url") or image["file_name"]).name
+        size = image.get("width"), image.get("height")
+        images[id_key(image["id"])] = Picture(path, str(name), size, folder=subset)
+    if len(pictures := list(images.values())) < len(index["images"]):
         raise InputError(f"{path}: two images share an id. Make each unique.")
     if detections:
         images = _detected_images(images, [n for n in nodes if not n.get("file_name")], path)
-    named = {PureWindowsPath(p.name).name: p for p in pictures} | {p.name: p for p in pictures}
+    named = {_base(p.name): p for p in pictures} | {p.name: p for p in pictures}
+    only_poses = all(node.get("keypoints") for node in nodes)
     for number, node in enumerate(nodes, 1):
-        # What a record says of itself outranks a look-up by number.
-        place, file = f"{path}, annotation {number}", node.get("file_name") or ""
-        picture = (
-            named.get(file) or named.get(PureWindowsPath(file).name)
-            if file
-            else look_up(images, node.get("image_id"), f"{place}: image_id", "the images")
-        )
+        # What a record says of itself outranks a look-up by number. A panoptic one names its mask.
+        file, fault = "" if "segments_info" in node else node.get("file_name"), ""
+        if file:
+            picture = named.get(file) or named.get(_base(file))
+        elif not (picture := images.get(key := id_key(node.get("image_id")))):
+            file, fault = f"image_id {key}", f"image_id {key} is not among the images"
+            picture = named.get(file)
         if picture is None:
-            pictures.append(picture := named.setdefault(file, Picture(path, file)))
-        name = node.get("category_name") or look_up(
-            names, node.get("category_id"), f"{place}: category_id", "the categories"
-        )
-        picture.shapes.append(_coco_shape(node, place, name))
-    return pictures
+            picture = named[file] = Picture(path, file, (1, 1) if fault else (None, None))
+            pictures.append(picture)
+        for part in node.get("segments_info", [node]):
+            key = id_key(part.get("category_id"))
+            name = part.get("category_name") or names.get(key)
+            shape = _coco_shape(part, f"annotation {number}", name)
+            if fault or name is None:
+                unknown = f"category_id {key} is not among the categories"
+                shape = shape._replace(fault=fault or unknown)
+            elif name in stuff:
+                shape = shape._replace(kind="stuff")
+            elif part.get("keypoints") and _is_points(part, only_poses and name != "default"):
+                shape = shape._replace(kind="keypoint")
+            picture.shapes.append(shape)
+    return _last_versions(pictures)
+
+
+def _last_versions(pictures: list[Picture]) -> list[Picture]:
+    """Label Studio lists an image once for each person who annotated it. Keep the last."""
+    kept: dict[Any, Picture] = {}
+    for picture in pictures:
+        first = kept.setdefault((picture.name, str(picture.size)), picture)
+        if first is not picture and picture.shapes:
+            first.shapes = [s._replace(kind="superseded") for s in first.shapes] + picture.shapes
+    return list(kept.values())
+
+
+def _is_points(node: Record, only_poses: bool) -> bool:
+    """Tell key points from an object that has some: their box, if any, only just holds them."""
+    values, box = node["keypoints"], node.get("bbox")
+    shown = [values[i : i + 2] for i in range(0, len(values) - 2, 3) if values[i + 2]]
+    if node.get("segmentation") or not (shown and isinstance(box, list) and len(box) == 4):
+        return not (box or node.get("segmentation"))
+    xs, ys = zip(*shown, strict=True)
+    hull = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+    return not only_poses and all(abs(a - float(b)) <= 1 for a, b in zip(hull, box, strict=True))
+
+
+def _base(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def _address(url: str) -> PureWindowsPath:
+    """Give the image's path in an address: its own, or that in its query, as in `?d=a.png`."""
+    parts = [unquote(part) for part in re.split(r"[?&]\w+=|\?", url)]
+    whole = parts[0] if "?" not in url else unquote(url)
+    return PureWindowsPath(next(filter(is_photograph, parts), whole))
 
 
 def _detected_images(
@@ -123,7 +187,7 @@ def _detected_images(
 
 
 def _coco_shape(node: Record, place: str, name: Any) -> Shape:
-    if any(str(node.get(key)).lower() in {"1", "1.0", "true"} for key in ("iscrowd", "ignore")):
+    if is_marked(node.get("iscrowd")) or is_marked(node.get("ignore")):
         return Shape(place, name, "crowd")
     box, outlines, score = node.get("bbox") or [], node.get("segmentation"), node.get("score")
     if node.get("poly"):  # Ultralytics' turned boxes
@@ -131,7 +195,13 @@ def _coco_shape(node: Record, place: str, name: Any) -> Shape:
     if not box and isinstance(outlines, list):
         return Shape(place, name, "polygon", [v for part in outlines for v in part], score)
     mode = node.get("bbox_mode", 1)  # Detectron2
-    kind = {0: "corners", 1: "extent"}.get(mode, f"bbox_mode {mode}")
+    kind = "extent" if mode == 1 else "corners" if mode == 0 else f"bbox_mode {mode}"
+    if isinstance(box, dict) and (
+        found := named_box(keyed := {header_key(k): box[k] for k in box})
+    ):
+        kind, box = found[0], [keyed[key] for key in found[1]]
+    if not box or not isinstance(box, list):
+        return Shape(place, name, kind, (), score, fault="bbox must be a list: x, y, width, height")
     # CVAT writes a turned box upright, with its angle. The box of an outline is already turned.
     attributes = node["attributes"] if isinstance(node.get("attributes"), dict) else node
     return Shape(place, name, kind, box, score, None if outlines else attributes.get("rotation"))
@@ -141,7 +211,7 @@ def _label_studio(task: Record, path: Path, number: int) -> Picture:
     texts = [value for value in task["data"].values() if isinstance(value, str)]
     files = (text for text in texts if re.search(r"\.\w{3,4}(\?|$)", text))
     address = task["data"].get("image") or next(files, f"task {task.get('id', number)}")
-    image = PureWindowsPath(unquote(address.rpartition("?d=")[2].partition("?")[0]))
+    image = _address(address)
     picture = Picture(path, image.name, folder=image.parent.name)
 
     # Of several versions, take the one marked as the truth, or else the last made by a person.
@@ -153,7 +223,7 @@ def _label_studio(task: Record, path: Path, number: int) -> Picture:
     chosen = max(reversed(live), key=lambda v: bool(v.get("ground_truth")), default=None)
     for version in versions:
         for count, region in enumerate(_regions(version.get("result", [])), 1):
-            shape = _label_studio_shape(region, f"{path}, task {number}, region {count}")
+            shape = _label_studio_shape(region, f"task {number}, region {count}")
             if version is not chosen:
                 shape = shape._replace(kind="superseded")
             elif "original_width" in region:

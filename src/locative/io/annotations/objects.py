@@ -1,9 +1,8 @@
 """Read the objects that a detector or a labelling tool found, and form their ordered pairs."""
 
-import math
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,17 @@ import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io.annotations.discovery import identify, read_export
+from locative.io.annotations.discovery import Scene, identify, name_undescribed, read_export
 from locative.io.annotations.records import (
     IGNORED_NAMES,
     LEFT_OUT,
+    Failed,
     Picture,
     Shape,
-    enclosing_box,
-    number,
+    enclosing_boxes,
+    numbers,
 )
+from locative.io.files import listed
 from locative.io.photographs.finding import Photographs
 from locative.io.photographs.opening import photograph_size
 from locative.io.tables.cells import as_numbers, as_text, printable
@@ -30,6 +31,7 @@ from locative.relations.boxes import box_gap
 from locative.relations.corpus import ROLES
 
 COLUMNS = ["image", *SIZE, "name", *EDGES, "confidence"]
+MOST_CAUSES = 5  # that are spelt out, of the files and images which are passed over
 
 
 def read_objects(
@@ -46,44 +48,38 @@ def read_objects(
 ) -> pd.DataFrame:
     """Read a tool's file, or its export from the top folder: a row an object.
 
-    The tool writes VOC, COCO, YOLO, KITTI, CVAT, LabelMe or Label Studio. The columns are `image,
-    image_width, image_height, name, xmin, ymin, xmax, ymax`, `id` (the object's number in its
-    image) and, if the files give any, `confidence`. COCO detections need `coco`, the file that
-    lists their images and categories. YOLO needs `names`, a file of class names or "coco", and the
-    `images` folder or one `image_size`, unless they lie where YOLO keeps them. `encoding` is that
-    of files which are not Unicode. `keep_empty` gives an image with no object a row with no name.
-    """
-    pictures = read_export(Path(path), Path(coco) if coco else None, names, encoding)
-    identified = identify(pictures, Photographs(Path(path), images))
-    rows, left_out = [], Counter[str]()
-    for image, picture, photograph in identified:
-        size = None
-        for shape in picture.shapes:
-            kind = "ignored" if str(shape.name).strip() in IGNORED_NAMES else shape.kind
-            if kind in LEFT_OUT:
-                left_out[LEFT_OUT[kind]] += 1
-            else:
-                size = size or _size(picture, photograph, image_size)
-                rows.append(_row(image, size, shape))
-    for what, count in left_out.items():
-        warnings.warn(f"Left out {count:,} {what}.", stacklevel=2)
+    It may be VOC, COCO, YOLO, KITTI, CVAT, LabelMe, Label Studio, CreateML, or a table with a box
+    on each row. The columns are `image, image_width, image_height, name, xmin, ymin, xmax, ymax`,
+    `id` (the object's number in its image) and, if the files give any, `confidence`. A file or an
+    image that cannot be read is named in a warning, unless there is no other.
 
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "place", "fault"])
-    table = table.astype(dict.fromkeys([*SIZE, *EDGES, "confidence"], float))
-    table["id"] = table.groupby("image").cumcount() + 1
-    if table["confidence"].isna().all():
-        del table["confidence"]
-        if min_confidence and rows:
-            warnings.warn(f"{path} gives no confidences, so no object was cut.", stacklevel=2)
-    elif min_confidence:  # 0 cuts nothing, since some detectors' scores are negative
-        table = table[~(table["confidence"] < min_confidence)]
+    COCO detections need `coco`, the file that lists their images and categories. YOLO needs
+    `names`, a file of class names or "coco", and the `images` folder or one `image_size`, unless
+    they lie where YOLO keeps them. `encoding` is that of files which are not Unicode. `keep_empty`
+    gives an image with no object a row with no name.
+    """
+    path, failed = Path(path), Failed()
+    pictures = read_export(path, Path(coco) if coco else None, names, encoding, failed)
+    scenes = identify(pictures, photographs := Photographs(path, images), failed)
+    table, place = _tabulated(scenes, image_size, failed)
+    if failed and table.empty:
+        raise next(iter(failed.values()))
+    for item, error in list(failed.items())[:MOST_CAUSES]:
+        warnings.warn(f"Passed over {printable(item)}. {error}", stacklevel=2)
+    if rest := list(failed)[MOST_CAUSES:]:
+        warnings.warn(f"Passed over {listed(rest)} too, for faults like those.", stacklevel=2)
+    if path.is_dir():
+        name_undescribed(path, scenes, photographs)
+
+    table = _confident(table, min_confidence, path)
     faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
-    tally = Tally(table["place"].get, skip_invalid, "object")
-    table = table[tally.valid(table, faults)]
+    tally = Tally(place, skip_invalid, "object")
+    valid = tally.valid(table, faults)
     tally.report()
-    table = _without_repeats(table).drop(columns=["place", "fault"]).reset_index(drop=True)
+    unknown = {*failed, *table["image"][~valid]}.difference(table["image"][valid].unique())
+    table = _without_repeats(table[valid], place).drop(columns="fault").reset_index(drop=True)
     if keep_empty:
-        every = pd.DataFrame({"image": [image for image, _, _ in identified]})
+        every = pd.DataFrame({"image": [image for image, _, _ in scenes if image not in unknown]})
         return every.merge(table.astype({"id": "Int64"}), how="left", on="image")
     return table
 
@@ -95,14 +91,14 @@ def as_objects(frame: pd.DataFrame) -> pd.DataFrame:
     """
     frame = with_known_names(frame, COLUMNS)
     require_columns("The table of objects", list(frame), COLUMNS[:-1], COLUMNS)
-    numbers = as_numbers(frame[SIZE + EDGES])
+    values = as_numbers(frame[SIZE + EDGES])
     image, name = as_text(frame["image"]), as_text(frame["name"])
-    real = (name != "").to_numpy() | numbers[EDGES].notna().to_numpy().any(axis=1)
-    faults = [(name == "", "name is missing"), *number_faults(frame, numbers)]
-    faults += box_faults(numbers, {"the box": EDGES})
+    real = (name != "").to_numpy() | values[EDGES].notna().to_numpy().any(axis=1)
+    faults = [(name == "", "name is missing"), *number_faults(frame, values)]
+    faults += box_faults(values, {"the box": EDGES})
     faults = [(rows & real, cause) for rows, cause in faults]
     refuse_faults(frame, [(image == "", "image is missing"), *faults])
-    return frame.assign(**numbers, image=image, name=name.where(real)).reset_index(drop=True)
+    return frame.assign(**values, image=image, name=name.where(real)).reset_index(drop=True)
 
 
 def is_objects(frame: pd.DataFrame) -> bool:
@@ -161,10 +157,10 @@ def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
 
 
 def _near(
-    images: np.ndarray, numbers: np.ndarray, max_gap: float | None
+    images: np.ndarray, values: np.ndarray, max_gap: float | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield each near pair once. A box is tried only against those that start within its reach."""
-    boxes, sizes = numbers[:, :4], numbers[np.searchsorted(images, images), 4:]
+    boxes, sizes = values[:, :4], values[np.searchsorted(images, images), 4:]
     reach = np.hypot(*sizes.T) * min(2 if max_gap is None else max_gap, 2) + 1
     order = np.lexsort([boxes[:, 0], images])
     # Complex numbers sort by their real part first, so a search stays within one image.
@@ -195,29 +191,75 @@ def _size(picture: Picture, photograph: Path | None, given: tuple[int, int] | No
     )
 
 
-def _row(image: str, size: tuple[Any, Any], shape: Shape) -> list[Any]:
-    """Give a row of `COLUMNS`, its place, and what could not be read, if anything."""
-    name = printable("" if shape.name is None else shape.name).strip()
-    numbers, confidence, fault = [math.nan] * 6, math.nan, ""
-    try:
-        if shape.confidence is not None:
-            confidence = number(shape.confidence, "the confidence")
-        if not image or not name:
-            raise ValueError(f"the {'class' if image else 'image'} name is missing")
-        width, height = number(size[0], "the image width"), number(size[1], "the image height")
-        numbers = [width, height, *enclosing_box(shape, width, height)]
-    except ValueError as error:
-        fault = printable(error)
-    return [image, *numbers[:2], name, *numbers[2:], confidence, printable(shape.place), fault]
+def _tabulated(
+    scenes: list[Scene], image_size: tuple[int, int] | None, failed: Failed
+) -> tuple[pd.DataFrame, Callable[[int], str]]:
+    """Give a row for each object, with its `fault` if it has one, and a way to say where it is."""
+    shapes, owners, sizes, left_out = list[Shape](), list[int](), [], Counter[str]()
+    for number, (image, picture, photograph) in enumerate(scenes):
+        kept, size = [], (1, 1)
+        for shape in picture.shapes:
+            kind = "ignored" if str(shape.name).strip() in IGNORED_NAMES else shape.kind
+            if kind in LEFT_OUT:
+                left_out[LEFT_OUT[kind]] += 1
+            else:
+                kept.append(shape)
+        try:
+            size = _size(picture, photograph, image_size) if kept else size
+            shapes += kept
+            owners += [number] * len(kept)
+        except InputError as error:
+            failed[image] = error
+        sizes.append(size)
+    for what, count in left_out.items():
+        warnings.warn(f"Left out {count:,} {what}.", stacklevel=3)
+
+    images = np.array([image for image, _, _ in scenes], object)[owners]
+    names = np.array(["" if s.name is None else printable(s.name).strip() for s in shapes], object)
+    sides, size_faults = (
+        a[owners] for a in numbers(sizes, ["the image width", "the image height"])
+    )
+    scores = [(0 if shape.confidence is None else shape.confidence,) for shape in shapes]
+    confidences, score_faults = numbers(scores, ["the confidence"])
+    confidences[[shape.confidence is None for shape in shapes]] = np.nan
+    boxes, shape_faults = enclosing_boxes(shapes, sides)
+    fault = np.array([shape.fault for shape in shapes], object)
+    nameless = np.where(names == "", "the class name is missing", "")
+    unplaced = np.where(images == "", "the image name is missing", "")
+    for more in (score_faults, unplaced, nameless, size_faults, shape_faults):
+        fault = np.where(fault == "", more, fault)
+    columns = images, *sides.T, names, *boxes.T, confidences[:, 0], fault
+    table = pd.DataFrame(dict(zip([*COLUMNS, "fault"], columns, strict=True)))
+    table["id"] = np.arange(len(owners)) - np.searchsorted(owners, owners) + 1
+    return table, lambda row: printable(f"{scenes[owners[row]][1].file}, {shapes[row].place}")
 
 
-def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+def _confident(table: pd.DataFrame, least: float, path: Path) -> pd.DataFrame:
+    """Cut the objects that are less sure. 0 cuts nothing, since some scores are negative."""
+    if (scores := table["confidence"]).isna().all():
+        if least and len(table):
+            warnings.warn(f"{path} gives no confidences, so no object was cut.", stacklevel=3)
+        return table.drop(columns="confidence")
+    if least > 1 >= scores.max():
+        raise InputError(
+            f"The confidences in {path} run from 0 to 1, so a minimum of {least:g} leaves nothing. "
+            f"For {least:g}%, give {least / 100:g}."
+        )
+    if 0 < least <= 1 < scores.min():
+        warnings.warn(
+            f"The confidences in {path} are all over 1, so a minimum of {least:g} cuts nothing.",
+            stacklevel=3,
+        )
+    return table[~(scores < least)] if least else table
+
+
+def _without_repeats(table: pd.DataFrame, place: Callable[[int], str]) -> pd.DataFrame:
     """Keep one of each box that is written more than once for a class: the surest, or the first."""
     ranked = table
     if "confidence" in table:
         ranked = table.sort_values("confidence", ascending=False, kind="stable")
     if (again := ranked.duplicated(["image", "name", *EDGES]).sort_index()).any():
-        first = table["place"][again].iloc[0]
+        first = place(again.idxmax())
         warnings.warn(
             f"Counted {again.sum():,} repeated boxes once. The first is {first}.", stacklevel=3
         )

@@ -5,13 +5,17 @@ Values are passed on as written, each with its place, so that an error can say w
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from locative.errors import InputError
+from locative.io.tables.cells import printable
 
 # The values that make up each kind of shape. A "polygon" has an x and a y for each corner.
 FIELDS = {
@@ -22,6 +26,12 @@ FIELDS = {
     "ellipse": ["cx", "cy", "rx", "ry"],
     "circle": ["x", "y", "x", "y"],
 }
+# The names under which tables and records give a box's four values, in lower case and unspaced.
+NAMED_BOXES = {
+    "corners": "xmin ymin xmax ymax, x1 y1 x2 y2, x0 y0 x1 y1, left top right bottom",
+    "centred": "xcenter ycenter, xcentre ycentre, centerx centery, cx cy, xc yc",
+    "extent": "left top, xmin ymin, x1 y1, x y",
+}
 # Kinds of mark that are no objects, each with the words under which it is counted.
 NO_AREA = "point points line linestrip polyline skeleton keypoint tag".split()
 LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | {
@@ -29,21 +39,24 @@ LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | 
     "ignored": "regions marked to be ignored",
     "outside": "shapes marked as outside the picture",
     "part": "parts of objects",
-    "superseded": "regions of a task's cancelled, earlier or predicted annotations",
+    "superseded": "regions of a task's other versions: one is read, where it was annotated twice",
+    "stuff": "panoptic regions that are not things, such as sky",
 }
+Failed = dict[Any, InputError]  # the files and images that could not be read, each with the cause
 IGNORED_NAMES = {"__ignore__", "_background_", "DontCare"}
 
 
 class Shape(NamedTuple):
     """One mark on a picture."""
 
-    place: str
+    place: str  # within its file
     name: Any
     kind: str
     values: Sequence[Any] = ()
     confidence: Any = None
     turn: Any = None  # degrees clockwise
     whole: int | None = None  # the value that spans the picture, where values are not pixels
+    fault: str = ""  # why it cannot be used, if its reader can already tell
 
 
 @dataclass(eq=False)
@@ -60,43 +73,88 @@ class Picture:
     @property
     def has_size(self) -> bool:
         """Whether the file states a size. Tools that did not find one write 0."""
-        return all(str(side or "").strip("0. \n\t") for side in self.size)
+        return all(side and str(side).strip("0. \n\t") for side in self.size)
 
 
-def enclosing_box(shape: Shape, width: float, height: float) -> list[float]:
-    """Give the upright box, in pixels, round a shape. Raise `ValueError` with what is wrong."""
-    values = _pixels(shape, width, height)
-    turn = math.radians(number(shape.turn or 0, "the rotation"))
-    cos, sin = math.cos(turn), math.sin(turn)
+def named_box(keys: Container[str]) -> tuple[str, list[str]] | None:
+    """Find a box's four values among a record's keys: give its kind, and those keys."""
+    for prefix, (kind, choices) in product(["", "bbox", "box", "bb"], NAMED_BOXES.items()):
+        for first, last in product(choices.split(","), ["width height", "w h"]):
+            names = [prefix + name for name in f"{first} {last}".split()[:4]]
+            if all(name in keys for name in names):
+                return kind, names
+    return None
+
+
+def enclosing_boxes(shapes: list[Shape], sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the upright box, in pixels, round each shape, and what is wrong with each, if any."""
+    turns, faults = numbers([(shape.turn or 0,) for shape in shapes], ["the rotation"])
+    boxes, alike = np.full((len(shapes), 4), np.nan), dict[Any, list[int]]()
+    for row, shape in enumerate(shapes):
+        alike.setdefault((shape.kind, len(shape.values), shape.whole), []).append(row)
+    for (kind, count, whole), rows in alike.items():
+        fields = FIELDS.get(kind) or ["x", "y"] * max(2, count // 2)
+        if kind != "polygon" and kind not in FIELDS:
+            faults[rows] = f"a shape of type {kind!r} cannot be read as a box"
+        elif count != len(fields):
+            faults[rows] = f"the shape has {count} numbers, not {len(fields)}"
+        else:
+            values, unread = numbers([shapes[row].values for row in rows], fields)
+            faults[rows] = np.where(unread == "", faults[rows], unread)
+            with np.errstate(all="ignore"):
+                values = values * np.tile(sizes[rows], count // 2) / whole if whole else values
+                box = _upright(kind, values.T, np.radians(turns[rows, 0]))
+                # YOLO's six decimals fix an edge to about a hundredth of a pixel: drop the noise.
+                boxes[rows] = (_rounded(box, 2) if whole else box).T
+    return boxes, faults
+
+
+def numbers(rows: Sequence[Sequence[Any]], fields: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Read rows of finite numbers: give them, and what is wrong with each row, if anything."""
+    found, faults = np.full((len(rows), len(fields)), np.nan), np.full(len(rows), "", object)
+    with suppress(TypeError, ValueError, OverflowError):
+        found.flat = np.fromiter(map(float, chain.from_iterable(rows)), float)
+    for row in np.flatnonzero(~np.isfinite(found).all(axis=1)):
+        try:
+            found[row] = list(map(_number, rows[row], fields))
+        except ValueError as error:
+            found[row], faults[row] = np.nan, printable(error)
+    return found, faults
+
+
+def _upright(kind: str, values: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    cos, sin, unturned = np.cos(turn), np.sin(turn), None
     x, y, a, b = values[:4]  # These become the centre, and the reach across and down from it.
-    match shape.kind:
+    match kind:
         case "polygon":
-            box = [min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])]
-            return [round(edge, 2) for edge in box] if shape.whole else box
-        case "corners" if not turn:
-            return values
-        case "extent" if not turn:
-            return [x, y, round(x + a, 6), round(y + b, 6)]
+            return np.array([end(values[i::2], axis=0) for end in (np.min, np.max) for i in (0, 1)])
         case "corners":
-            x, y, a, b = (x + a) / 2, (y + b) / 2, (a - x) / 2, (b - y) / 2
+            unturned, (x, y, a, b) = values, ((x + a) / 2, (y + b) / 2, (a - x) / 2, (b - y) / 2)
         case "extent":
+            unturned = np.array([x, y, _rounded(x + a, 6), _rounded(y + b, 6)])
             x, y, a, b = x + a / 2, y + b / 2, a / 2, b / 2
         case "hinged":
             x, y, a, b = x + (a * cos - b * sin) / 2, y + (a * sin + b * cos) / 2, a / 2, b / 2
         case "centred":
             a, b = a / 2, b / 2
         case "circle":
-            a = b = math.hypot(a - x, b - y)
-    if turn and shape.kind == "ellipse":
-        a, b = math.hypot(a * cos, b * sin), math.hypot(a * sin, b * cos)
-    elif turn:
+            a = b = np.hypot(a - x, b - y)
+    if kind == "ellipse":
+        a, b = np.hypot(a * cos, b * sin), np.hypot(a * sin, b * cos)
+    else:
         a, b = a * abs(cos) + b * abs(sin), a * abs(sin) + b * abs(cos)
-    # YOLO's six decimals fix an edge to about a hundredth of a pixel: drop the noise.
-    return [round(edge, 2) for edge in (x - a, y - b, x + a, y + b)]
+    box = _rounded(np.array([x - a, y - b, x + a, y + b]), 2)
+    return box if unturned is None else np.where(turn == 0, unturned, box)
 
 
-def number(value: Any, what: str) -> float:
-    """Read a finite number, or raise `ValueError` with what is wrong."""
+def _rounded(values: np.ndarray, places: int) -> np.ndarray:
+    """Round as Python does. NumPy scales first, and so may go the other way at a near half."""
+    rounded, close = values.round(places), abs(values * 10**places % 1 - 0.5) < 1e-6
+    rounded[close] = [round(value, places) for value in values[close].tolist()]
+    return rounded
+
+
+def _number(value: Any, what: str) -> float:
     with suppress(TypeError, ValueError, OverflowError):
         if math.isfinite(found := float(value)):
             return found
@@ -124,21 +182,6 @@ def by_id(entries: Iterable[tuple[Any, Any]], path: Path) -> dict[str, Any]:
     return names
 
 
-def look_up(table: dict[str, Any], key: Any, what: str, where: str) -> Any:
-    """Give what an id stands for."""
-    try:
-        return table[id_key(key)]
-    except KeyError:
-        raise InputError(f"{what} {key} is not among {where}.") from None
-
-
-def _pixels(shape: Shape, width: float, height: float) -> list[float]:
-    if shape.kind != "polygon" and shape.kind not in FIELDS:
-        raise ValueError(f"a shape of type {shape.kind!r} cannot be read as a box")
-    fields = FIELDS.get(shape.kind) or ["x", "y"] * max(2, len(shape.values) // 2)
-    if len(shape.values) != len(fields):
-        raise ValueError(f"the shape has {len(shape.values)} numbers, not {len(fields)}")
-    values = list(map(number, shape.values, fields))
-    if shape.whole:
-        return [value * (width, height)[i % 2] / shape.whole for i, value in enumerate(values)]
-    return values
+def is_marked(flag: Any) -> bool:
+    """Tell whether a flag is set, however that is written."""
+    return bool(flag) and str(flag).lower() in {"1", "1.0", "true"}

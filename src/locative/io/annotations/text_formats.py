@@ -1,17 +1,15 @@
 """Read annotations in plain text, a file an image and a line an object: YOLO and KITTI."""
 
+import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from locative.errors import InputError
-from locative.io.annotations.records import Picture, Shape, by_id, id_key, look_up
+from locative.io.annotations.records import Failed, Picture, Shape, by_id, id_key
+from locative.io.annotations.yolo_values import Line, as_float, settle
 from locative.io.files import find_files
 from locative.io.text import read_text
 from locative.relations.names import COCO_CLASSES
@@ -21,8 +19,6 @@ KITTI_LINE = r"[^\W\d][^:\n]{0,99}( [-+]?[\d.]\S*){14}"
 BOX_LINE = re.compile(
     r"^[ \t]*[^\s:]+([ \t;]+-?[\d.,]+(e[-+]?\d+)?){3}|^\d+(,-?[\d.]+){4}|^" + KITTI_LINE, re.M
 )
-# No coordinate or confidence exceeds 1, so a whole number that does is a tracker's id.
-TRACKED_LINE = re.compile(r"^[ \t]*(\S+[ \t]+){5,}([2-9]|[1-9]\d+)(\.0*)?[ \t]*$", re.M)
 COCO_POSE = 17 * 3  # the values that follow a box, from Ultralytics' ready-made pose models
 
 
@@ -34,28 +30,44 @@ class Classes(NamedTuple):
 
 
 def read_lines(
-    texts: dict[Path, str], top: Path, names: str | Path | None, encoding: str | None
-) -> Iterator[Picture]:
-    """Give a picture for each file's text. With no `names`, take those nearest to each file."""
-    lengths = {len(line.split()) for text in texts.values() for line in text.splitlines()} - {0}
-    coco_pose = len(lengths) == 1 and 0 <= min(lengths) - 5 - COCO_POSE <= 2
-    given = _classes(Path(names), encoding) if names else None
-    nearest = cache(partial(_nearest_classes, top=top, encoding=encoding))
-    tracked = {path.parent for path, text in texts.items() if TRACKED_LINE.search(text)}
+    texts: dict[Path, str], top: Path, given: Classes | None, encoding: str | None, failed: Failed
+) -> list[Picture]:
+    """Give a picture for each file's text. With no classes `given`, take the nearest to each."""
+    pictures, folders = [], dict[str, list[Line]]()
     for path, text in texts.items():
+        picture = Picture(path, path.stem, alone=True)
         numbered = enumerate(map(str.split, text.splitlines()), 1)
-        lines = {f"{path}, line {n}": v for n, v in numbered if v and not v[0].startswith("#")}
-        if all(re.fullmatch(KITTI_LINE, " ".join(v)) for v in islice(lines.values(), 1)):
-            shapes = [_kitti(place, values) for place, values in lines.items()]
-        elif classes := given or nearest(path.parent):
-            pose = classes.pose or COCO_POSE * coco_pose
-            shapes = list(_yolo(lines, classes.names, pose, path.parent in tracked))
+        lines = [Line(picture, n, v[0], v[1:]) for n, v in numbered if v and v[0][0] != "#"]
+        if not lines or re.fullmatch(KITTI_LINE, " ".join([lines[0].label, *lines[0].values])):
+            picture.shapes = [_kitti(f"line {n}", [first, *rest]) for _, n, first, rest in lines]
+        elif all(map(_is_foreign, lines)):
+            failed[path] = _not_yolo(lines[0])
+            continue
         else:
+            folders.setdefault(os.path.dirname(path), []).extend(lines)
+        pictures.append(picture)
+    for folder, lines in folders.items():
+        if not (classes := given or _nearest_classes(Path(folder), top, encoding)):
             raise InputError(
-                f"{path} is not a pairs table. If it holds YOLO boxes, give the file of class "
-                "names (classes.txt or data.yaml) with --names, or use --names coco."
+                f"{lines[0].picture.file} is not a pairs table. If it holds YOLO boxes, give the "
+                "file of class names (classes.txt or data.yaml) with --names, or use --names coco."
             )
-        yield Picture(path, path.stem, shapes=shapes, alone=True)
+        _yolo(lines, classes)
+    return pictures
+
+
+def _is_foreign(line: Line) -> bool:
+    in_pixels = any(as_float(value) > 2 for value in line.values[2:4])
+    return in_pixels or "," in line.label or not as_float(line.label).is_integer()
+
+
+def _not_yolo(line: Line) -> InputError:
+    mot = " Its values are joined by commas, as MOT's are." if "," in line.label else ""
+    return InputError(
+        f"{line.picture.file} is not a pairs table, and its lines are not YOLO's, which are a "
+        f"class number and values in 0-1, with spaces between.{mot} Save boxes in pixels as CSV, "
+        "with the columns image (or frame), class, left, top, and width, height or right, bottom."
+    )
 
 
 def _kitti(place: str, values: list[str]) -> Shape:
@@ -67,42 +79,24 @@ def _kitti(place: str, values: list[str]) -> Shape:
     return Shape(place, " ".join(values[:words]), "corners", numbers[3:7], confidence)
 
 
-def _yolo(
-    lines: dict[str, list[str]], names: dict[str, str], pose: int, tracked: bool
-) -> Iterator[Shape]:
-    """A line is a class, a box or an outline, and then perhaps a confidence and a tracker's id."""
-    ends = [values[-1] for values in lines.values() if len(values) > 5 + pose]
-    # After a box, a 0 or a 1 is an id too, unless it is given twice.
-    boxes = all(len(values) <= 7 + pose for values in lines.values())
-    tracked |= boxes and all(map(_is_whole, ends)) and len(set(ends)) == len(ends)
-    for place, (label, *values) in lines.items():
-        if len(values) < 4 + pose:
-            raise InputError(
-                f"{place}: {len(values) + 1} values, where a YOLO box has class, x, y, width and "
-                f"height{f', and {pose} for its key points' if pose else ''}, with spaces between."
-            )
-        with suppress(ValueError):  # NumPy saves 1 as 1.000000000000000000e+00
-            label = id_key(float(label))
-        name = look_up(names, label, f"{place}: class", f"the {len(names)} class names")
-        del values[4 : 4 + (pose or _visible_points(values))]
-        if len(values) > 4 and _is_whole(values[-1]) and tracked:
-            values.pop()
-        confidence = values.pop() if len(values) % 2 else None
+def _yolo(lines: list[Line], classes: Classes) -> None:
+    """Give the pictures of one folder's lines their shapes."""
+    lengths, pose = {len(line.values) for line in lines}, classes.pose
+    if not pose and len(lengths) == 1 and 0 <= min(lengths) - 4 - COCO_POSE <= 2:
+        pose = COCO_POSE
+    points = f", and {pose} for its key points" if pose else ""
+    short = f"values, where a YOLO box has class, x, y, width and height{points}"
+    faults = [f"{len(v) + 1} {short}" if len(v) < 4 + pose else "" for _, _, _, v in lines]
+    settle([line for line, fault in zip(lines, faults, strict=True) if not fault], pose)
+    # NumPy saves 1 as 1.000000000000000000e+00.
+    names = {k: classes.names.get(id_key(as_float(k))) for k in {line.label for line in lines}}
+    for (picture, number, label, values), fault in zip(lines, faults, strict=True):
+        if names[label] is None and not fault:
+            fault = f"class {label} is not among the {len(classes.names)} class names"
+        confidence = values.pop() if len(values) % 2 and not fault else None
         kind = "centred" if len(values) == 4 else "polygon"
-        yield Shape(place, name, kind, values, confidence, whole=1)
-
-
-def _visible_points(values: list[str]) -> int:
-    """Count the values that are key points: an x, a y, and a visibility of 0, 1 or 2."""
-    flags = values[6::3]
-    if len(values) % 3 != 1 or not all(_is_whole(flag) and float(flag) <= 2 for flag in flags):
-        return 0
-    # A small outline's corners may lie on the picture's edge, at 0 or 1.
-    return len(values) - 4 if len(flags) > 4 or 2 in map(float, flags[:-1]) else 0
-
-
-def _is_whole(text: str) -> bool:
-    return bool(re.fullmatch(r"\d+(\.0*)?", text))
+        shape = Shape(f"line {number}", names[label], kind, values, confidence, None, 1, fault)
+        picture.shapes.append(shape)
 
 
 def _nearest_classes(folder: Path, top: Path, encoding: str | None) -> Classes | None:
@@ -113,7 +107,7 @@ def _nearest_classes(folder: Path, top: Path, encoding: str | None) -> Classes |
             files = [f for f in find_files(place, deep=False) if re.fullmatch(NAME_FILES, f.name)]
         except InputError:  # a folder above that may not be listed
             return None
-        found = {file: _classes(file, encoding) for file in files if _lists_names(file)}
+        found = {file: read_classes(file, encoding) for file in files if _lists_names(file)}
         if any(found[file].names != found[min(found)].names for file in found):
             both = " and ".join(map(str, found))
             raise InputError(f"{both} give different class names. Choose one with --names.")
@@ -127,7 +121,7 @@ def _lists_names(path: Path) -> bool:
     return not is_yaml or bool(re.search(r"\bnames\W?\s*:", read_text(path, "latin-1")))
 
 
-def _classes(path: Path, encoding: str | None) -> Classes:
+def read_classes(path: Path, encoding: str | None) -> Classes:
     """Read a file with a name a line, or a YAML file with `names`."""
     if path.suffix.lower() not in {".yaml", ".yml"}:
         built_in = str(path).lower() == "coco" and not path.is_file()
@@ -135,7 +129,9 @@ def _classes(path: Path, encoding: str | None) -> Classes:
         return Classes(by_id(enumerate(listed), path))
     try:
         # As nodes, `no` and `null` stay text, and a repeated number is not lost.
-        document: Any = yaml.compose(read_text(path, encoding))
+        # People leave out the space that YAML needs after a key's colon.
+        text = re.sub(r"(?m)(^\w+|(?:^|[{,])[ \t]*\d+):(?=\S)", r"\1: ", read_text(path, encoding))
+        document: Any = yaml.compose(text)
         nodes = {key.value: node for key, node in document.value}
         entries = [
             (entry[0].value, entry[1].value) if isinstance(entry, tuple) else (i, entry.value)

@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from locative.errors import InputError
 from locative.io.annotations.records import FIELDS, Picture, Shape
-from locative.io.text import open_bytes, read_text
 
+ROLABEL = ["cx", "cy", "w", "h", "angle"]
 CVAT_KINDS = {
     "box": ("corners", ["xtl", "ytl", "xbr", "ybr"]),
     "mask": ("extent", ["left", "top", "width", "height"]),
@@ -19,40 +19,45 @@ CVAT_KINDS = {
 }
 
 
-def read_xml(path: Path, encoding: str | None) -> list[Picture] | None:
+def read_xml(text: str, path: Path) -> list[Picture] | None:
     """Give a file's pictures, or None if it is of neither format."""
-    with open_bytes(path) as file:
-        declared = re.match(rb"<\?xml[^>]*encoding=.(?!(?i:utf))([\w-]+)", file.read(100))
     try:
-        root = fromstring(read_text(path, encoding or (declared and declared[1].decode())).lstrip())
+        root = fromstring(text.lstrip())
     except ParseError as error:
         raise InputError(f"{path}: not valid XML ({error}).") from None
-    for node in root.iter():
-        node.tag = node.tag.rpartition("}")[2].lower()
+    if "xmlns" in text or re.search("</[a-z]*[A-Z]", text):
+        for node in root.iter():
+            node.tag = node.tag.rpartition("}")[2].lower()
     if root.tag == "annotation":
-        size = root.findtext("size/width"), root.findtext("size/height")
+        size = tuple(_texts(root.find("size"), ["width", "height"]))
         name = root.findtext("filename", "").strip() or path.stem
-        return [Picture(path, name, size, list(_voc_shapes(root, path)), alone=True)]
+        return [Picture(path, name, size, list(_voc_shapes(root)), alone=True)]
     if root.tag == "annotations" and root.find("track") is not None:
         raise InputError(f'{path} is "CVAT for video". Export it as "CVAT for images".')
     return list(_cvat(root, path)) if root.tag == "annotations" else None
 
 
-def _voc_shapes(root: Element, path: Path) -> Iterator[Shape]:
-    for number, node in enumerate(root.findall("object"), 1):
-        place, name = f"{path}, object {number}", node.findtext("name")
+def _voc_shapes(root: Element) -> Iterator[Shape]:
+    for number, node in enumerate(root.iter("object"), 1):
+        place, name, turn = f"object {number}", node.findtext("name"), None
         score = node.findtext("confidence") or node.findtext("score")
-        yield from (Shape(place, name, "part") for _ in node.findall("part"))
-        values: list[Any] = [node.findtext(f"bndbox/{edge}") for edge in FIELDS["corners"]]
-        kind, turn = "corners", node.findtext("attributes/attribute[name='rotation']/value")  # CVAT
-        if not any(values) and node.find("robndbox") is not None:  # roLabelImg, in radians
-            *values, turn = (node.findtext(f"robndbox/{key}") for key in "cx cy w h angle".split())
-            with suppress(ValueError):
-                turn = str(math.degrees(float(turn or 0)))
-            kind = "centred"
-        elif not any(values) and node.find("polygon/x1") is not None:  # Roboflow
-            kind, values = "polygon", [corner.text for corner in node.findall("polygon/*")]
-        yield Shape(place, name, kind, values, score, turn)
+        for _ in node.findall("part"):
+            yield Shape(place, name, "part")
+        if node.find("attributes") is not None:  # CVAT
+            turn = node.findtext("attributes/attribute[name='rotation']/value")
+        for box in node.findall("bndbox") or [node]:
+            kind, values = "corners", _texts(box, FIELDS["corners"])
+            if not any(values) and node.find("robndbox") is not None:  # roLabelImg, in radians
+                kind, (*values, turn) = "centred", _texts(node.find("robndbox"), ROLABEL)
+                with suppress(ValueError):
+                    turn = str(math.degrees(float(turn or 0)))
+            elif not any(values) and node.find("polygon/x1") is not None:  # Roboflow
+                kind, values = "polygon", [corner.text for corner in node.findall("polygon/*")]
+            yield Shape(place, name, kind, values, score, turn)
+
+
+def _texts(node: Element | None, tags: list[str]) -> list[Any]:
+    return [None] * len(tags) if node is None else list(map(node.findtext, tags))
 
 
 def _cvat(root: Element, path: Path) -> Iterator[Picture]:
@@ -62,7 +67,7 @@ def _cvat(root: Element, path: Path) -> Iterator[Picture]:
         if tasks.setdefault((folder, name), task) != task:
             folder = f"{folder}/task_{task}".lstrip("/")
         shapes = [
-            _cvat_shape(node, f"{path}, image {name}, shape {number}")
+            _cvat_shape(node, f"image {name}, shape {number}")
             for number, node in enumerate(frame, 1)
         ]
         yield Picture(path, name, (frame.get("width"), frame.get("height")), shapes, folder)

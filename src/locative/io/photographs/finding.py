@@ -1,7 +1,6 @@
 """Find photographs: all of a folder's, or the one that a table or an annotation names."""
 
 import os
-import re
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
@@ -134,7 +133,7 @@ def list_photographs(path: str | Path) -> list[Path]:
 
 def stem_key(name: str) -> str:
     """Reduce an image's name to what stays the same when it is moved or converted."""
-    file = re.split(r"[\\/]", printable(name).strip())[-1]
+    file = printable(name).strip().replace("\\", "/").rpartition("/")[2]
     stem = file.rpartition(".")[0] if is_photograph(file) else file
     return unicodedata.normalize("NFC", stem).casefold()
 

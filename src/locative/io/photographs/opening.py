@@ -1,6 +1,7 @@
 """Find photographs, and open them as a viewer shows them."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,6 +49,8 @@ def list_photographs(path: str | Path) -> list[Path]:
 def photograph_size(path: Path) -> tuple[int, int]:
     """Give the width and height of a photograph as it is shown, upright."""
     with _opened(path) as image:
+        if image.format == "PNG" and not re.search(b"eXIf|exif|XMP|xmp", path.read_bytes()):
+            return image.size  # Pillow would decode it all, to look for a tag at its end
         turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if turned else image.size
 

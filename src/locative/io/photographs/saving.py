@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import warnings
 from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
@@ -26,17 +27,19 @@ def write_drawings(
     source: Path,
     images: Path | None = None,
 ) -> None:
-    """Save `draw(rows, photograph)` for each image in `folder`: all of them, or none.
+    """Save `draw(rows, photograph)` for each image in `folder`, and name those that fail.
 
     The photographs are those in `images`, or else near `source`, where the rows came from.
     """
     photographs, targets = Photographs(source, images), dict[str, Path]()
+    failed: dict[str, InputError] = {}
     with TemporaryDirectory() as scratch:
         for image, own in track(rows.groupby("image", sort=False), "Drawing"):
-            if (path := photographs.find(image)) is None:
-                raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
-            photograph = open_image(path)
-            _check_shape(path, photograph, *own[SIZE].iloc[0])
+            try:
+                photograph = _photograph(image, photographs, *own[SIZE].iloc[0])
+            except InputError as error:
+                failed[image] = error
+                continue
             flat = (
                 re.sub(r"[\\/:]+", "_", image).lstrip("._").encode()[-200:].decode(errors="ignore")
             )
@@ -45,13 +48,20 @@ def write_drawings(
             name = next(name for name in names if name.casefold() not in targets)
             check_output(targets.setdefault(name.casefold(), folder / name))
             draw(own, photograph).save(Path(scratch, name))
+        if failed and not targets:
+            raise next(iter(failed.values()))
+        for image, cause in failed.items():
+            warnings.warn(f"Did not draw {image}. {cause}", stacklevel=2)
         for target in targets.values():
             with atomic_path(target) as written:
                 shutil.copyfile(Path(scratch, target.name), written)
 
 
-def _check_shape(path: Path, photograph: Image.Image, width: float, height: float) -> None:
-    """Allow a copy at another scale, but not one that is turned or cropped."""
+def _photograph(image: str, photographs: Photographs, width: float, height: float) -> Image.Image:
+    """Open an image. Allow a copy at another scale, but not one that is turned or cropped."""
+    if (path := photographs.find(image)) is None:
+        raise InputError(f"Cannot find the image {image}. Give its folder with --images.")
+    photograph = open_image(path)
     stretch = photograph.width / width / (photograph.height / height)
     if abs(stretch - 1) > 0.02 and (width, height) != (1, 1):
         raise InputError(
@@ -59,3 +69,4 @@ def _check_shape(path: Path, photograph: Image.Image, width: float, height: floa
             f"{photograph.width} x {photograph.height}. If its EXIF tag turns it, remove the tag; "
             "otherwise give the images that were labelled with --images."
         )
+    return photograph

@@ -1,0 +1,96 @@
+"""Read a table with a box on each row, as TensorFlow, Roboflow and supervision write it."""
+
+import re
+import warnings
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from locative.errors import InputError
+from locative.io.annotations.records import Picture, Shape, id_key, is_marked, named_box
+from locative.io.files import listed
+from locative.io.tables.cells import as_numbers, is_blank
+from locative.io.tables.reading import read_table
+
+START = 20_000  # bytes, which are enough to hold a table's header
+# What the column for each role may be called, as `header_key` gives it. The first that a table has is read.
+ALIASES = {
+    "image": "image filename imagename imagepath filepath file path imageid video",
+    "frame": "frameindex frame frameid framenumber",
+    "label": "classname name labelname categoryname label category class classid categoryid",
+    "confidence": "confidence score conf probability",
+    "across": "imagewidth imgwidth width",
+    "down": "imageheight imgheight height",
+    "rotation": "rotation",
+    "crowd": "iscrowd isgroupof",
+}
+
+
+def first_cells(path: Path) -> set[str]:
+    """Give the cells at the start of a table of any format, as keys. A pipe is left unread."""
+    start = b""
+    with suppress(OSError, ValueError, zipfile.BadZipFile):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(START)
+        if start.startswith(b"PAR1"):
+            from pyarrow.parquet import read_schema  # slow to import, and seldom needed
+
+            start = ",".join(read_schema(path).names).encode()
+        elif start.startswith(b"PK\3\4"):
+            with zipfile.ZipFile(path) as book:
+                parts = (name for name in book.namelist() if re.match("xl/(shared|works)", name))
+                start = b"".join(book.open(name).read(START) for name in parts)
+    cells = re.sub(rb"[,;\t|:<>\r\n]", b",", start.lower())
+    return set(re.sub(rb"[^a-z\d,]", b"", cells).decode().split(","))
+
+
+def has_box_rows(cells: set[str]) -> bool:
+    """Tell by its `first_cells` whether a table has a box on each row."""
+    return "subject" not in cells and named_box(cells) is not None
+
+
+def read_box_rows(path: Path, names: dict[str, str], encoding: str | None) -> list[Picture]:
+    """Give a table's pictures. `names` are those of any classes that it gives by number."""
+    kind, edges = named_box(first_cells(path)) or ("", [])
+    if edges[:2] == ["x", "y"]:
+        raise InputError(
+            f"{path}: x and y may be a box's corner or its centre. "
+            "Name them left and top, or x_center and y_center."
+        )
+    table = _by_role(path, edges, encoding)
+    numbers = as_numbers(table[[*edges, "across", "down"]])
+    if (abs(numbers[edges[2]] - numbers[edges[0]] - numbers["across"]) <= 1).all():
+        table = table.assign(across="", down="")  # These are the box's own width and height.
+    whole = 1 if not (numbers[edges] > 1.05).any(axis=None) else None
+    typed = table[list(numbers)]
+    values = numbers.astype(object).where(numbers.notna() & (typed != ""), typed).to_numpy()
+    pictures: dict[str, Picture] = {}
+    for row, (*box, width, height) in zip(table.itertuples(), values, strict=True):
+        picture = pictures.setdefault(row.image, Picture(path, row.image, (width, height)))
+        fault = "" if picture.size == (width, height) else "its image's size differs from above"
+        name, score = names.get(id_key(row.label), row.label), row.confidence or None
+        if name or box != [""] * 4:
+            form = "crowd" if is_marked(row.crowd) else kind
+            shape = Shape(f"row {row.Index}", name, form, box, score, row.rotation, whole, fault)
+            picture.shapes.append(shape)
+    return list(pictures.values())
+
+
+def _by_role(path: Path, edges: list[str], encoding: str | None) -> pd.DataFrame:
+    """Read a column for each role, blank if it is absent, and name those that have no role."""
+    table = read_table(path, edges, " ".join(ALIASES.values()).split(), encoding=encoding)
+    filled = [name for name in table.drop(columns=edges) if not is_blank(table[name])]
+    found = {role: [n for n in names.split() if n in filled] for role, names in ALIASES.items()}
+    if not found["label"]:
+        raise InputError(f"{path} has a box on each row, but no column for its class. Add one.")
+    # A class's number adds nothing to its name.
+    used = [names[0] for names in found.values() if names] + found["label"]
+    if unused := [name for name in filled if name not in used]:
+        warnings.warn(f"{path}: passed over the columns {listed(unused, 20)}.", stacklevel=1)
+    roles = table[edges].assign(**{r: table[n[0]] if n else "" for r, n in found.items()})
+    image = roles["image"] if found["image"] else pd.Series(path.stem, table.index)
+    is_still = (roles["frame"] == "") | image.str.contains(r"(?i)\.(?:jpe?g|png|bmp|tiff?|webp)$")
+    return roles.assign(image=image.where(is_still, image + "_" + roles["frame"]))
