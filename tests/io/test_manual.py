@@ -15,7 +15,7 @@ SAMPLES = dict(re.findall(r':caption: "`(.+)`"\n\n((?s:.+?))```', PAGE))
 
 
 def test_every_format_has_a_sample():
-    assert len(SAMPLES) == PAGE.count("{code-block}") == 9
+    assert len(SAMPLES) == PAGE.count("{code-block}") == 11
 
 
 @pytest.mark.parametrize("arguments", SAMPLES)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # fmt: off
-Boxes = Annotated[Path, Argument(metavar="INPUT", help="A pairs table, or a file or an export's folder in VOC, COCO, YOLO, KITTI, CVAT, LabelMe or Label Studio form. - is standard input.")]
+Boxes = Annotated[Path, Argument(metavar="INPUT", help="A table of pairs or of boxes, or a file or an export's folder in VOC, COCO, YOLO, KITTI, CVAT, LabelMe, Label Studio or CreateML form. - is standard input.")]
 Skip = Annotated[bool, Option("--skip-invalid", help="Skip and count invalid rows, instead of stopping.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding of files that are not Unicode, such as cp1251. By default, cp1252.")]
-Confidence = Annotated[float, Option(help="Leave out detections less sure than this.", show_default=False)]
+Confidence = Annotated[float | None, Option(help="Leave out detections less sure than this.", show_default=False)]
 Gap = Annotated[float | None, Option(min=0, help="Keep pairs whose boxes are at most this share of the image's diagonal apart.")]
 Coco = Annotated[Path | None, Option(help="For COCO detections: the COCO file with their images and categories.")]
 Names = Annotated[Path | None, Option(help="For YOLO: classes.txt, data.yaml, or the word coco for its 80 classes.")]
@@ -36,7 +36,7 @@ Size = Annotated[str | None, Option(metavar="WxH", help="For YOLO without the im
 class Reading:
     """How to read boxes. Each field is an option of every command marked with `reads_boxes`."""
 
-    min_confidence: Confidence = 0.0
+    min_confidence: Confidence = None
     max_gap: Gap = None
     coco: Coco = None
     names: Names = None
@@ -72,7 +72,7 @@ class Reading:
             raise BadParameter("write it as 640x480.", param_hint="--image-size")
         return locative.read_objects(
             source,
-            min_confidence=self.min_confidence,
+            min_confidence=self.min_confidence or 0,
             coco=self.coco,
             names=self.names,
             images=self.images,
@@ -98,11 +98,6 @@ def reads_boxes(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
     expanded.__annotations__ = {option.name: option.annotation for option in options}
     return expanded
-
-
-def is_export(source: Path) -> bool:
-    """Going: use `is_pairs_table`."""
-    return not is_pairs_table(source)
 
 
 def read_labelled(source: str, skip_invalid: bool, encoding: str | None = None) -> Any:

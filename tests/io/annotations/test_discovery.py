@@ -367,6 +367,8 @@ def test_a_bbox_that_is_no_list(tree, box):
         "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\ncup,80,30,40,40,a.png",
         "image,class,x_center,y_center,width,height\na.png,41,0.5,0.5,0.2,0.4",
         "ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,cup,0.4,0.6,0.3,0.7,0",
+        "name,label,xmin,ymin,xmax,ymax,score\na.png,cup,80,30,120,70,NA",
+        "frame,class,left,top,width,height,photo\n1.0,cup,80,30,40,40,a.png",
         "xmin,ymin,xmax,ymax,confidence,class,name\n80,30,120,70,0.9,41,cup",
         "image,class,xmin,ymin,xmax,ymax,width,height\na.png,cup,80,30,120,70,40,40",
     ],

@@ -11,15 +11,16 @@ import pandas as pd
 from locative.errors import InputError
 from locative.io.annotations.records import Picture, Shape, id_key, is_marked, named_box
 from locative.io.files import listed
-from locative.io.tables.cells import as_numbers, is_blank
+from locative.io.tables.cells import BLANK, as_numbers, is_blank
 from locative.io.tables.reading import read_table
 
 START = 20_000  # bytes, which are enough to hold a table's header
-# What the column for each role may be called, as `header_key` gives it. The first that a table has is read.
+STILL = r"(?i)\.(?:jpe?g|png|bmp|tiff?|webp)$"  # a column of such names is the image's
+# What the column for each role may be called, in lower case and unspaced. The first found is read.
 ALIASES = {
     "image": "image filename imagename imagepath filepath file path imageid video",
     "frame": "frameindex frame frameid framenumber",
-    "label": "classname name labelname categoryname label category class classid categoryid",
+    "label": "classname name labelname label category class classid categoryid",
     "confidence": "confidence score conf probability",
     "across": "imagewidth imgwidth width",
     "down": "imageheight imgheight height",
@@ -70,7 +71,7 @@ def read_box_rows(path: Path, names: dict[str, str], encoding: str | None) -> li
     pictures: dict[str, Picture] = {}
     for row, (*box, width, height) in zip(table.itertuples(), values, strict=True):
         picture = pictures.setdefault(row.image, Picture(path, row.image, (width, height)))
-        fault = "" if picture.size == (width, height) else "its image's size differs from above"
+        fault = "" if picture.size == (width, height) else "its image's rows give different sizes"
         name, score = names.get(id_key(row.label), row.label), row.confidence or None
         if name or box != [""] * 4:
             form = "crowd" if is_marked(row.crowd) else kind
@@ -83,14 +84,19 @@ def _by_role(path: Path, edges: list[str], encoding: str | None) -> pd.DataFrame
     """Read a column for each role, blank if it is absent, and name those that have no role."""
     table = read_table(path, edges, " ".join(ALIASES.values()).split(), encoding=encoding)
     filled = [name for name in table.drop(columns=edges) if not is_blank(table[name])]
-    found = {role: [n for n in names.split() if n in filled] for role, names in ALIASES.items()}
+    stills = [name for name in filled if table[name].str.contains(STILL).mean() > 0.5]
+    others = [name for name in filled if name not in stills]
+    found = {role: [n for n in names.split() if n in others] for role, names in ALIASES.items()}
+    found["image"] = sorted(stills, key=lambda n: n not in ALIASES["image"]) + found["image"]
     if not found["label"]:
         raise InputError(f"{path} has a box on each row, but no column for its class. Add one.")
-    # A class's number adds nothing to its name.
-    used = [names[0] for names in found.values() if names] + found["label"]
+    used = [names[0] for names in found.values() if names]
+    used += [name for name in found["label"] if table[name].str.fullmatch(r"[\d.]*").all()]
     if unused := [name for name in filled if name not in used]:
         warnings.warn(f"{path}: passed over the columns {listed(unused, 20)}.", stacklevel=1)
     roles = table[edges].assign(**{r: table[n[0]] if n else "" for r, n in found.items()})
     image = roles["image"] if found["image"] else pd.Series(path.stem, table.index)
-    is_still = (roles["frame"] == "") | image.str.contains(r"(?i)\.(?:jpe?g|png|bmp|tiff?|webp)$")
-    return roles.assign(image=image.where(is_still, image + "_" + roles["frame"]))
+    if found["frame"] and not stills:
+        image = image + "_" + roles["frame"].map(id_key)
+    scores = roles["confidence"]
+    return roles.assign(image=image, confidence=scores.mask(scores.str.fullmatch(BLANK), ""))
