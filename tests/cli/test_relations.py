@@ -133,8 +133,8 @@ def test_drawing(run):
     with Image.open("drawn/street.png.prepositions.png") as drawn:
         assert drawn.width == 640 and drawn.height > 480
     rewrite("street.png,640,480,tree", "gone.png,640,480,tree")
-    assert "Cannot find the image gone.png" in run("predict street.csv --draw more", 1).err
-    assert not Path("more").exists()
+    assert "Cannot find the image gone.png" in run("predict street.csv --draw more").err
+    assert [file.name for file in Path("more").iterdir()] == ["street.png.prepositions.png"]
 
 
 def test_a_bad_row_leaves_no_output_unless_skipped(run):

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from locative.errors import InputError
+from locative.errors import InputError, LocativeError
 from locative.io.files import atomic_path
 from locative.io.guard import one_run
 from locative.io.output import check_output, write_lines, write_table
@@ -95,7 +95,7 @@ def test_no_output_is_an_input_or_another_output(tmp_path):
     for first, second in (steps, steps[::-1]):
         with one_run():
             first()
-            with pytest.raises(InputError, match="b is also an input"):
+            with pytest.raises(LocativeError, match="b is also an input"):
                 second()
     with one_run():
         check_output(tmp_path / "c")

@@ -88,7 +88,7 @@ def read_inputs(
     """The objects or pairs of a command's inputs. With `doubtful`, the detector keeps every box."""
     from locative.captions.description import read_scenes
 
-    least = reading.min_confidence or (0 if doubtful else None)
+    least = 0 if doubtful and reading.min_confidence is None else reading.min_confidence
     return read_scenes(inputs, least, lambda path: reading.uncut(path, model))
 
 

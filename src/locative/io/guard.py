@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from locative.errors import InputError
+from locative.errors import InputError, LocativeError
 
 _runs: list[dict[Hashable, Path | None]] = []  # each file's name as an output, or None if read
 
@@ -35,7 +35,7 @@ def one_run() -> Iterator[None]:
 def note_read(file: str | Path | int) -> None:
     """Record that the run reads a file, given by its path or its descriptor."""
     if _runs and os.path.isfile(file) and (output := _runs[-1].setdefault(_identity(file))):
-        raise _lost(output)
+        raise LocativeError(*_lost(output).args)  # A reader may pass over an `InputError`.
 
 
 def note_output(path: Path, *inputs: str | Path) -> None:
