@@ -1,49 +1,18 @@
-"""Find photographs, and open them as a viewer shows them."""
+"""Open photographs as a viewer shows them."""
 
-import os
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from locative.errors import InputError, UnreadableImage
-from locative.io.files import find_files, listed
+from locative.errors import UnreadableImage
 from locative.io.guard import note_read
 
 MAX_PIXELS = 80_000_000
-# Pillow knows these formats, but they hold no photograph or it cannot decode them by itself.
-NOT_PHOTOGRAPHS = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
-# What is kept beside photographs, and is no news when it is passed over.
-COMPANIONS = {".txt", ".xml", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".md", ".xmp"}
-
-
-def is_photograph(path: str | Path) -> bool:
-    """Tell by its name whether a file is an image that Pillow reads."""
-    return os.path.splitext(path)[1].lower() in _suffixes()
-
-
-def list_photographs(path: str | Path) -> list[Path]:
-    """List a folder's photographs at any depth, and name in a warning the files that are not.
-
-    A file stands for itself.
-    """
-    if not Path(path).is_dir():
-        return [Path(path)]
-    files = find_files(Path(path))
-    others = [f for f in files if not is_photograph(f) and f.suffix.lower() not in COMPANIONS]
-    unread = f"Passed over {listed(others)}. If they are photographs, save them as JPEG or PNG."
-    if not (photographs := list(filter(is_photograph, files))):
-        raise InputError(f"{path} holds no images. {unread if others else ''}".strip())
-    if others:
-        warnings.warn(unread, stacklevel=2)
-    for photograph in photographs:
-        note_read(photograph)
-    return photographs
 
 
 def photograph_size(path: Path) -> tuple[int, int]:
@@ -72,13 +41,6 @@ def open_image(path: str | Path, *, draft: int | None = None) -> Image.Image:
             image = image.point(lambda grey: grey * 255)  # or it would be rounded to black
         white = Image.new("RGBA", image.size, "white")
         return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
-
-
-@cache
-def _suffixes() -> set[str]:
-    formats = Image.registered_extensions()
-    readable = {*Image.OPEN, "MPO"} - NOT_PHOTOGRAPHS
-    return {suffix for suffix, name in formats.items() if name in readable}
 
 
 @contextmanager
