@@ -1,10 +1,12 @@
 """Multi-label metrics for both papers.
 
-`Y` and `predicted` are 0/1 matrices with a row an example and a column a label. A ratio of
-0/0 counts as 0. `sample_weight` counts each row that many times, as a bootstrap needs.
+`Y` and `predicted` are 0/1 matrices with a row an example and a column a label. Two tables with
+named columns are matched by name. A ratio of 0/0 counts as 0. `sample_weight` counts each row that
+many times, as a bootstrap needs.
 """
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,8 +33,18 @@ def _as_set(matrix: ArrayLike) -> np.ndarray:
     )
 
 
+def _aligned(Y: Any, other: Any) -> Any:
+    """`other` with its columns in the order of `Y`'s, if both are tables that name them."""
+    wanted, given = (list(getattr(table, "columns", ())) for table in (Y, other))
+    if wanted == given or any(names == list(range(len(names))) for names in (wanted, given)):
+        return other
+    if len(set(wanted)) != len(given) or set(wanted) != set(given):
+        raise InputError(f"The two tables must name the same labels, not {wanted} and {given}.")
+    return other[wanted]
+
+
 def _as_sets(Y: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    truth, guess = _as_set(Y), _as_set(predicted)
+    truth, guess = _as_set(Y), _as_set(_aligned(Y, predicted))
     if truth.ndim != 2 or truth.shape != guess.shape:
         raise ValueError(f"Expected two matrices of one shape, not {truth.shape}, {guess.shape}.")
     return truth, guess
@@ -42,13 +54,17 @@ def _column_sums(matrix: np.ndarray, sample_weight: Weights) -> np.ndarray:
     return matrix.sum(axis=0) if sample_weight is None else sample_weight @ matrix
 
 
+def _overlaps(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    return ratio((truth & guess).sum(axis=1), (truth | guess).sum(axis=1))
+
+
 def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
     """Each row's term in equations 6 to 10 of Birmingham and Muscat."""
     truth, guess = _as_sets(Y, predicted)
     hits, n_true, n_guessed = (truth & guess).sum(axis=1), truth.sum(axis=1), guess.sum(axis=1)
     return {
         "set_size": n_guessed,
-        "accuracy": ratio(hits, n_true + n_guessed - hits),
+        "accuracy": _overlaps(truth, guess),
         "precision": ratio(hits, n_guessed),
         "recall": ratio(hits, n_true),
         "f1": ratio(2 * hits, n_true + n_guessed),
@@ -62,7 +78,7 @@ def label_cardinality(Y: ArrayLike, sample_weight: Weights = None) -> float:
 
 def accuracy(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
     """Equation 7: the mean Jaccard index, which is not the share of exact matches."""
-    return float(np.average(example_scores(Y, predicted)["accuracy"], weights=sample_weight))
+    return float(np.average(_overlaps(*_as_sets(Y, predicted)), weights=sample_weight))
 
 
 def label_recall(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> np.ndarray:
@@ -121,7 +137,7 @@ def average_precisions(Y: ArrayLike, scores: ArrayLike, *, seed: int = 0) -> np.
 
     Ties are broken at random. A NaN score marks a label outside that row's own list.
     """
-    values = np.asarray(scores, dtype=float)
+    values = np.asarray(_aligned(Y, scores), dtype=float)
     truth, listed = _as_sets(Y, ~np.isnan(values))
     order = np.lexsort((np.random.default_rng(seed).random(values.shape), -values), axis=1)
     ranked = np.take_along_axis(truth & listed, order, axis=1)

@@ -1,11 +1,11 @@
 """Fit any scikit-learn estimators on splits of a pairs table, and collect their answers."""
 
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-import joblib
 import numpy as np
 from scipy.sparse import issparse
 from scipy.special import expit, softmax
@@ -98,7 +98,7 @@ def fit_each(
     groups: dict[Any, tuple[Any, list[tuple[int, Any]]]] = {}
     for number, model in enumerate(models):
         steps, rest = _parted(model)
-        key = is_whole(model) if steps is None else joblib.hash(steps)
+        key = is_whole(model) if steps is None else pickle.dumps(steps)
         groups.setdefault(key, (steps, []))[1].append((number, rest))
     found: list[dict[int, list[Fit]]] = [{} for _ in models]
     messages: dict[tuple[str, type[Warning]], None] = {}
@@ -132,7 +132,7 @@ def _parted(model: Any) -> tuple[Pipeline | None, Any]:
         first, *rest = leaves(model[:-1])
         plain = all(isinstance(part, PairFeatures | StandardScaler) for part in rest)
         if plain and isinstance(first, PairFeatures):
-            return clone(model[:-1]), model[-1]
+            return model[:-1], model[-1]
     return None, model
 
 
@@ -142,7 +142,7 @@ def _inputs(split: Split, steps: Pipeline | None, features: Any) -> tuple[Any, .
     labels = vocabulary(train)
     Y = label_matrix(train["prepositions"], labels)
     tables = [table.drop(columns=LABEL_COLUMNS, errors="ignore") for table in (train, split.test)]
-    made = features() if steps is None else steps
+    made = features() if steps is None else clone(steps)
     matrices = made.fit_transform(tables[0]), made.transform(tables[1])
     if steps is not None:
         return labels, Y, [matrices]

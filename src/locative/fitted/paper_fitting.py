@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import Any
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from locative.fitted.cuts import Fit, Split
+from locative.fitted.estimators import fit_each
 from locative.fitted.pipeline_scorer import fit_pipeline
 from locative.fitted.predictor import Predictor
-from locative.metrics import accuracy, macro_recall
+from locative.metrics import accuracy, macro_recall, ratio
 from locative.networks.shares import choose_points, operating_points
 from locative.relations.corpus import (
     DEPTH_COLUMNS,
@@ -23,16 +27,27 @@ from locative.relations.corpus import (
     label_matrix,
     named_validation,
     require_images,
+    validation_rows,
 )
 from locative.relations.equations import READINGS, THRESHOLDS, likelihoods, select
-from locative.relations.labeller import ClusterLabeller
 from locative.relations.names import Vectors, keyed_vectors, training_classes
 from locative.relations.paper import paper_pipeline
 from locative.relations.votes import fingerprints
 
 KS = (5, 10, 20, 40, 80, 150, 300)
-#: With fewer pairs than this, one fifth is too little to choose by, so each fifth takes a turn.
+#: With fewer pairs than this, one fifth is too little to choose by, so each quarter takes a turn.
 FEW_PAIRS = 2000
+
+
+class Trial(NamedTuple):
+    """Some settings, with their accuracy and their scores on the validation rows."""
+
+    accuracy: float
+    features: str
+    k: int
+    reading: str
+    t: float
+    scores: np.ndarray
 
 
 def fit_paper(
@@ -49,39 +64,40 @@ def fit_paper(
 ) -> Predictor:
     """Train the paper's model. What is not given is chosen for accuracy on validation images."""
     pairs = pairs.iloc[np.argsort(fingerprints(pairs, pairs.select_dtypes("number")))]
-    Y, parts_held = label_matrix(pairs["prepositions"], labels), _validation_rows(pairs, seed)
-    truth = np.vstack([Y[held] for held in parts_held])
     glove, found = keyed_vectors(vectors, training_classes(pairs)), feature_groups(pairs, groups)
-    most = max(KS[0], min((~held).sum() for held in parts_held) // 2)
-    ks = [k for k in KS if k <= most] if n_clusters is None else [n_clusters]
-    readings = [likelihood] if likelihood else READINGS
-
-    def trials(name: str) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        steps = paper_pipeline(name, glove, groups=found)[:-1]
-        matrices = [steps.fit(pairs[~held]).transform(pairs) for held in parts_held]
-        for k in ks:
-            labeller, counts = ClusterLabeller(k, n_init=3, random_state=seed), []
-            for X, held in zip(matrices, parts_held, strict=True):
-                counts.append((labeller.fit(X[~held], Y[~held]).counts_, labeller.apply(X[held])))
-            for reading in readings:
-                scores = np.vstack([likelihoods(c, reading)[rows] for c, rows in counts])
-                yield {"features": name, "n_clusters": k, "likelihood": reading}, scores
-
-    names = [features] if features else _candidates(pairs, found, named=groups is not None)
+    pipeline = partial(paper_pipeline, glove=glove, groups=found, random_state=seed)
+    splits = [Split(pairs[~held], pairs[held]) for held in _validation_rows(pairs, seed)]
+    truth = np.vstack([label_matrix(test["prepositions"], labels) for _, test in splits]) > 0
     # Of equally good thresholds, the one nearest the middle comes first, and so wins.
     ts = sorted(THRESHOLDS[1:], key=lambda t: abs(t - 0.5)) if threshold is None else [threshold]
-    (settings, scores), t = max(
-        (trial for name in names for one in trials(name) for trial in product([one], ts)),
-        key=lambda trial: accuracy(truth, select(trial[0][1], trial[1])),
-    )
-    pipeline = paper_pipeline(glove=glove, groups=found, threshold=t, random_state=seed, **settings)
-    prior = Y.mean(axis=0)
-    points = choose_points(operating_points(scores, truth, prior))
-    points["accurate"] = {"balance": 0.0, "threshold": t} | {
-        "accuracy": accuracy(truth, select(scores, t)),
-        "macro_recall": macro_recall(truth, select(scores, t)),
-    }
-    return replace(fit_pipeline(pipeline, pairs, labels), points=points)
+
+    def trials(grid: list[tuple[str, int]]) -> Iterator[Trial]:
+        models = [pipeline(name, n_clusters=k, n_init=1) for name, k in grid]
+        for (name, k), (fits, *_) in zip(grid, fit_each(models, splits), strict=True):
+            for reading in [likelihood] if likelihood else READINGS:
+                scores = np.vstack([_scores(fit, labels, reading) for fit in fits])
+                for t in ts:
+                    yield Trial(accuracy(truth, select(scores, t) > 0), name, k, reading, t, scores)
+
+    names = [features] if features else _candidates(pairs, found, named=groups is not None)
+    most = max(KS[0], min(len(train) for train, _ in splits) // 2)
+    ks = [k for k in KS if k <= most] if n_clusters is None else [n_clusters]
+    # Every other k is tried for each feature set, and then the two beside the best.
+    best = max(trials(list(product(names, ks[1::2] or ks))), key=attrgetter("accuracy"))
+    beside = [(best.features, k) for k in ks if abs(ks.index(k) - ks.index(best.k)) == 1]
+    best = max([best, *trials(beside)], key=attrgetter("accuracy"))
+    prior = label_matrix(pairs["prepositions"], labels).mean(axis=0)
+    points = choose_points(operating_points(best.scores, truth, prior))
+    points["accurate"] = {"balance": 0.0, "threshold": best.t, "accuracy": best.accuracy}
+    points["accurate"]["macro_recall"] = macro_recall(truth, select(best.scores, best.t))
+    chosen = pipeline(best.features, n_clusters=best.k, likelihood=best.reading, threshold=best.t)
+    return replace(fit_pipeline(chosen, pairs, labels), points=points)
+
+
+def _scores(fit: Fit, labels: list[str], reading: str) -> np.ndarray:
+    """Equation 2 under either reading, from a fit that read it as printed."""
+    weights = ratio(fit.scores, fit.prior) if reading == "balanced" else fit.scores
+    return likelihoods(weights @ label_matrix([(w,) for w in fit.labels], labels), READINGS[0])
 
 
 def _candidates(pairs: pd.DataFrame, groups: Groups, *, named: bool) -> list[str]:
@@ -96,5 +112,7 @@ def _candidates(pairs: pd.DataFrame, groups: Groups, *, named: bool) -> list[str
 def _validation_rows(pairs: pd.DataFrame, seed: int | None) -> list[np.ndarray]:
     if 0 < (named := named_validation(pairs)).sum() < len(pairs):
         return [named]
-    fold = fold_numbers(pairs["image"], min(5, require_images(pairs["image"])), seed or 0)
-    return [fold == n for n in (np.unique(fold) if len(pairs) < FEW_PAIRS else [0])]
+    if len(pairs) >= FEW_PAIRS:
+        return [validation_rows(pairs, seed or 0)]
+    fold = fold_numbers(pairs["image"], min(4, require_images(pairs["image"])), seed or 0)
+    return [fold == n for n in np.unique(fold)]

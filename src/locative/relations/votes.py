@@ -36,8 +36,8 @@ def fingerprints(pairs: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray
         if name not in pairs:
             continue
         rows, values = pd.factorize(pairs[name], use_na_sentinel=False)
-        texts = [class_key(str(v)) if name in ROLES else str(v) for v in values]
-        parts[name] = pd.util.hash_array(np.array(texts, dtype=object))[rows]
+        texts = [class_key(str(v)) if name in ROLES else str(v) for v in values.tolist()]
+        parts[name] = pd.util.hash_array(np.array(texts, dtype=object), categorize=False)[rows]
     for name in BOX_COLUMNS if has_boxes(pairs) else sorted(set(columns) & set(pairs)):
         parts[name] = pairs[name].to_numpy(np.float32) + np.float32(0)  # which turns −0 into 0
     return pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
