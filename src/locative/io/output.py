@@ -113,7 +113,7 @@ def _formatted(block: pd.DataFrame, form: str, header: bool) -> bytes:
         text = block.to_json(orient="records", lines=True, force_ascii=False)
         return text.encode() if len(block) else b""
     separator = "\t" if form == "tsv" else ","
-    columns = pa.table([_joined(column) for _, column in block.items()], list(map(str, block)))
+    columns = pa.table([_cells(column) for _, column in block.items()], list(map(str, block)))
     safe = spreadsheet_safe(columns.to_pandas(use_threads=False, types_mapper=pd.ArrowDtype))
     table = pa.table([pa.array(column) for _, column in safe.items()], list(safe))
     top = safe.head(0).to_csv(index=False, sep=separator, lineterminator="\n") if header else ""
@@ -128,8 +128,13 @@ def _formatted(block: pd.DataFrame, form: str, header: bool) -> bytes:
     raise TypeError(f"Cannot write columns of these types: {table.schema}")
 
 
-def _joined(column: pd.Series) -> pa.Array:
-    cells = pa.array(column)
+def _cells(column: pd.Series) -> pa.Array:
+    """Join a column's lists, and spare Arrow its slowest work, which is writing out floats."""
+    cells = pa.chunked_array(pa.array(column)).combine_chunks()
     if pa.types.is_nested(cells.type):
-        return pc.binary_join(cells.cast(pa.list_(pa.string())), "|")
+        items = cells.values.dictionary_encode()
+        texts = items.dictionary.cast(pa.string()).take(items.indices)
+        return pc.binary_join(pa.ListArray.from_arrays(cells.offsets, texts), "|")
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.int64()) if pa.types.is_floating(cells.type) else cells
     return cells

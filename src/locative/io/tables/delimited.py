@@ -74,7 +74,7 @@ def _regular_columns(body: str, sep: str, width: int) -> Columns | None:
     with suppress(pa.ArrowInvalid):
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=sep, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
