@@ -101,3 +101,19 @@ def test_no_output_is_an_input_or_another_output(tmp_path):
         check_output(tmp_path / "c")
         with pytest.raises(InputError, match="two outputs"):
             check_output(tmp_path / "d" / ".." / "c")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no limit on a file's size to set")
+@pytest.mark.parametrize("size", [10_000, 2**23])  # held in memory first, and on disk
+def test_no_room_names_the_file_and_keeps_the_older_one(tmp_path, size):
+    import resource
+
+    (tmp_path / "a.txt").write_text("older")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(OSError, match="a.txt"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+        try:
+            write_lines(["x" * size], tmp_path / "a.txt")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]

@@ -59,7 +59,8 @@ def predict(
     scorer = model.scorer
     pairs = as_pairs(pairs, boxes=scorer.needs_boxes, features=bool(scorer.columns))
     with answering(model, natural, balanced, threshold, all_scores) as answer:
-        return pd.concat(list(map(answer, track(in_blocks(pairs), "Predicting"))))
+        first, *rest = map(answer, track(in_blocks(pairs), "Predicting"))
+    return pd.concat([first, *rest]) if rest else first
 
 
 @contextmanager

@@ -28,11 +28,11 @@ def as_text(column: pd.Series) -> pd.Series:
 def text_cells(column: pd.Series) -> pa.Array:
     """`as_text` as an Arrow array."""
     try:
-        cells = pa.array(column).cast(pa.large_string())
+        cells = pa.array(column.values, from_pandas=True).cast(pa.large_string())
     except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or paths
         texts = [printable(cell) for cell in column.astype(object).fillna("")]
         cells = pa.array(texts, pa.large_string())
-    return pc.utf8_trim_whitespace(cells.fill_null(""))
+    return pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
 
 
 def printable(name: object) -> str:

@@ -69,9 +69,10 @@ def stream_pairs(
     return _checked(blocks, path, skip_invalid, boxes=True, features=False)
 
 
-def in_blocks(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Yield a table's rows in one block or more, of a size that takes little memory."""
-    return (pairs.iloc[start : start + BLOCK] for start in range(0, len(pairs) or 1, BLOCK))
+def in_blocks(pairs: pd.DataFrame) -> list[pd.DataFrame]:
+    """A table's rows in one block or more, of a size that takes little memory to work on."""
+    starts = range(0, len(pairs), BLOCK)
+    return [pairs.iloc[start : start + BLOCK] for start in starts] if starts[1:] else [pairs]
 
 
 def as_pairs(frame: pd.DataFrame, *, boxes: bool = False, features: bool = False) -> pd.DataFrame:
