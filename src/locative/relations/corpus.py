@@ -33,7 +33,8 @@ FEATURE_SETS = ("GloVe", "GF", "GloVe+GF", "GloVe+GF+DF")
 OWN = "own"
 #: Numeric columns that number rows or hold a model's output, and so describe no pair.
 BOOKKEEPING = re.compile(
-    r"(?i)(.*[ _])?(id|index|confidence)|row|annotator|split|unnamed.*|scores?(_.*)?|"
+    r"(?i)(.*[ _])?(id|index|confidence)|annotator|split|scores?(_.*)?|"
+    r"row([ _.]?(no|num|number|names?))?|unnamed.*|column_1|level_0|\.\.\.1|#|"
 )
 
 #: More different prepositions than this usually mean the wrong column, and cost gigabytes.
