@@ -27,8 +27,14 @@ from locative.networks.shares import choose_points, operating_points
 from locative.networks.training import clustered, halved, held_out_images, train_network
 from locative.networks.truth import LIKELY, Truth, TruthScorer
 from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
-from locative.relations.names import COCO_CLASSES, VOC_CLASSES, Vectors, class_key, keyed_vectors
-from locative.relations.votes import fingerprints
+from locative.relations.names import (
+    COCO_CLASSES,
+    VOC_CLASSES,
+    Vectors,
+    class_key,
+    fingerprints,
+    keyed_vectors,
+)
 from studies.truth.evidence import moved
 from studies.truth.judge import Judge
 from studies.truth.measures import by_meaning, every_pair, stated, statements, without_test_images

@@ -1,4 +1,8 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
@@ -80,3 +84,10 @@ def test_only_label_sets_are_scored(wrong):
             metrics.accuracy(*arguments)
     with pytest.raises(ValueError, match="0 and 1"):
         metrics.label_cardinality(wrong)
+
+
+def test_two_tables_of_labels_are_matched_by_name(capsys):
+    runpy.run_path(Path(__file__).with_name("cases") / "label-order" / "case.py")
+    assert capsys.readouterr().out.split() == ["1.0"] * 3
+    with pytest.raises(ValueError, match="same labels"):
+        metrics.accuracy(pd.DataFrame({"on": [1]}), pd.DataFrame({"in": [1]}))

@@ -58,3 +58,26 @@ def test_a_named_group_is_saved_and_needed(run):
 )
 def test_a_misused_option_is_named(run, command, message):
     assert message in run(command, 2).err
+
+
+def test_one_table_holds_models_and_outside_answers_with_their_errors(run):
+    pairs = pd.read_csv("examples/simulated.csv")[:120].drop(columns="split", errors="ignore")
+    pairs.to_csv("pairs.csv", index=False)
+    pairs.assign(predicted=pairs["prepositions"]).to_csv("right.csv", index=False)
+    pairs.assign(predicted="upon").to_csv("on.csv", index=False)
+    run("fit pairs.csv -o mine --kind paper --features GF --k 5")
+    systems = "-m ready -m mine --predictions right.csv --predictions on.csv"
+    files = "-o scores.csv --confusion confusion.csv --worst worst.csv"
+    out = run(f"evaluate pairs.csv {systems} --folds 2 --by subject {files}").out
+    assert "in 2 folds by subject" in out and "mine: fitted afresh" in out
+    scores = pd.read_csv("scores.csv", index_col="model")
+    assert scores["run"][:4].tolist() == ["frozen", "fitted", "outside", "outside"]
+    assert scores.loc["right.csv", "accuracy"] == 1 > scores.loc["mine", "accuracy"]
+    confusion = pd.read_csv("confusion.csv", index_col=["model", "label"])
+    n_on = pairs["prepositions"].str.split("|").map(lambda words: "on" in words).sum()
+    assert confusion.loc[("on.csv", "on"), "on"] == n_on > 0
+    counts = pd.read_csv("worst.csv")["model"].value_counts().to_dict()
+    assert counts == {"ready": 20, "mine": 20, "on.csv": 20}
+    alone = run("evaluate pairs.csv --predictions right.csv --json --worst none.tex").out
+    assert list(json.loads(alone)["models"]) == ["right.csv"]
+    assert "pairs.csv" in run("evaluate right.csv --predictions pairs.csv", 1).err

@@ -77,3 +77,20 @@ def test_a_wrong_kind_of_file_is_refused_and_not_written(table, tmp_path):
         with pytest.raises(InputError):
             locative.export(result, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("names", [["model", "k"], ["", ""], ["k", "k"], [None, None]])
+def test_any_index_is_written_and_a_missing_label_is_a_dash(names, tmp_path):
+    index = pd.MultiIndex.from_arrays([["constant", "paper"], [np.nan, 50]], names=names)
+    table = pd.DataFrame({"accuracy": [0.21, 0.49]}, index)
+    for suffix in ("tex", "csv"):
+        locative.export(table, tmp_path / f"t.{suffix}")
+    rows = (tmp_path / "t.tex").read_text().splitlines()[4:6]
+    assert rows == [r"constant & -- & 0.210 \\", r"paper & 50 & 0.490 \\"]
+    assert (tmp_path / "t.csv").read_text().splitlines()[1:] == [
+        "constant,,0.21",
+        "paper,50.0,0.49",
+    ]
+    figure = locative.chart(table)
+    assert figure.axes[0].get_yticklabels()[0].get_text() == "constant, –"
+    assert figure._repr_png_().startswith(b"\x89PNG")

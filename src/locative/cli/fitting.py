@@ -25,10 +25,14 @@ Clusters = Annotated[int | None, Option("--k", "--clusters", min=1, metavar="K",
 Cut = Annotated[float | None, Option("--threshold", min=0, max=1, metavar="T", help="For the paper's model: its threshold t.")]
 Equation = Annotated[Reading | None, Option(help="For the paper's model: how to read equation 2.")]
 Models = Annotated[list[str] | None, Option("--model", "-m", metavar="FILE", help="A model that `fit` saved, or ready, the default. Repeat it to compare several.")]
-Folds = Annotated[int | None, Option(min=2, metavar="N", help="Score every pair, in N folds by image, fitting each model afresh with its own settings.")]
+Folds = Annotated[int | None, Option(min=2, metavar="N", help="Score every pair, in N folds, fitting each saved model afresh with its own settings.")]
+By = Annotated[str | None, Option(metavar="COLUMN", help="With --folds: keep each value of this column in one fold. By default, image.")]
+Predictions = Annotated[list[Path] | None, Option(metavar="FILE", help="Another system's answers, as a pairs table with predicted. Repeat it for more.")]
 Exhaustive = Annotated[bool, Option("--exhaustive", help="The labels list every preposition that fits.")]
 Word = Annotated[list[str] | None, Option("--word", metavar="YOURS=ITS", help="Read one of your prepositions as the model's word for it. Repeat it for more.")]
 Table = Annotated[Path | None, Option("--output", "-o", help="Also write the table of scores, as .tex or .csv.")]
+Confusion = Annotated[Path | None, Option(metavar="FILE", help="Also write each label against the words given, as .tex or .csv.")]
+Worst = Annotated[Path | None, Option(metavar="FILE", help="Also write each model's 20 worst pairs, as .tex or .csv.")]
 # fmt: on
 
 
@@ -74,11 +78,15 @@ def fit(
 def evaluate(
     source: Labelled,
     model: Models = None,
+    predictions: Predictions = None,
     folds: Folds = None,
+    by: By = None,
     exhaustive: Exhaustive = False,
     word: Word = None,
     as_json: Annotated[bool, Option("--json", help="Write JSON.")] = False,
     output: Table = None,
+    confusion: Confusion = None,
+    worst: Worst = None,
     balanced: Balanced = False,
     threshold: Threshold = None,
     encoding: Encoding = None,
@@ -86,28 +94,37 @@ def evaluate(
 ) -> None:
     """Score a model on labelled pairs beside two baselines, or compare several."""
     from locative.io.output import check_output, write_lines
-    from locative.report.summaries import evaluation_lines, evaluation_table
+    from locative.report.summaries import TABLES, evaluation_lines
 
-    if output and output.suffix.lower() not in (".tex", ".csv"):
-        raise BadParameter("name it .tex or .csv.", param_hint="--output")
-    check_output(output)
+    wanted = {"output": output, "confusion": confusion, "worst": worst}
+    files = {option: path for option, path in wanted.items() if path}
+    for option, path in files.items():
+        if path.suffix.lower() not in (".tex", ".csv"):
+            raise BadParameter("name it .tex or .csv.", param_hint=f"--{option}")
+        check_output(path)
     models = {
         name: None if name == "ready" and not Path(name).is_file() else open_model(Path(name))
-        for name in model or ["ready"]
+        for name in model or ([] if predictions else ["ready"])
+    }
+    answers = {
+        str(path): locative.read_pairs(path, skip_invalid=skip_invalid, encoding=encoding)
+        for path in predictions or ()
     }
     scores = locative.evaluate(
         read_labelled(source, skip_invalid, encoding),
-        models if len(models) > 1 else next(iter(models.values())),
+        next(iter(models.values())) if len(models) == 1 and not answers else models,
+        predictions=answers or None,
         balanced=balanced,
         threshold=threshold,
         folds=folds,
+        by=by,
         exhaustive=_is_exhaustive(source, exhaustive),
         words=_named(word, "--word"),
     )
-    if output:
-        table = evaluation_table(scores)
+    for option, path in files.items():
+        table = TABLES[option](scores)
         table.attrs["corpus"] = source
-        locative.export(table, output)
+        locative.export(table, path)
     write_lines([json.dumps(scores, indent=2)] if as_json else evaluation_lines(scores, source))
 
 

@@ -1,6 +1,6 @@
 """What a model said of some pairs, and the ways to cut its scores into sets of words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -43,6 +43,8 @@ class Fit:
     settings: Mapping[str, Any] = field(default_factory=dict)
     #: What the caller asked to keep of the fitted estimator.
     kept: Any = None
+    #: The cut that did best on validation rows, if its owner fixed none.
+    chosen: "Cut | None" = None
 
     @classmethod
     def of(
@@ -50,16 +52,17 @@ class Fit:
     ) -> Self:
         """Incomplete labels would punish a model that gives every true word, so it gives fewer."""
         unknown = {name: vectors[name] for name in model.unknown_names(pairs) if name in vectors}
-        ask, natural = (
-            partial(model.answers, pairs, unknown, **how),
-            model.gives_truth and not exhaustive,
-        )
-        every = _given(answers := ask())
-        sets = _given(ask(natural=True)) if natural else every
-        settings = {"Cut": "natural" if natural else "own", **model.scorer.settings}
-        said = sets, every if natural else None, answers.order[:, 0]
+        ask = partial(model.answers, pairs, unknown, **how)
+        answers, natural = ask(), model.gives_truth and not exhaustive
         return cls(
-            model.labels, answers.scores, model.prior, *said, model.scorer.meanings, settings
+            model.labels,
+            answers.scores,
+            model.prior,
+            _given(ask(natural=True) if natural else answers),
+            every=_given(answers),
+            first=answers.order[:, 0],
+            meanings=model.scorer.meanings,
+            settings={"Cut": "natural" if natural else "own", **model.scorer.settings},
         )
 
     @classmethod
@@ -77,9 +80,12 @@ class Fit:
             return self.sets & (np.arange(len(self.labels)) == first[:, None])
         return self.sets if (found := getattr(self, kind)) is None else found
 
-    def under(self, labels: list[str], kind: str, names: Iterable[str] = ()) -> np.ndarray:
-        """A `matrix` with a column for each of `labels`. `names` replace its own labels."""
-        return regrouped(self.matrix(kind), list(names or self.labels), labels)
+    def cut(self, cut: "Cut | None") -> "Fit":
+        """The same scores under a cut; by default, under the `chosen` one."""
+        if cut or not self.chosen:
+            return cut.apply(self) if cut else self
+        shown = {name: value for name, value in self.settings.items() if name != "t"}
+        return replace(self.chosen.apply(self), settings=shown | {"Cut": "validation"})
 
 
 def regrouped(matrix: np.ndarray, names: list[str], labels: list[str]) -> np.ndarray:
@@ -127,10 +133,8 @@ class Cut:
     chance: float | None = None
 
     def __post_init__(self) -> None:
-        shares, sizes = (
-            [value for value in values if value is not None]
-            for values in ((self.threshold, self.chance), (self.top, self.words))
-        )
+        shares = [n for n in (self.threshold, self.chance) if n is not None]
+        sizes = [n for n in (self.top, self.words) if n is not None]
         if not bool(self.balance) <= len(shares + sizes) <= 1:
             raise InputError("A Cut takes one of threshold, top, words and chance.")
         if not all(0 <= n <= 1 for n in [*shares, self.balance]) or any(n <= 0 for n in sizes):
@@ -153,13 +157,8 @@ class Cut:
         else:
             sets = top_k(relative, 1) | select(scores, self.chance or 0)
             name = f"chance {self.chance:g}"
-        return replace(
-            fit,
-            sets=sets.astype(bool),
-            every=None,
-            first=relative.argmax(axis=1),
-            settings=shown | {"Cut": name},
-        )
+        first, shown["Cut"] = relative.argmax(axis=1), name
+        return replace(fit, sets=sets > 0, every=None, first=first, settings=shown)
 
 
 def _highest(scores: np.ndarray, words: float) -> np.ndarray:

@@ -101,7 +101,6 @@ def fit_each(
         key = is_whole(model) if steps is None else pickle.dumps(steps)
         groups.setdefault(key, (steps, []))[1].append((number, rest))
     found: list[dict[int, list[Fit]]] = [{} for _ in models]
-    messages: dict[tuple[str, type[Warning]], None] = {}
     for key, (steps, members) in groups.items():
         if key is True:
             shared = {"data": splits, **(asked or {})}
@@ -116,9 +115,8 @@ def fit_each(
         results = (sweep or _in_turn)(_fit, [task for _, task in tasks], shared=shared)
         for (number, task), (fit, said) in zip(tasks, results, strict=True):
             found[number].setdefault(task["seed"], []).append(fit)
-            messages |= dict.fromkeys(said)
-    for message, category in messages:
-        warnings.warn(message, category, stacklevel=2)
+            for message, category in said:
+                warnings.warn(message, category, stacklevel=2)
     return [list(by_seed.values()) for by_seed in found]
 
 
@@ -177,16 +175,16 @@ def _forms(model: Any, Y: np.ndarray) -> Iterator[Any]:
 def _fit(
     data: Sequence[Any], model: Any, seed: int, fold: int, keep: Any = None, **asked: Any
 ) -> tuple[Fit, list[tuple[str, type[Warning]]]]:
-    """Fit one model in the first way that it accepts. Its warnings are returned, to give once."""
-    model = clone(model).set_params(**dict.fromkeys(_unseeded(model), seed))
+    """Fit one model in the first way that it accepts. Its warnings come back from the worker."""
+    model = clone(model)
+    model.set_params(**dict.fromkeys(_unseeded(model), seed))
     ways: list[Any] = [(model, data[fold])]
     if not (whole := is_whole(model)):
         labels, Y, inputs = data[fold]
         ways = [(form, X) for X in inputs for form in _forms(model, Y)]
     errors: list[Exception] = []
     for form, (train, test) in ways:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
+        with warnings.catch_warnings(record=True, action="always") as caught:
             try:
                 fitted = clone(form).fit(train, train["prepositions"] if whole else Y)
                 if whole:
@@ -199,7 +197,7 @@ def _fit(
                 errors.append(error)
                 continue
         kept = keep and keep(last_step(fitted))
-        return replace(fit, kept=kept), [(str(w.message), w.category) for w in caught]
+        return replace(fit, kept=kept), [(str(w.message), w.category) for w in caught or ()]
     causes = dict.fromkeys(f"\n- {type(e).__name__}: {str(e).strip():.300}" for e in errors)
     message = f"{type(model).__name__} could not be fitted in any way that was tried:"
     raise InputError(message + "".join(causes)) from errors[0]

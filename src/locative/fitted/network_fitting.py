@@ -9,7 +9,7 @@ from locative.fitted.baselines import ClassPairs
 from locative.fitted.predictor import Predictor
 from locative.networks.training import fit_best
 from locative.relations.corpus import NONE, label_matrix
-from locative.relations.votes import fingerprints
+from locative.relations.names import fingerprints
 
 
 def fit_networks(pairs: pd.DataFrame, labels: list[str], **settings: Any) -> Predictor:

@@ -30,9 +30,8 @@ from locative.relations.corpus import (
     validation_rows,
 )
 from locative.relations.equations import READINGS, THRESHOLDS, likelihoods, select
-from locative.relations.names import Vectors, keyed_vectors, training_classes
+from locative.relations.names import Vectors, fingerprints, keyed_vectors, training_classes
 from locative.relations.paper import paper_pipeline
-from locative.relations.votes import fingerprints
 
 KS = (5, 10, 20, 40, 80, 150, 300)
 #: With fewer pairs than this, one fifth is too little to choose by, so each quarter takes a turn.

@@ -15,8 +15,7 @@ from locative.networks.shares import relative_scores
 from locative.networks.truth import LIKELY, TruthScorer
 from locative.relations.corpus import ROLES
 from locative.relations.equations import select
-from locative.relations.names import Vectors, class_key
-from locative.relations.votes import fingerprints
+from locative.relations.names import Vectors, class_key, fingerprints
 
 
 class Scorer(Protocol):

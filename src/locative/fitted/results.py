@@ -27,9 +27,9 @@ class Run(NamedTuple):
     how: str
     fits: list[list[Fit]]
 
-    def cut(self, cut: Cut) -> "Run":
+    def cut(self, cut: Cut | None) -> "Run":
         """The same scores, under another cut."""
-        return Run(self.how, [[cut.apply(fit) for fit in fits] for fits in self.fits])
+        return Run(self.how, [[fit.cut(cut) for fit in fits] for fits in self.fits])
 
     @property
     def settings(self) -> dict[str, str]:
@@ -114,7 +114,7 @@ class Comparison:
         """A model's `sets` or `scores`, by seed, pair and label. See `Fit.matrix`."""
         run, labels = self._run(model), self.labels
         by_seed = (
-            [fit.under(labels, kind, self._spellings[tuple(fit.labels)]) for fit in fits]
+            [regrouped(f.matrix(kind), self._spellings[tuple(f.labels)], labels) for f in fits]
             for fits in run.fits
         )
         found = np.array([np.vstack(parts)[self._order] for parts in by_seed])

@@ -12,8 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from locative.errors import InputError
 from locative.relations.boxes import box, columns, image_size
 from locative.relations.corpus import DEPTH_COLUMNS, ROLES
-from locative.relations.names import class_key, training_classes
-from locative.relations.votes import fingerprints
+from locative.relations.names import class_key, fingerprints, training_classes
 
 
 class PairFeatures(TransformerMixin, BaseEstimator):

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
@@ -55,7 +56,7 @@ class Labeller(BaseEstimator):
     def score(self, X: ArrayLike, Y: Any) -> float:
         """Equation 7's accuracy, which is what `GridSearchCV` maximises by default."""
         if (sets := word_sets(Y)) is None:
-            return accuracy(Y.toarray() if issparse(Y) else Y, self.predict(X))
+            return accuracy(Y, pd.DataFrame(self.predict(X), columns=self.classes_))
         return set_accuracy(sets, self.predict(X), self.classes_.tolist())
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,16 +1,16 @@
-"""Class names: when two are the same, and a vector for one that has none."""
+"""When two class names, or two pairs, are the same; and a vector for a name that has none."""
 
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.relations.corpus import ROLES
+from locative.relations.corpus import BOX_COLUMNS, ROLES, has_boxes
 
 VOC_CLASSES = (
     "aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse motorbike "
@@ -27,6 +27,9 @@ COCO_CLASSES = (
     "oven|toaster|sink|refrigerator|book|clock|vase|scissors|teddy bear|hair drier|toothbrush"
 ).split("|")
 
+#: With no boxes, these optional columns tell two objects of one class apart.
+IDS = ("subject_id", "object_id")
+
 Vectors = Mapping[str, np.ndarray]
 
 
@@ -34,6 +37,23 @@ Vectors = Mapping[str, np.ndarray]
 def class_key(name: str) -> str:
     """One key for `Dining Table`, `dining_table` and `diningtable`."""
     return re.sub(r"[\s_/-]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def fingerprints(pairs: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray:
+    """A number for each pair, from its image, its names, and its boxes or else these `columns`.
+
+    Saved models hold these numbers, so the way that they are made must not change.
+    """
+    parts = {}
+    for name in ("image", *ROLES, *([] if has_boxes(pairs) else IDS)):
+        if name not in pairs:
+            continue
+        rows, values = pd.factorize(pairs[name], use_na_sentinel=False)
+        texts = [class_key(str(v)) if name in ROLES else str(v) for v in values.tolist()]
+        parts[name] = pd.util.hash_array(np.array(texts, dtype=object), categorize=False)[rows]
+    for name in BOX_COLUMNS if has_boxes(pairs) else sorted(set(columns) & set(pairs)):
+        parts[name] = pairs[name].to_numpy(np.float32) + np.float32(0)  # which turns −0 into 0
+    return pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
 
 
 def stand_in_vector(name: str, size: int = 50) -> np.ndarray:

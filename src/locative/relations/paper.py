@@ -7,10 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from locative.errors import InputError, NotSupported
 from locative.relations import features as parts
-from locative.relations.corpus import (
-    Corpus,
-    Groups,
-)
+from locative.relations.corpus import Corpus, Groups
 from locative.relations.labeller import ClusterLabeller
 from locative.relations.names import Vectors
 

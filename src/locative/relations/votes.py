@@ -1,17 +1,18 @@
 """Rows that repeat a pair: which they are, and how several judgements become one."""
 
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
 from locative.relations.corpus import (
-    BOX_COLUMNS,
     LABEL_COLUMNS,
     NONE,
+    PAIR_COLUMNS,
     ROLES,
     Groups,
     feature_groups,
@@ -19,28 +20,11 @@ from locative.relations.corpus import (
     has_boxes,
     is_judged,
 )
-from locative.relations.names import class_key
+from locative.relations.names import class_key, fingerprints
 
 Words = tuple[str, ...]
-#: With no boxes, these optional columns tell two objects of one class apart.
-IDS = ("subject_id", "object_id")
-
-
-def fingerprints(pairs: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray:
-    """A number for each pair, from its image, its names, and its boxes or else these `columns`.
-
-    Saved models hold these numbers, so the way that they are made must not change.
-    """
-    parts = {}
-    for name in ("image", *ROLES, *([] if has_boxes(pairs) else IDS)):
-        if name not in pairs:
-            continue
-        rows, values = pd.factorize(pairs[name], use_na_sentinel=False)
-        texts = [class_key(str(v)) if name in ROLES else str(v) for v in values.tolist()]
-        parts[name] = pd.util.hash_array(np.array(texts, dtype=object), categorize=False)[rows]
-    for name in BOX_COLUMNS if has_boxes(pairs) else sorted(set(columns) & set(pairs)):
-        parts[name] = pairs[name].to_numpy(np.float32) + np.float32(0)  # which turns −0 into 0
-    return pd.util.hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
+#: Headings that suggest a column of annotators.
+PERSON = r"(?i)worker|turker|annotator|rater|participant|judge|labell?er|coder|user"
 
 
 def pair_numbers(pairs: pd.DataFrame, groups: Groups | None = None) -> np.ndarray:
@@ -65,7 +49,9 @@ def merge_votes(pairs: pd.DataFrame, groups: Groups | None = None) -> pd.DataFra
     """
     number = pair_numbers(pairs, groups)
     _check_split(pairs, number)
-    if "annotator" in pairs and not has_boxes(pairs):
+    if "annotator" not in pairs:
+        _check_people(pairs)
+    elif not has_boxes(pairs):
         _check_features(pairs, number)
     merged = pairs[~pd.Index(number).duplicated()].drop(columns="annotator", errors="ignore")
     if len(merged) == len(pairs):
@@ -201,6 +187,20 @@ def _check_split(pairs: pd.DataFrame, number: np.ndarray) -> None:
             f"are in {sides}, so a model would be scored on what it has seen. Give all the rows "
             "of an image one split, or remove the split column."
         )
+
+
+def _check_people(pairs: pd.DataFrame) -> None:
+    """Name a column that seems to say who judged: it differs within pairs, and recurs over them."""
+    own = pairs.drop(columns=[*PAIR_COLUMNS, *LABEL_COLUMNS], errors="ignore")
+    for name, cells in own.items():
+        recurs = pd.api.types.is_string_dtype(cells) and 2 * cells.nunique() < len(cells)
+        likely = recurs or re.search(PERSON, str(name))
+        if likely and cells.astype(str).groupby(fingerprints(pairs)).nunique().max() > 1:
+            warnings.warn(
+                f"Rows that repeat a pair differ in {name!r}, but are taken as one person's. If "
+                "that column says who judged, rename it annotator, and their votes are counted.",
+                stacklevel=4,
+            )
 
 
 def _check_features(pairs: pd.DataFrame, number: np.ndarray) -> None:

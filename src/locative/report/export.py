@@ -9,7 +9,7 @@ import pandas as pd
 
 from locative.errors import InputError
 from locative.io.files import atomic_path, spreadsheet_safe
-from locative.report.formatting import as_text, flatten, has_labels
+from locative.report.formatting import as_text, flatten, has_labels, row_labels
 
 ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -56,11 +56,11 @@ def export(result: Any, path: str | Path, digits: int = 3) -> None:
 def latex(table: pd.DataFrame, digits: int = 3) -> str:
     """A table as a booktabs `tabular`."""
     text = as_text(table, digits)
-    labels = table.index.to_frame().astype(object) if has_labels(table) else text.iloc[:, :0]
     names = list(table.index.names) if has_labels(table) else []
-    for level in reversed(range(len(names) - 1)):  # An outer label is given once.
-        outer = labels.iloc[:, : level + 1]
-        labels.iloc[(outer == outer.shift()).all(axis=1).to_numpy(), level] = ""
+    labels = np.array(row_labels(table), object).reshape(-1, table.index.nlevels)[:, : len(names)]
+    # An outer label is given once.
+    repeated = np.logical_and.accumulate(labels[1:, :-1] == labels[:-1, :-1], axis=1)
+    labels[1:, :-1][repeated] = ""
     headings = [": ".join(filter(None, map(str, c))) if isinstance(c, tuple) else c for c in text]
     is_words = [table[name].map(type).eq(str).all(axis=None) for name in text]
 
@@ -74,7 +74,7 @@ def latex(table: pd.DataFrame, digits: int = 3) -> str:
         r"\toprule",
         row([*(name or "" for name in names), *headings]),
         r"\midrule",
-        *map(row, np.hstack([labels.to_numpy(object), text.to_numpy(object)])),
+        *map(row, np.hstack([labels, text.to_numpy(object)])),
         r"\bottomrule",
         r"\end{tabular}",
     ]
@@ -116,11 +116,8 @@ def _drawn(axes: Any) -> Iterator[tuple[Any, str, np.ndarray]]:
     for artist in (*axes.collections, *axes.images):
         if (cells := artist.get_array()) is not None and cells.ndim == 2:
             y, x = np.indices(cells.shape) + 0.5 * (artist in axes.collections)
-            yield (
-                artist,
-                "cell",
-                np.c_[x.ravel(), y.ravel(), np.ma.filled(cells * 1.0, np.nan).ravel()],
-            )
+            values = np.ma.filled(cells * 1.0, np.nan)
+            yield artist, "cell", np.c_[x.ravel(), y.ravel(), values.ravel()]
         elif type(artist).__name__ == "PathCollection":
             yield artist, "point", np.ma.filled(artist.get_offsets(), np.nan)
         elif artist in axes.collections and artist.get_paths():
@@ -138,8 +135,7 @@ def _legend(axes: Any, artist: Any) -> str | None:
 
     if (label := artist.get_label()) and not label.startswith("_"):
         return label
-    legend = axes.get_legend()
-    entries = (
-        zip(legend.legend_handles, legend.texts, strict=True) if legend and colour(artist) else ()
-    )
+    if not ((legend := axes.get_legend()) and colour(artist)):
+        return None
+    entries = zip(legend.legend_handles, legend.texts, strict=True)
     return next((text.get_text() for h, text in entries if colour(h) == colour(artist)), None)

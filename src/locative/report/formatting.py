@@ -35,10 +35,20 @@ def has_labels(frame: pd.DataFrame) -> bool:
     return any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
 
 
+def row_labels(frame: pd.DataFrame) -> list[list[str]]:
+    """Each row's labels as text, with a dash for one that is missing."""
+
+    def text(label: Any) -> str:
+        is_number = pd.api.types.is_float(label)
+        return "–" if pd.isna(label) is True else f"{label:.12g}" if is_number else str(label)
+
+    return [list(map(text, row if frame.index.nlevels > 1 else [row])) for row in frame.index]
+
+
 def flatten(frame: pd.DataFrame) -> pd.DataFrame:
     """One row of headings, and no index. Estimates in `X` become `X`, `X low` and `X high`."""
-    columns = []
-    for heading, cells in frame.reset_index(drop=not has_labels(frame)).items():
+    columns, frame = [], frame.reset_index(drop=not has_labels(frame), allow_duplicates=True)
+    for heading, cells in frame.items():
         parts = heading if isinstance(heading, tuple) else [heading]
         name = ": ".join(str(part) for part in parts if part != "")
         if any(isinstance(cell, Estimate) for cell in cells):

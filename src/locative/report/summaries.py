@@ -13,6 +13,7 @@ from locative.verdicts import Estimate
 SETS = ["accuracy", "precision", "recall", "f1", "macro_recall", "set_size"]
 FOUND = ["labels_found", "first_word"]
 JUDGED = ["judged_accuracy", "judged_precision", "judged_recall"]
+RUNS = {"frozen": "as it stands", "fitted": "fitted afresh", "outside": "outside answers"}
 
 
 def evaluation_table(scores: dict[str, Any]) -> pd.DataFrame:
@@ -20,7 +21,7 @@ def evaluation_table(scores: dict[str, Any]) -> pd.DataFrame:
 
     The measures that suit the labels come first.
     """
-    models = scores.get("models", {"model": scores})
+    models = _models(scores)
     first = next(iter(models.values()))
     rows = models | scores.get("differences", {}) | first["baselines"] | scores.get("people", {})
     judged = JUDGED if "statements" in first else []
@@ -32,15 +33,35 @@ def evaluation_table(scores: dict[str, Any]) -> pd.DataFrame:
         return Estimate(row[name], *ends) if ends and name != "set_size" else row.get(name)
 
     cells = [[cell(row, name) for name in names] for row in rows.values()]
-    return pd.DataFrame(cells, pd.Index(list(rows), name="model"), names)
+    table = pd.DataFrame(cells, pd.Index(list(rows), name="model"), names)
+    how = {key: [row.get(key, "") for row in rows.values()] for key in ("run", "cut")}
+    return table.assign(**how)
+
+
+def confusion_table(scores: dict[str, Any]) -> pd.DataFrame:
+    """For each model and label, how many of its pairs were given each word."""
+    tables = {n: pd.DataFrame(m["confusion"]).T for n, m in _models(scores).items()}
+    return pd.concat(tables, names=["model", "label"]).fillna(0).astype(int)
+
+
+def worst_table(scores: dict[str, Any]) -> pd.DataFrame:
+    """Each model's worst pairs."""
+    rows = [{"model": name} | row for name, m in _models(scores).items() for row in m["worst"]]
+    return pd.DataFrame(rows, columns=None if rows else ["model"])
+
+
+#: The tables that `locative evaluate` writes, by option.
+TABLES = {"output": evaluation_table, "confusion": confusion_table, "worst": worst_table}
 
 
 def evaluation_lines(scores: dict[str, Any], source: str) -> Iterator[str]:
     """Say what was scored, and set each model's scores beside the baselines'."""
-    models, table = scores.get("models", {"model": scores}), evaluation_table(scores)
+    models, table = _models(scores), evaluation_table(scores)
     first = next(iter(models.values()))
     how = {"test": "test pairs", "all": "pairs"}.get(scores["rows"], f"pairs, in {scores['rows']},")
     yield f"Scored {scores['pairs']:,} {how} from {scores['images']:,} images of {source}."
+    if len(models) > 1:
+        yield "; ".join(f"{name}: {RUNS[model['run']]}" for name, model in models.items()) + "."
     if not all(model["knows_training_pairs"] for model in models.values()):
         yield "A model does not record its training pairs. Any of them here raise its scores."
     if natural := [name for name, model in models.items() if model["answers"] == "natural"]:
@@ -81,6 +102,10 @@ def fit_lines(model: Any) -> Iterator[str]:
     yield f"Threshold {point['threshold']:g}. Validation accuracy {point['accuracy']:.3f}."
     if scorer.columns:
         yield f"To predict, it needs your columns {', '.join(scorer.columns)}."
+
+
+def _models(scores: dict[str, Any]) -> dict[str, Any]:
+    return scores.get("models", {"model": scores})
 
 
 def _named(models: list[str]) -> str:

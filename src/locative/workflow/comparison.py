@@ -15,9 +15,10 @@ from locative.io.tables.pairs import as_pairs
 from locative.relations.corpus import Corpus, Groups
 from locative.relations.votes import in_folds
 from locative.sweep import sweep
-from locative.workflow.scoring import score
+from locative.workflow.scoring import score, warning_once
 
 
+@warning_once()
 def compare(
     corpus: Corpus,
     models: Mapping[Any, Any],

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,12 @@ from locative.relations.votes import (
     torn_rows,
     translate,
 )
-from locative.workflow.scoring import frozen_model, score
+from locative.workflow.scoring import frozen_model, score, warning_once
 
 WORST = 20
 
 
+@warning_once()
 def evaluate(
     pairs: pd.DataFrame,
     model: Any = None,
@@ -112,7 +113,7 @@ def evaluate(
     for name in models:
         scored[name], facts = _details(result, name)
         frozen = trained[name] if facts["run"] == FROZEN else None
-        facts["knows_training_pairs"] = not frozen or bool(len(frozen.seen))
+        facts["knows_training_pairs"] = facts["run"] != FROZEN or bool(frozen and len(frozen.seen))
         reports[name] = _figures(scored[name]) | common | facts
         reports[name] |= shared or _baselines(result, frozen)
     _warn_of_foreign_words(result)
@@ -164,20 +165,17 @@ def _rows(pairs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
 
 
 def _warn_of_foreign_words(result: Comparison) -> None:
-    said = {}
     for name, run in result.runs.items():
-        meaning, own = run.fits[0][0].meanings, result.knows(name)
-        known = {meaning.get(word, word) for word in (*own, NONE)}
-        spoken = np.array(result.labels)[result.truth(name).any(axis=0)].tolist()
-        foreign = [word for word in spoken if meaning.get(word, word) not in known]
+        fit = run.fits[0][0]
+        known = {fit.meanings.get(word, word) for word in (*result.knows(name), NONE)}
+        spoken = compress(result.labels, result.truth(name).any(axis=0))
+        foreign = [repr(word) for word in spoken if fit.meanings.get(word, word) not in known]
         if foreign and run.how != OUTSIDE:
-            said[listed(map(repr, foreign), 50)] = listed(map(repr, run.fits[0][0].labels), 50)
-    for foreign_words, own_words in said.items():
-        warnings.warn(
-            f"The model never gives {foreign_words}, so each counts as a miss. "
-            f"It knows {own_words}. To rename yours, use --word A=B.",
-            stacklevel=3,
-        )
+            warnings.warn(
+                f"The model never gives {listed(foreign, 50)}, so each counts as a miss. It knows "
+                f"{listed(map(repr, fit.labels), 50)}. To rename yours, use --word A=B.",
+                stacklevel=3,
+            )
 
 
 def _details(result: Comparison, name: str) -> tuple[dict[str, Measure], dict[str, Any]]:

@@ -1,7 +1,8 @@
 """The one function that fits and scores models. `compare` and `evaluate` both call it."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -43,32 +44,37 @@ def score(
     entries = {n: m if isinstance(m, tuple) else (m, None) for n, m in models.items()}
     if not all(len(e) == 2 and isinstance(e[1], Cut | None) for e in entries.values()):
         raise InputError("Give each name one model, or a model and a Cut.")
+    # A model that has several names, each with its own cut, is run once.
     distinct = {id(model): model for model, _ in entries.values()}
     frozen = {i: p for i, m in distinct.items() if (p := frozen_model(m, len(splits) > 1))}
-    splits, asked = (
-        _unseen(splits, list(frozen.values())),
-        {"exhaustive": exhaustive, **(how or {})},
-    )
+    splits = _unseen(splits, list(frozen.values()))
+    asked = {"exhaustive": exhaustive, **(how or {})}
     runs = {i: _ask(model, splits, asked) for i, model in frozen.items()}
     for name, (model, _) in entries.items():
         if isinstance(model, pd.DataFrame):
             runs[id(model)] = _outside(name, model, splits)
-    chosen: dict[int, Run] = {}
     if estimators := {i: model for i, model in distinct.items() if i not in runs}:
         from locative.workflow.training import fit_and_cut  # Only this needs scikit-learn.
 
         uncut = {id(model) for model, cut in entries.values() if cut is None}
-        fits, tuned = fit_and_cut(estimators, uncut, splits, groups, asked, **fitting)
-        runs |= {i: Run(FITTED, found) for i, found in fits.items()}
-        chosen = {i: Run(FITTED, found) for i, found in tuned.items()}
-    by_name = {
-        name: runs[id(model)].cut(cut) if cut else chosen.get(id(model), runs[id(model)])
-        for name, (model, cut) in entries.items()
-    }
+        for i, fits in fit_and_cut(estimators, uncut, splits, groups, asked, **fitting).items():
+            runs[i] = Run(FROZEN if _is_wrapped(distinct[i]) else FITTED, fits)
+    by_name = {name: runs[id(model)].cut(cut) for name, (model, cut) in entries.items()}
     result = Comparison(splits, by_name, words, known=known)
     if votes is None:
         return result
     return replace(result, people=people(votes_for(result.pairs, votes, groups), known, groups))
+
+
+@contextmanager
+def warning_once() -> Iterator[None]:
+    """Give each of a function's warnings once, however many models and folds raise it."""
+    try:
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            yield
+    finally:
+        for message, category in dict.fromkeys((str(w.message), w.category) for w in caught or ()):
+            warnings.warn(message, category, stacklevel=4)
 
 
 def frozen_model(model: Any, folds: bool) -> Predictor | None:
@@ -76,12 +82,15 @@ def frozen_model(model: Any, folds: bool) -> Predictor | None:
     if isinstance(model, pd.DataFrame):
         return None
     try:
-        predictor = predictor_of(model)
+        predictor = predictor_of(model.estimator if _is_wrapped(model) else model)
     except InputError:
         return None
-    if not folds or type(model).__name__ == "FrozenEstimator":
-        return predictor
-    return predictor if np.array_equal(predictor.seen, ready_predictor().seen) else None
+    stands = not folds or _is_wrapped(model)
+    return predictor if stands or np.array_equal(predictor.seen, ready_predictor().seen) else None
+
+
+def _is_wrapped(model: Any) -> bool:
+    return type(model).__name__ == "FrozenEstimator"
 
 
 def _unseen(splits: Sequence[Split], models: list[Predictor]) -> list[Split]:
@@ -119,9 +128,11 @@ def _ask(model: Predictor, splits: Sequence[Split], asked: Mapping[str, Any]) ->
 
 def _outside(name: Any, table: pd.DataFrame, splits: Sequence[Split]) -> Run:
     """Another system's answers. A pair that it left out counts as a miss."""
-    pairs = pd.concat(test for _, test in splits)
-    said = answers_for(pairs, as_predictions(table), f"The answers of {name!r}")
-    vocabulary(pd.DataFrame({"prepositions": [words for words in said if words]}))
+    pairs, source = pd.concat(test for _, test in splits), f"The answers of {name!r}"
+    if "predicted" not in table:
+        raise InputError(f"{source} need the column predicted, with words such as on|near.")
+    said = answers_for(pairs, as_predictions(table), source)
+    vocabulary(pd.DataFrame({"prepositions": [*filter(None, said)]}))  # which refuses too many
     nothing = (NONE,) if NONE in vocabulary(pairs) else ()
     sets = iter([() if words is None else words or nothing for words in said])
     facts = {"meanings": MEANING_OF, "settings": {"Cut": "own"}}

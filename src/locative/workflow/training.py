@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from locative.datasets.vectors import glove
 from locative.errors import InputError
-from locative.fitted.cuts import Cut, Fit, Split
+from locative.fitted.cuts import Cut, Fit, Split, regrouped
 from locative.fitted.estimators import fit_each, has_own_cut, is_whole, last_step
 from locative.fitted.model import RelationModel
 from locative.fitted.predictor import Predictor
@@ -35,7 +35,6 @@ from locative.relations.paper import paper_pipeline
 #: The cuts that are tried on validation rows. Of equals, the earlier is taken.
 CUTS = [Cut(top=1), Cut()]
 CUTS += [Cut(**{kind: t}) for t in THRESHOLDS[:0:-1] for kind in ("threshold", "chance")]
-Fits = dict[int, list[list[Fit]]]
 
 
 def fit_and_cut(
@@ -48,8 +47,8 @@ def fit_and_cut(
     vectors: Vectors | None = None,
     seeds: Sequence[int] = range(5),
     **options: Any,
-) -> tuple[Fits, Fits]:
-    """Each model's own answers, and for those `uncut` that give chances, their answers once cut.
+) -> dict[int, list[list[Fit]]]:
+    """Each model's answers by seed and split, with a cut for those `uncut` that give chances.
 
     The cut is chosen for accuracy on validation images of each split's training pairs, by a model
     that is fitted on the rest with the first seed.
@@ -62,10 +61,8 @@ def fit_and_cut(
         raise InputError("There are no training pairs to fit on. Use folds, or a split column.")
 
     def features() -> Pipeline:
-        found, known = (
-            feature_groups(pairs, groups),
-            keyed_vectors(vectors, training_classes(pairs)),
-        )
+        found = feature_groups(pairs, groups)
+        known = keyed_vectors(vectors, training_classes(pairs))
         return paper_pipeline(feature_sets(pairs, found)[-1], known, groups=found)[:-1]
 
     fit = partial(fit_each, features=features, **options)
@@ -73,16 +70,15 @@ def fit_and_cut(
     fits = dict(zip(ready, fit([*ready.values()], splits, seeds=seeds, asked=whole), strict=True))
     tuned = [i for i in ready if i in uncut and not has_own_cut(ready[i]) and _graded(fits[i])]
     if not tuned:
-        return fits, {}
+        return fits
     held = [(train, validation_rows(train)) for train, _ in splits]
     trials = [Split(t[~rows], t[rows & t["prepositions"].map(bool)]) for t, rows in held]
-    with warnings.catch_warnings(action="ignore"):  # The fits above have given them.
+    with warnings.catch_warnings(action="ignore"):  # They are not about the fits that are scored.
         tried = fit([ready[i] for i in tuned], trials, seeds=seeds[:1])
-    cut = {}
     for i, (found,) in zip(tuned, tried, strict=True):
         cuts = [_best_cut(one, test) for one, (_, test) in zip(found, trials, strict=True)]
-        cut[i] = [list(map(_as_chosen, cuts, by_split)) for by_split in fits[i]]
-    return fits, cut
+        fits[i] = [[replace(f, chosen=cuts[n]) for n, f in enumerate(seed)] for seed in fits[i]]
+    return fits
 
 
 def _graded(fits: list[list[Fit]]) -> bool:
@@ -93,12 +89,9 @@ def _graded(fits: list[list[Fit]]) -> bool:
 def _best_cut(fit: Fit, pairs: pd.DataFrame) -> Cut:
     labels = sorted({*fit.labels, *vocabulary(pairs)})
     Y = label_matrix(pairs["prepositions"], labels)
-    return max(CUTS, key=lambda cut: accuracy(Y, cut.apply(fit).under(labels, "sets")))
-
-
-def _as_chosen(cut: Cut, fit: Fit) -> Fit:
-    shown = {name: value for name, value in fit.settings.items() if name != "t"}
-    return replace(cut.apply(fit), settings=shown | {"Cut": "validation"})
+    return max(
+        CUTS, key=lambda cut: accuracy(Y, regrouped(cut.apply(fit).sets, fit.labels, labels))
+    )
 
 
 def _unfitted(model: Any, vectors: Vectors, has_options: bool) -> Any:

@@ -6,7 +6,7 @@ import locative
 from locative.datasets.vsr import read_vsr
 from locative.errors import DataUnavailable
 from locative.relations.corpus import PAIR_COLUMNS
-from locative.relations.votes import fingerprints
+from locative.relations.names import fingerprints
 from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from studies.truth import card, comparison, evidence, measures
 from studies.truth.comparison import Said
