@@ -4,7 +4,7 @@ import pytest
 
 from locative.captions.claims import find_claims
 from locative.captions.everyday import KINDS, SAME, Names
-from locative.captions.phrases import TAGS, Splitter
+from locative.captions.phrases import TAGS
 from locative.networks.meanings import SPELLINGS
 from locative.relations.names import COCO_CLASSES, VOC_CLASSES
 
@@ -12,7 +12,7 @@ COCO = Names(COCO_CLASSES)
 
 
 def read(text, names=COCO):
-    claims = find_claims(Splitter(names)(text), names)
+    claims = find_claims(text, names)
     return "; ".join(
         f"{'/'.join(c.subjects)} {c.relation} {c.landmark} {c.mood}".strip() for c in claims
     )
@@ -36,7 +36,11 @@ def read(text, names=COCO):
             "cat next to cup; cat next to fork; cat next to bowl",
         ),
         ("A cat on a bed and a dog under a chair", "cat on bed; dog under chair"),
-        ("A cat on a bed. A dog is under it", "cat on bed; dog under cat"),
+        ("A cat on a bed. A dog is under it", "cat on bed; dog under cat doubt"),
+        ("A cat sleeps. A dog is beside it", "dog beside cat"),
+        ("A man on a horse, which is next to a car", "man on horse; horse next to car"),
+        ("A laptop with a cat on top", "cat on top of laptop"),
+        ("The cup is to the left-hand side of the bowl", "cup to the left of bowl"),
         ("the bicycle is next to and behind the car", "bicycle next to car; bicycle behind car"),
         ("The cup on the left is on the table and near a fork", "cup on table; cup near fork"),
         ("A cup on a table to the left of a laptop", "cup on table; cup to the left of laptop"),
@@ -54,6 +58,8 @@ def read(text, names=COCO):
         # Prepositions that give no place
         ("A man in a red tie on a horse", "man on horse"),
         ("A woman on a bench talking on her phone", "woman on bench"),
+        ("A boy in a shirt and tie standing behind a car", "boy behind car"),
+        ("A man on a couch by himself", "man on couch"),
         ("A dog on TV", ""),
         ("A cat on the TV", "cat on tv"),
         ("A boy swinging a bat at a ball", ""),
@@ -64,12 +70,15 @@ def read(text, names=COCO):
         ("The cat is nowhere near the bed", "cat near bed not"),
         ("The cat is not on the bed but under it", "cat on bed not; cat under bed"),
         ("The cat is not on the bed, and the dog is on a chair", "cat on bed not; dog on chair"),
+        ("The cat isnt on the bed, it is on the chair", "cat on bed not; cat on chair"),
+        ("The cat is not only on the bed but near a dog", "cat on bed; cat near dog"),
+        ("No cat is sleeping while on the bed", ""),
         ("There are no cats on the bed", "cats on bed no"),
         ("There isn't a cat on the bed", "cat on bed no"),
         ("Nobody is on the bench", "person on bench no"),
         ("Neither the cat nor the dog is on the bed", "cat on bed no; dog on bed no"),
         ("A table with no cup on it", "cup on table no"),
-        ("A woman with no hair is on a bed", "woman on bed"),
+        ("A woman with no hair is on a bed", "woman on bed doubt"),
         ("A man not wearing a hat on a bench", "man on bench doubt"),
         ("It is not true that the cat is on the bed", "cat on bed doubt"),
         ("I don't think there is a cat on the bed", "cat on bed doubt"),
@@ -84,8 +93,7 @@ def test_claims(text, claims):
 
 def test_any_run_of_words_can_be_read():
     rng, words = random.Random(0), [*TAGS, *SPELLINGS, *["cat", "dog", "sits", "'s", "7"] * 30]
-    split = Splitter(COCO)
-    found = [find_claims(split(" ".join(rng.choices(words, k=8))), COCO) for _ in range(3000)]
+    found = [find_claims(" ".join(rng.choices(words, k=8)), COCO) for _ in range(3000)]
     assert all(c.subjects and c.landmark for claims in found for c in claims)
     assert sum(map(bool, found)) > 100
 

@@ -11,7 +11,7 @@ import pandas as pd
 from locative.captions.claims import find_claims
 from locative.captions.description import Source, read_scenes
 from locative.captions.judge import Judge, Row
-from locative.captions.phrases import Splitter
+from locative.captions.phrases import TAGS
 from locative.captions.statements import match_images, read_statements
 from locative.errors import InputError
 from locative.io.files import listed
@@ -38,12 +38,14 @@ def check(source: Source, statements: pd.DataFrame | str | Path, model: Any = No
         )
     judge = Judge(read_scenes(source, min_confidence=0), model)
     images = match_images(table["image"].unique(), judge.boxes)
-    split = Splitter(judge.names, model.labels)
-    read = cache(lambda text: find_claims(split(text), judge.names))
-    texts = track(table["statement"].tolist(), "Reading")
-    said = [(images.get(i), read(t)) for i, t in zip(table["image"].tolist(), texts, strict=True)]
-    judge.weigh((image, claim) for image, claims in said if image for claim in claims)
-    rows = [[judge.row(image, claim) for claim in claims] or [Row()] for image, claims in said]
+    tags = TAGS | {label.replace("_", " ").casefold(): "relation" for label in model.labels}
+    read = cache(lambda text: find_claims(text, judge.names, tags))
+    said = [
+        [(images.get(image), claim) for claim in read(text)]
+        for image, text in track(table[["image", "statement"]].to_numpy().tolist(), "Reading")
+    ]
+    verdicts = judge.rows(claim for claims in said for claim in claims)
+    rows = [dict.fromkeys(map(verdicts.get, claims)) or [Row()] for claims in said]
     if taken := {name: f"statement_{name}" for name in Row._fields if name in table}:
         message = f"Renamed the statements' own {listed(taken)} to {listed(taken.values())}."
         warnings.warn(message, stacklevel=2)

@@ -1,5 +1,6 @@
 """Read the statements to be checked, and tell which image each is about."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,9 +28,8 @@ def read_statements(source: pd.DataFrame | str | Path, encoding: str | None = No
         table, place = with_known_names(source, known), "The statements"
     else:
         place = str(source)
-        coco = (
-            read_coco_captions(Path(source), encoding) if place.lower().endswith(".json") else None
-        )
+        is_json = place.lower().endswith(".json")
+        coco = read_coco_captions(Path(source), encoding) if is_json else None
         table = read_table(source, (), known, encoding=encoding) if coco is None else coco
     found = {next((n for n in names if n in table), own): own for own, names in COLUMNS.items()}
     table = table.rename(columns=found)
@@ -42,10 +42,10 @@ def match_images(named: Iterable[str], images: Iterable[str]) -> dict[str, str]:
     """Each name's image, if just one fits: `139` and `val/139.png` fit `000139.jpg`."""
     alike: dict[str, list[str]] = {}
     for image in images:
-        alike.setdefault(stem_key(image).lstrip("0"), []).append(image)
+        alike.setdefault(_key(image), []).append(image)
     found, lost = {}, []
     for name in named:
-        fits = alike.get(stem_key(name).lstrip("0"), [])
+        fits = alike.get(_key(name), [])
         path = "/" + name.replace("\\", "/")
         ends = [i for i in fits if path.endswith(f"/{i}") or f"/{i}".endswith(path)]
         if name and len(fits := [name] if name in fits else ends or fits) == 1:
@@ -59,3 +59,7 @@ def match_images(named: Iterable[str], images: Iterable[str]) -> dict[str, str]:
         message = f"No image of the input, or more than one, is named {listed(lost)}."
         warnings.warn(f"{message} Their statements are unknown.", stacklevel=3)
     return found
+
+
+def _key(image: str) -> str:
+    return re.sub(r"^(coco_[a-z]+\d+_)?0*", "", stem_key(image))
