@@ -13,24 +13,27 @@ from locative.datasets import registry
 from locative.datasets.vsr import coco_objects
 from locative.io.caption_files import read_coco_captions
 from locative.networks.meanings import MEANING_OF
+from studies.notebook import show_table
 
 OPPOSITES = dict.fromkeys(["in", "against", "near"], "far from") | {"far": "next to"}
 OPPOSITES |= {"on": "under", "above": "under", "under": "above"}
 OPPOSITES |= {"behind": "in front of", "front": "behind", "left": "right of", "right": "left of"}
 RELATION = re.compile(rf"\b({'|'.join(sorted(MEANING_OF, key=len, reverse=True))})\b", re.I)
+CAPTION = (
+    "How many sentences get a verdict from locative check, how many verdicts are right, and how "
+    "many would be if each were “true”. VSR's row may move by 0.01 with the copy of COCO's boxes."
+)
 
 
-def coco_captions() -> pd.DataFrame:
-    """People's captions of coco128's photographs, from COCO's archive or an extract of it."""
+def coco_captions(images: pd.Series) -> pd.DataFrame:
+    """People's captions of some of coco128's photographs, from COCO's archive or an extract."""
     path = registry.local(replace(registry.FILES["coco"][0], stand_in="coco/captions_extract.json"))
     with TemporaryDirectory() as scratch:
         if path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 path = Path(archive.extract("annotations/captions_val2017.json", scratch))
-        captions = pd.DataFrame(read_coco_captions(path)).rename(columns={"text": "statement"})
-    photographs = [file.name for file in registry.photographs("coco128").rglob("*.jpg")]
-    wanted = captions[captions["image"].isin(photographs)]
-    return wanted.sort_values(["image", "statement"], ignore_index=True)
+        captions = pd.DataFrame(read_coco_captions(path))
+    return captions[captions["image"].isin(images)]
 
 
 def opposite(caption: str) -> str:
@@ -44,33 +47,26 @@ def vsr_sentences(split: str = "test") -> pd.DataFrame:
     return table.loc[table["relation"].isin(MEANING_OF), ["image", "caption", "label"]]
 
 
-def measured(verdicts: pd.DataFrame, truth: pd.Series | bool) -> dict[str, float]:
-    """How many sentences get a verdict, and how many of the verdicts agree with the `truth`."""
-    given = verdicts["verdict"] != "unknown"
+def measured(objects: pd.DataFrame, statements: pd.DataFrame) -> dict[str, float]:
+    """How many statements get a verdict, and how many of the verdicts agree with their `label`."""
+    checked = locative.check(objects, statements.assign(number=range(len(statements))))
+    given = checked[checked["verdict"] != "unknown"]
     return {
-        "Sentences": verdicts["number"].nunique(),
-        "With a verdict": given.groupby(verdicts["number"]).any().mean(),
-        "Verdicts": given.sum(),
-        "Right": ((verdicts["verdict"] == "true") == truth)[given].mean(),
+        "Sentences": len(statements),
+        "With a verdict": given["number"].nunique() / len(statements),
+        "Verdicts": len(given),
+        "Right": ((given["verdict"] == "true") == given["label"]).mean(),
+        "Always true": given["label"].mean(),
     }
 
 
-def measures(split: str = "test", half: int | None = None) -> pd.DataFrame:
-    """`check` with true boxes. Its rules were developed on the even `half` of the photographs."""
-    folder, captions = registry.photographs("coco128"), coco_captions()
-    labels, images = folder / "object_detection/labels/val2017", folder / "images/val2017"
-    boxes = locative.read_objects(labels, names="coco", images=images, keep_empty=True)
-    if half is not None:
-        captions = captions[pd.factorize(captions["image"])[0] % 2 == half]
-    turned = captions.assign(statement=captions["statement"].map(opposite))
-
-    def checked(objects: pd.DataFrame, statements: pd.DataFrame) -> pd.DataFrame:
-        return locative.check(objects, statements.assign(number=range(len(statements))))
-
-    vsr = checked(coco_objects(), vsr_sentences(split))
-    rows = {
-        "VSR's sentences": measured(vsr, vsr["label"] == 1),
-        "People's captions, taken as true": measured(checked(boxes, captions), True),
-        "Their opposites, taken as false": measured(checked(boxes, turned), False),
-    }
-    return pd.DataFrame(rows).T.astype({"Sentences": int, "Verdicts": int})
+def show_measures(true: pd.DataFrame, detected: pd.DataFrame) -> None:
+    """The manual's table, from coco128's true boxes and all of the detector's."""
+    captions = coco_captions(true["image"]).assign(label=1)
+    turned = captions.assign(text=captions["text"].map(opposite), label=0)
+    rows = {("True", "VSR's test set"): measured(coco_objects(), vsr_sentences())}
+    for boxes, objects in {"True": true, "Detected": detected}.items():
+        rows[boxes, "People's captions"] = measured(objects, captions)
+        rows[boxes, "Their opposites"] = measured(objects, turned)
+    table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["Boxes", "Text"]))
+    show_table(table, "check-measures", CAPTION, "VSR and coco128")
