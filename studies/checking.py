@@ -25,15 +25,16 @@ CAPTION = (
 )
 
 
-def coco_captions(images: pd.Series) -> pd.DataFrame:
-    """People's captions of some of coco128's photographs, from COCO's archive or an extract."""
+def coco_captions() -> pd.DataFrame:
+    """People's captions of coco128's photographs, from COCO's archive or an extract."""
     path = registry.local(replace(registry.FILES["coco"][0], stand_in="coco/captions_extract.json"))
     with TemporaryDirectory() as scratch:
         if path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 path = Path(archive.extract("annotations/captions_val2017.json", scratch))
         captions = pd.DataFrame(read_coco_captions(path))
-    return captions[captions["image"].isin(images)]
+    photographs = [file.name for file in registry.photographs("coco128").rglob("*.jpg")]
+    return captions[captions["image"].isin(photographs)]
 
 
 def opposite(caption: str) -> str:
@@ -62,7 +63,7 @@ def measured(objects: pd.DataFrame, statements: pd.DataFrame) -> dict[str, float
 
 def show_measures(true: pd.DataFrame, detected: pd.DataFrame) -> None:
     """The manual's table, from coco128's true boxes and all of the detector's."""
-    captions = coco_captions(true["image"]).assign(label=1)
+    captions = coco_captions().assign(label=1)
     turned = captions.assign(text=captions["text"].map(opposite), label=0)
     rows = {("True", "VSR's test set"): measured(coco_objects(), vsr_sentences())}
     for boxes, objects in {"True": true, "Detected": detected}.items():

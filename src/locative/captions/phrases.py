@@ -15,7 +15,7 @@ TAGS |= dict.fromkeys(SPELLINGS, "relation")
 WORDS = {name: set(words.replace("_", "").split()) for name, words in GRAMMAR["words"].items()}
 ADJECTIVES = WORDS["adjectives"]
 PLURAL = re.compile(r"([^sui]s|men|people|children)$")
-WORD = re.compile(r"'s\b|[,:&]|[^\s,:&'\"“”‘()*_/–—-]+")
+WORD = re.compile(r"'s\b|[,:&]|[^\s.;!?,:&'\"“”‘()*_/–—-]+")
 
 
 class Phrase(NamedTuple):
@@ -32,7 +32,7 @@ def among(word: str, name: str) -> bool:
 
 def split(sentence: str, names: Names, tags: dict[str, str]) -> list[Phrase]:
     """A sentence's phrases, without its articles and adverbs."""
-    words, found = [".", *_words(sentence, names, tags), ".", "."], [Phrase("adverb", "")]
+    words, found = [".", *words_of(sentence, names, tags), ".", "."], [Phrase("adverb", "")]
     run: list[str] = []  # the words of the thing that is being named
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
         tag = _tag((before, word, after), run, names, tags)
@@ -48,7 +48,7 @@ def split(sentence: str, names: Names, tags: dict[str, str]) -> list[Phrase]:
     return [phrase for phrase in found[:-1] if phrase.tag not in ("article", "adverb")]
 
 
-def _words(sentence: str, names: Names, tags: dict[str, str]) -> list[str]:
+def words_of(sentence: str, names: Names, tags: dict[str, str] = TAGS) -> list[str]:
     """A sentence's words, but for numbers. A name or a preposition of several stays whole."""
     text = unicodedata.normalize("NFKC", sentence).casefold().replace("’", "'")
     for pattern, plainer in GRAMMAR["reworded"].items():
