@@ -1,6 +1,9 @@
-"""Time `locative predict` beside pandas, each as a whole process.
+"""Time each command beside its floor: the least that the same job could cost.
 
 Run `python -m studies.bench_predict` on an idle machine. It writes `results/bench_predict.csv`.
+It needs the `concepts` extra, VRD and coco18. With a number, such as 100,
+the inputs are that many times smaller, for a trial.
+A child's peak memory starts from its parent's, so the parent imports nothing large until the end.
 """
 
 import os
@@ -8,85 +11,151 @@ import platform
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
+from typing import Any
 
-#: Each size of table, and how many runs its median is taken from.
-SIZES = {100_000: 3, 1_000_000: 3, 5_000_000: 1}
-COPY = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
+from studies.bench_inputs import BOXES, EXPORTS, random_pairs, write_inputs
+
 RESULTS = Path("results/bench_predict.csv")
+SECONDS = 4  # A case is repeated until it has taken so long, and its median run is kept.
+FLOORS = {
+    "importing pandas": "import pandas",
+    "importing scikit-learn": "import pandas, sklearn.ensemble",
+    "its imports": "import locative.workflow.tagging",
+    "pandas copying the table": "import pandas; pandas.read_csv({!r}).to_csv('b', index=False)",
+}
+PANDAS, SKLEARN, IMPORTS, COPY = FLOORS
+STUDY = "import locative; c = locative.load_corpus({!r}); m = locative.paper_pipeline('GF'); "
+COMPARE = STUDY + "locative.compare(c, dict(paper=m), seeds=3).table()"
+BY_HAND = STUDY + "[m.fit(c.pairs[~c.test], c.Y[~c.test]).predict(c.pairs[c.test]) for _ in '123']"
+
+Run = dict[str, float]
 
 
-def write_pairs(path: Path, n_pairs: int) -> None:
-    """Write random boxes of COCO's classes, twelve pairs an image."""
-    import numpy as np
-    import pandas as pd
+def commands(scale: int) -> Iterator[tuple[str, int, str, list[str], str, str]]:
+    """Each case's work, size and input, Python's arguments, and its floor's name and program."""
 
-    from locative.io.output import write_table
-    from locative.relations.names import COCO_CLASSES
+    def case(work: str, size: int, kind: str, line: str, floor: str) -> Any:
+        source = f"{kind}-{size}.csv"
+        arguments = ["-m", "locative", *line.format(source).split()]
+        return work, size, kind, arguments, floor, FLOORS[floor].format(source)
 
-    rng = np.random.default_rng(0)
-    images = [f"{row // 12:012}.jpg" for row in range(n_pairs)]
-    table = pd.DataFrame({"image": images, "image_width": 640, "image_height": 480})
-    for role in ("subject", "object"):
-        corner = rng.uniform(0, [400, 300], (n_pairs, 2))
-        box = np.hstack([corner, corner + rng.uniform(10, [240, 180], (n_pairs, 2))])
-        table[role] = rng.choice(COCO_CLASSES, n_pairs)
-        table[[f"{role}_{edge}" for edge in ("xmin", "ymin", "xmax", "ymax")]] = box.round(2)
-    write_table(table, path)
+    few, many, large, huge = (max(n // scale, 100) for n in (1000, 10_000, 100_000, 1_000_000))
+    for boxes in BOXES:
+        yield case("predict", 3, boxes, "predict {}", PANDAS)
+        yield case("predict", large, boxes, "predict {} -o a.csv", COPY)
+        yield case("predict", huge, boxes, "predict {} -o a.csv", COPY)
+        yield case("predict, to sentences", huge, boxes, "predict {} -o a.txt", COPY)
+    for name, (options, parse) in EXPORTS.items():
+        arguments = ["-m", "locative", "predict", *options.split(), "-o", "a.csv"]
+        yield "predict, from a tool", many, name, arguments, "parsing, with pandas imported", parse
+    yield case("describe, one image", max(2200 // scale, 100), "crowd", "describe {}", PANDAS)
+    yield case("check", many, "statements", "check COCO.json --statements {} -o a.csv", COPY)
+    for size in sorted({few, many}):
+        yield case("fit", size, "VRD", "fit {} -o m", SKLEARN)
+        yield case("fit --kind paper", size, "VRD", "fit {} --kind paper -o m", SKLEARN)
+    yield case("evaluate", many, "VRD", "evaluate {}", COPY)
+    compare, by_hand = (program.format(f"VRD-{many}.csv") for program in (COMPARE, BY_HAND))
+    yield "locative.compare", many, "VRD", ["-c", compare], "the same fits in a loop", by_hand
+    line = "concepts fit {} --concepts concepts.txt --no-wikipedia -o m"
+    yield case("concepts fit, again", 100, "coco18", line, IMPORTS)
 
 
-def measure(*arguments: str | Path) -> dict[str, float]:
+def process(folder: str, arguments: list[str]) -> Run:
     """Run Python with these arguments, and give its wall time, processor time and peak memory."""
-    start = time.perf_counter()
-    command = [sys.executable, *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    with Path(folder, "log").open("w") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit(f"{command} failed.")
+        raise SystemExit(f"{arguments} failed:\n{Path(log.name).read_text()[-2000:]}")
     return {
-        "seconds": round(time.perf_counter() - start, 3),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
+        "seconds": time.perf_counter() - start,
+        "cpu_seconds": usage.ru_utime + usage.ru_stime,
         "peak_mb": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)),
     }
 
 
-def beside(ours: list[str | Path], peer: list[str | Path], runs: int) -> dict[str, float]:
-    """Our command's median run and the peer's, taken in turns."""
-    both = [(measure("-m", "locative", *ours), measure("-c", *peer)) for _ in range(runs)]
-    own, other = (
-        sorted(side, key=lambda run: run["seconds"])[runs // 2] for side in zip(*both, strict=True)
+def calls(function: Callable[[], object], number: int) -> Run:
+    """The mean time of a call in this process."""
+    start, seconds = time.process_time(), timeit(function, number=number)
+    return {"seconds": seconds / number, "cpu_seconds": (time.process_time() - start) / number}
+
+
+def beside(ours: Callable[[], Run], floor: Callable[[], Run], seconds: float) -> Run:
+    """Our median run and the floor's, taken in turns."""
+    both, end = list[tuple[Run, Run]](), time.perf_counter() + seconds
+    while not both or time.perf_counter() < end:
+        both.append((ours(), floor()))
+    own, least = (
+        sorted(side, key=lambda run: run["seconds"])[len(both) // 2]
+        for side in zip(*both, strict=True)
     )
-    ratio = round(own["seconds"] / other["seconds"], 2)
-    return own | {"peer_seconds": other["seconds"], "ratio": ratio}
+    ratios = {f"{p}ratio": own[f"{p}seconds"] / least[f"{p}seconds"] for p in ("", "cpu_")}
+    return own | {"floor_seconds": least["seconds"]} | ratios
 
 
-def main() -> None:
-    start = beside(["predict", "examples/street.csv"], ["import pandas"], 9)
-    rows = [{"pairs": 3, "peer": "importing pandas"} | start]
+def in_python(seconds: float) -> list[tuple[str, int, str, str, Run]]:
+    """`locative.predict` on one pair, and on 1,000 while other programs keep every core busy."""
+    import pandas as pd
+    from threadpoolctl import threadpool_limits
+
+    import locative
+
+    def on_one_thread(work: Callable[[], Run]) -> Run:
+        with threadpool_limits(1):
+            return work()
+
+    rows = []
+    for boxes in BOXES:
+        pairs = random_pairs(1000, boxes)
+        frame = partial(pd.DataFrame, pairs[:1].to_dict("records"))
+        locative.predict(pair := frame())
+        one = partial(calls, partial(locative.predict, pair), 50)
+        found = beside(one, partial(calls, frame, 50), seconds)
+        rows.append(("locative.predict", 1, boxes, "building its frame", found))
+    loop = [sys.executable, "-c", f"import time\nwhile time.process_time() < {seconds + 9}: pass"]
+    busy = [subprocess.Popen(loop) for _ in range(os.cpu_count() or 1)]
+    many = partial(calls, partial(locative.predict, pairs), 5)
+    found = beside(many, partial(on_one_thread, many), seconds)
+    for program in busy:
+        program.kill()
+    return [*rows, ("locative.predict, busy machine", 1000, boxes, "one BLAS thread", found)]
+
+
+def main(scale: int = 1) -> None:
+    cases, seconds = list(commands(scale)), SECONDS / scale
     with TemporaryDirectory() as folder:
-        source, output, copy = (Path(folder, f"{name}.csv") for name in ("in", "out", "copy"))
-        for n_pairs, runs in SIZES.items():
-            # A child's peak memory starts from its parent's, so the parent must stay small.
-            with get_context("spawn").Pool(1) as pool:
-                pool.apply(write_pairs, (source, n_pairs))
-            found = beside(["predict", source, "-o", output], [COPY, source, copy], runs)
-            rows.append({"pairs": n_pairs, "peer": "pandas reading and writing it"} | found)
-            with output.open("rb") as lines:
-                if sum(1 for _ in lines) != n_pairs + 1:
-                    raise SystemExit("The output has lost rows.")
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(write_inputs, Path(folder), {case[1:3] for case in cases}).result()
+            rows = pool.submit(in_python, seconds / 2).result()
+        for work, size, kind, arguments, floor, program in cases:
+            ours, least = (partial(process, folder, a) for a in (arguments, ["-c", program]))
+            if work.endswith("again"):
+                ours()
+            rows.append((work, size, kind, floor, found := beside(ours, least, seconds)))
+            print(f"{work}, {size:,} ({kind}): {found['ratio']:.1f} times {floor}", flush=True)
+            if work.startswith("predict") and kind in BOXES and size > 3:
+                with Path(folder, arguments[-1]).open("rb") as lines:
+                    if sum(1 for _ in lines) != size + (work == "predict"):
+                        raise SystemExit("The output has lost rows.")
 
     import pandas as pd
 
-    table = pd.DataFrame(rows)
-    print(table.to_string(index=False))
-    table.assign(
+    table = pd.DataFrame([row[:4] for row in rows], columns=["work", "size", "input", "floor"])
+    table.join(pd.DataFrame([row[4] for row in rows])).assign(
         machine=f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}",
-        corpus="random boxes of COCO's classes",
+        corpus="random boxes of COCO's classes, VRD and coco18",
         seed=0,
         command="python -m studies.bench_predict",
-    ).to_csv(RESULTS, index=False)
+    ).to_csv(RESULTS, index=False, float_format="%.4g")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -18,3 +18,19 @@ def ratios(bench: pd.DataFrame) -> pd.DataFrame:
             "faiss’s, %": faiss["extra_inertia"],
         }
     )
+
+
+def commands(bench: pd.DataFrame) -> pd.DataFrame:
+    """A row for each work and size: the worst of its inputs, such as whole or decimal boxes."""
+    cases = bench.groupby(["work", "size"], sort=False)
+    worst = bench.loc[cases["ratio"].idxmax()].set_index(["work", "size"])
+    table = pd.DataFrame(
+        {
+            "Floor": worst["floor"],
+            "Times the floor": worst["ratio"],
+            "In processor time": cases["cpu_ratio"].max(),
+            "Seconds": cases["seconds"].max().map("{:.2g}".format),
+            "Peak MB": cases["peak_mb"].max().astype("Int64"),
+        }
+    )
+    return table.rename_axis(["Work", "Size"]).rename(index="{:,}".format, level="Size")
