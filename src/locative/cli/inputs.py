@@ -14,7 +14,6 @@ from typer import Argument, BadParameter, Option
 
 import locative
 from locative.errors import InputError
-from locative.io.kinds import is_pairs_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +49,10 @@ class Reading:
 
         If `model` reads the table's own columns, or no boxes, it is read as `fit` reads it.
         """
+        from locative.io.kinds import input_kind
         from locative.io.tables.pairs import read_pairs, stream_pairs
 
-        if not is_pairs_table(source):
+        if source.is_dir() or input_kind(source) != "pairs":
             return [self._objects(source)]
         if self.min_confidence:
             raise InputError(f"{source} is a pairs table, and --min-confidence is for detections.")

@@ -3,28 +3,21 @@
 from pathlib import Path
 from typing import Literal
 
+from locative.io.annotations.table_formats import first_cells, has_box_rows
+
 
 def input_kind(path: Path) -> Literal["pairs", "objects", "photographs"]:
     """Say whether a file or folder is for `read_pairs`, `read_objects` or `detect`.
 
     A folder with no annotations holds photographs, and a warning names its other data files.
     """
-    from locative.io.annotations.discovery import holds_annotations  # which imports Pillow
+    if any("subjectxmin" in cell for cell in first_cells(path)) or str(path) == "-":
+        return "pairs"  # before Pillow is imported
+    from locative.io.annotations.discovery import SUFFIXES, holds_annotations
     from locative.io.photographs.finding import is_photograph
 
     if path.is_dir():
         return "objects" if holds_annotations(path) else "photographs"
     if is_photograph(path):
         return "photographs"
-    return "pairs" if is_pairs_table(path) else "objects"
-
-
-def is_pairs_table(path: Path) -> bool:
-    """The quick part of `input_kind`, for commands that take no photographs."""
-    from locative.io.annotations.table_formats import first_cells, has_box_rows
-
-    if path.is_dir() or path.suffix.lower() == ".xml":
-        return False
-    if path.suffix.lower() in {".txt", ".json"}:
-        return any("subjectxmin" in cell for cell in first_cells(path))
-    return not has_box_rows(first_cells(path))
+    return "objects" if path.suffix.lower() in SUFFIXES or has_box_rows(path) else "pairs"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +25,10 @@ def write_coco(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
         images.append({"id": number, "file_name": name, "width": int(width), "height": int(height)})
         for found in table.dropna(subset="name").itertuples():
             extent = round(found.xmax - found.xmin, 2), round(found.ymax - found.ymin, 2)
-            annotations.append(
-                {
-                    "id": len(annotations) + 1,
-                    "image_id": number,
-                    "category_id": categories.setdefault(found.name, len(categories) + 1),
-                    "bbox": [found.xmin, found.ymin, *extent],
-                    "area": round(extent[0] * extent[1], 2),
-                    "iscrowd": 0,
-                    "score": found.confidence,
-                }
-            )
+            kind = categories.setdefault(found.name, len(categories) + 1)
+            ids = {"id": len(annotations) + 1, "image_id": number, "category_id": kind}
+            box = {"bbox": [found.xmin, found.ymin, *extent], "area": round(prod(extent), 2)}
+            annotations.append(ids | box | {"iscrowd": 0, "score": found.confidence})
     classes = [{"id": number, "name": name} for name, number in categories.items()]
     document = {"images": images, "categories": classes, "annotations": annotations}
     write_lines([json.dumps(document)], path)

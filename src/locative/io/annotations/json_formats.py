@@ -116,7 +116,7 @@ def _coco(
             file, fault = f"image_id {key}", f"image_id {key} is not among the images"
             picture = named.get(file)
         if picture is None:
-            picture = named[file] = Picture(path, file, (1, 1) if fault else (None, None))
+            picture = named[file] = Picture(path, file, (1, 1) if fault else ())
             pictures.append(picture)
         for part in node.get("segments_info", [node]):
             key = id_key(part.get("category_id"))

@@ -2,25 +2,16 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io.annotations.discovery import Scene, identify, name_undescribed, read_export
-from locative.io.annotations.records import (
-    IGNORED_NAMES,
-    LEFT_OUT,
-    Failed,
-    Picture,
-    Shape,
-    enclosing_boxes,
-    numbers,
-)
-from locative.io.files import listed
+from locative.io.annotations.discovery import identify, name_undescribed, read_export
+from locative.io.annotations.records import Picture, Shape, enclosing_boxes, number_fault, numbers
+from locative.io.failures import Failures
 from locative.io.photographs.finding import Photographs
 from locative.io.photographs.opening import photograph_size
 from locative.io.tables.cells import as_numbers, as_text, printable
@@ -31,7 +22,17 @@ from locative.relations.boxes import box_gap
 from locative.relations.corpus import ROLES
 
 COLUMNS = ["image", *SIZE, "name", *EDGES, "confidence"]
-MOST_CAUSES = 5  # that are spelt out, of the files and images which are passed over
+IGNORED_NAMES = {"__ignore__", "_background_", "DontCare"}
+# Kinds of mark that are no objects, each with the words under which it is counted.
+NO_AREA = "point points line linestrip polyline skeleton keypoint tag".split()
+LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | {
+    "crowd": "crowd regions",
+    "ignored": "regions marked to be ignored",
+    "outside": "shapes marked as outside the picture",
+    "part": "parts of objects",
+    "superseded": "regions of a task's other versions: one is read, where it was annotated twice",
+    "stuff": "panoptic regions that are not things, such as sky",
+}
 
 
 def read_objects(
@@ -58,28 +59,33 @@ def read_objects(
     they lie where YOLO keeps them. `encoding` is that of files which are not Unicode. `keep_empty`
     gives an image with no object a row with no name.
     """
-    path, failed = Path(path), Failed()
-    pictures = read_export(path, Path(coco) if coco else None, names, encoding, failed)
-    scenes = identify(pictures, photographs := Photographs(path, images), failed)
-    table, place = _tabulated(scenes, image_size, failed)
-    if failed and table.empty:
-        raise next(iter(failed.values()))
-    for item, error in list(failed.items())[:MOST_CAUSES]:
-        warnings.warn(f"Passed over {printable(item)}. {error}", stacklevel=2)
-    if rest := list(failed)[MOST_CAUSES:]:
-        warnings.warn(f"Passed over {listed(rest)} too, for faults like those.", stacklevel=2)
+    path, failed = Path(path), Failures()
+    if not path.exists():
+        raise InputError(f"Cannot read {path}: there is no such file or folder.")
+    photographs = Photographs(path, images)
+    files = photographs.files if path.is_dir() else [path]
+    pictures = read_export(path, files, Path(coco) if coco else None, names, encoding, failed)
+    pictures = identify(pictures, photographs, failed)
+    shapes = _shapes(pictures, image_size, failed)
+    failed.report(nothing_left=shapes.empty)
     if path.is_dir():
-        name_undescribed(path, scenes, photographs)
+        name_undescribed(pictures, photographs)
 
-    table = _confident(table, min_confidence, path)
-    faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
+    def place(row: int) -> str:
+        return printable(f"{shapes['file'][row]}, {shapes['place'][row]}")
+
+    table = _confident(_boxed(shapes), min_confidence, path)
     tally = Tally(place, skip_invalid, "object")
+    faults = [(table["fault"] != "", "{fault}"), *box_faults(table, {"the box": EDGES})]
     valid = tally.valid(table, faults)
     tally.report()
-    unknown = {*failed, *table["image"][~valid]}.difference(table["image"][valid].unique())
-    table = _without_repeats(table[valid], place).drop(columns="fault").reset_index(drop=True)
+    unknown = {*failed, *table["image"][~valid]}.difference(table["image"][valid].tolist())
+    if (again := _repeats(table := table[valid])).any():
+        said = f"Counted {again.sum():,} repeated boxes once. The first is {place(again.idxmax())}."
+        warnings.warn(said, stacklevel=2)
+    table = table[~again].drop(columns="fault").reset_index(drop=True)
     if keep_empty:
-        every = pd.DataFrame({"image": [image for image, _, _ in scenes if image not in unknown]})
+        every = pd.DataFrame({"image": [p.name for p in pictures if p.name not in unknown]})
         return every.merge(table.astype({"id": "Int64"}), how="left", on="image")
     return table
 
@@ -177,61 +183,47 @@ def _near(
         yield first, second
 
 
-def _size(picture: Picture, photograph: Path | None, given: tuple[int, int] | None) -> Any:
-    """Give the size that the file states or, if it states none or zero, the photograph's."""
-    if picture.has_size:
-        return picture.size
-    if given:
-        return given
-    if photograph:
-        return photograph_size(photograph)
-    raise InputError(
-        f"{picture.file} gives no size for {picture.name}, and no image has that name. "
-        "Give the folder of images with --images, or their size with --image-size."
-    )
-
-
-def _tabulated(
-    scenes: list[Scene], image_size: tuple[int, int] | None, failed: Failed
-) -> tuple[pd.DataFrame, Callable[[int], str]]:
-    """Give a row for each object, with its `fault` if it has one, and a way to say where it is."""
-    shapes, owners, sizes, left_out = list[Shape](), list[int](), [], Counter[str]()
-    for number, (image, picture, photograph) in enumerate(scenes):
-        kept, size = [], (1, 1)
-        for shape in picture.shapes:
-            kind = "ignored" if str(shape.name).strip() in IGNORED_NAMES else shape.kind
-            if kind in LEFT_OUT:
-                left_out[LEFT_OUT[kind]] += 1
-            else:
-                kept.append(shape)
-        try:
-            size = _size(picture, photograph, image_size) if kept else size
-            shapes += kept
-            owners += [number] * len(kept)
-        except InputError as error:
-            failed[image] = error
-        sizes.append(size)
+def _shapes(
+    pictures: list[Picture], size: tuple[int, int] | None, failed: Failures
+) -> pd.DataFrame:
+    """Give a row, as written, for each shape that is an object, and count the others."""
+    rows, left_out = [], Counter[str]()
+    for picture in pictures:
+        with failed.of(picture.name):
+            for shape in picture.shapes:
+                kind = "ignored" if str(shape.name).strip() in IGNORED_NAMES else shape.kind
+                if kind in LEFT_OUT:
+                    left_out[LEFT_OUT[kind]] += 1
+                else:
+                    picture.size = picture.size or size or _photograph_size(picture)
+                    rows.append((picture.name, *picture.size, picture.file, *shape))
     for what, count in left_out.items():
         warnings.warn(f"Left out {count:,} {what}.", stacklevel=3)
+    return pd.DataFrame(rows, columns=["image", *SIZE, "file", *Shape._fields], dtype=object)
 
-    images = np.array([image for image, _, _ in scenes], object)[owners]
-    names = np.array(["" if s.name is None else printable(s.name).strip() for s in shapes], object)
-    sides, size_faults = (
-        a[owners] for a in numbers(sizes, ["the image width", "the image height"])
-    )
-    scores = [(0 if shape.confidence is None else shape.confidence,) for shape in shapes]
-    confidences, score_faults = numbers(scores, ["the confidence"])
-    confidences[[shape.confidence is None for shape in shapes]] = np.nan
-    boxes, shape_faults = enclosing_boxes(shapes, sides)
-    fault = np.array([shape.fault for shape in shapes], object)
-    nameless = np.where(names == "", "the class name is missing", "")
-    unplaced = np.where(images == "", "the image name is missing", "")
-    for more in (score_faults, unplaced, nameless, size_faults, shape_faults):
-        fault = np.where(fault == "", more, fault)
-    columns = images, *sides.T, names, *boxes.T, confidences[:, 0], fault
-    table = pd.DataFrame(dict(zip([*COLUMNS, "fault"], columns, strict=True)))
-    table["id"] = np.arange(len(owners)) - np.searchsorted(owners, owners) + 1
-    return table, lambda row: printable(f"{scenes[owners[row]][1].file}, {shapes[row].place}")
+
+def _photograph_size(picture: Picture) -> tuple[int, int]:
+    if not picture.photograph:
+        raise InputError(
+            f"{picture.file} gives no size for {picture.name}, and no image has that name. "
+            "Give the folder of images with --images, or their size with --image-size."
+        )
+    return photograph_size(picture.photograph)
+
+
+def _boxed(shapes: pd.DataFrame) -> pd.DataFrame:
+    """Turn shapes into the table of objects, with each one's `fault`, if it has any."""
+    table = shapes[["image", "name"]].apply(as_text).reindex(columns=COLUMNS)
+    fault = shapes["fault"].mask(table["name"] + shapes["fault"] == "", "the class name is missing")
+    fault = fault.mask(table["image"] == "", "the image name is missing").to_numpy(copy=True)
+    for name in [*SIZE, "confidence"]:
+        given = shapes[name].dropna()
+        table[name] = pd.Series(numbers([given]), given.index)
+        for row in given.index[~np.isfinite(table[name][given.index])]:
+            fault[row] = number_fault(name, given[row])
+    table[EDGES], unread = enclosing_boxes(shapes, table[SIZE].to_numpy())
+    ids = table.groupby("image").cumcount() + 1
+    return table.assign(id=ids, fault=np.where(fault == "", unread, fault))
 
 
 def _confident(table: pd.DataFrame, least: float, path: Path) -> pd.DataFrame:
@@ -253,14 +245,8 @@ def _confident(table: pd.DataFrame, least: float, path: Path) -> pd.DataFrame:
     return table[~(scores < least)] if least else table
 
 
-def _without_repeats(table: pd.DataFrame, place: Callable[[int], str]) -> pd.DataFrame:
-    """Keep one of each box that is written more than once for a class: the surest, or the first."""
-    ranked = table
+def _repeats(table: pd.DataFrame) -> pd.Series:
+    """Mark all but one of each box that is written again for a class: the surest, or the first."""
     if "confidence" in table:
-        ranked = table.sort_values("confidence", ascending=False, kind="stable")
-    if (again := ranked.duplicated(["image", "name", *EDGES]).sort_index()).any():
-        first = place(again.idxmax())
-        warnings.warn(
-            f"Counted {again.sum():,} repeated boxes once. The first is {first}.", stacklevel=3
-        )
-    return table[~again]
+        table = table.sort_values("confidence", ascending=False, kind="stable")
+    return table.duplicated(["image", "name", *EDGES]).sort_index()

@@ -3,7 +3,6 @@
 Values are passed on as written, each with its place, so that an error can say what is wrong.
 """
 
-import math
 import re
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
@@ -13,9 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from locative.errors import InputError
-from locative.io.tables.cells import printable
+from locative.io.tables.cells import AMBIGUOUS, as_numbers, printable
 
 # The values that make up each kind of shape. A "polygon" has an x and a y for each corner.
 FIELDS = {
@@ -32,18 +32,6 @@ NAMED_BOXES = {
     "centred": "xcenter ycenter, xcentre ycentre, centerx centery, cx cy, xc yc",
     "extent": "left top, xmin ymin, x1 y1, x y",
 }
-# Kinds of mark that are no objects, each with the words under which it is counted.
-NO_AREA = "point points line linestrip polyline skeleton keypoint tag".split()
-LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | {
-    "crowd": "crowd regions",
-    "ignored": "regions marked to be ignored",
-    "outside": "shapes marked as outside the picture",
-    "part": "parts of objects",
-    "superseded": "regions of a task's other versions: one is read, where it was annotated twice",
-    "stuff": "panoptic regions that are not things, such as sky",
-}
-Failed = dict[Any, InputError]  # the files and images that could not be read, each with the cause
-IGNORED_NAMES = {"__ignore__", "_background_", "DontCare"}
 
 
 class Shape(NamedTuple):
@@ -55,7 +43,7 @@ class Shape(NamedTuple):
     values: Sequence[Any] = ()
     confidence: Any = None
     turn: Any = None  # degrees clockwise
-    whole: int | None = None  # the value that spans the picture, where values are not pixels
+    whole: int = 0  # the value that spans the picture, where values are not pixels
     fault: str = ""  # why it cannot be used, if its reader can already tell
 
 
@@ -65,15 +53,15 @@ class Picture:
 
     file: Path
     name: str
-    size: tuple[Any, Any] = (None, None)
+    size: Sequence[Any] = ()  # its width and height, if they are known
     shapes: list[Shape] = field(default_factory=list)
     folder: str = ""  # its subset, or its folder, where the file gives one apart from the name
     alone: bool = False  # the file is for this image only, and so is named after it
+    photograph: Path | None = None  # once it is found
 
-    @property
-    def has_size(self) -> bool:
-        """Whether the file states a size. Tools that did not find one write 0."""
-        return all(side and str(side).strip("0. \n\t") for side in self.size)
+    def __post_init__(self) -> None:
+        if not all(side and str(side).strip("0. \n\t") for side in self.size):
+            self.size = ()  # Tools that found no size write 0.
 
 
 def named_box(keys: Container[str]) -> tuple[str, list[str]] | None:
@@ -86,40 +74,40 @@ def named_box(keys: Container[str]) -> tuple[str, list[str]] | None:
     return None
 
 
-def enclosing_boxes(shapes: list[Shape], sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def enclosing_boxes(shapes: pd.DataFrame, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the upright box, in pixels, round each shape, and what is wrong with each, if any."""
-    turns, faults = numbers([(shape.turn or 0,) for shape in shapes], ["the rotation"])
-    boxes, alike = np.full((len(shapes), 4), np.nan), dict[Any, list[int]]()
-    for row, shape in enumerate(shapes):
-        alike.setdefault((shape.kind, len(shape.values), shape.whole), []).append(row)
-    for (kind, count, whole), rows in alike.items():
+    cells = [[*v, turn or 0] for v, turn in zip(shapes["values"], shapes["turn"], strict=True)]
+    lengths, flat = np.fromiter(map(len, cells), int), numbers(cells)
+    starts = lengths.cumsum() - lengths
+    boxes, faults = np.full((len(shapes), 4), np.nan), np.full(len(shapes), "", object)
+    for (kind, count, whole), rows in shapes.groupby(
+        ["kind", lengths - 1, "whole"]
+    ).indices.items():
         fields = FIELDS.get(kind) or ["x", "y"] * max(2, count // 2)
         if kind != "polygon" and kind not in FIELDS:
             faults[rows] = f"a shape of type {kind!r} cannot be read as a box"
         elif count != len(fields):
             faults[rows] = f"the shape has {count} numbers, not {len(fields)}"
         else:
-            values, unread = numbers([shapes[row].values for row in rows], fields)
-            faults[rows] = np.where(unread == "", faults[rows], unread)
+            values = flat[starts[rows] + np.arange(count + 1)[:, None]]
+            for at, row in np.argwhere(~np.isfinite(values))[::-1]:
+                faults[rows[row]] = number_fault(
+                    [*fields, "the rotation"][at], cells[rows[row]][at]
+                )
             with np.errstate(all="ignore"):
-                values = values * np.tile(sizes[rows], count // 2) / whole if whole else values
-                box = _upright(kind, values.T, np.radians(turns[rows, 0]))
+                values, turn = values[:-1], np.radians(values[-1])
+                values = values * np.tile(sizes[rows], count // 2).T / whole if whole else values
+                box = _upright(kind, values, turn)
                 # YOLO's six decimals fix an edge to about a hundredth of a pixel: drop the noise.
                 boxes[rows] = (_rounded(box, 2) if whole else box).T
     return boxes, faults
 
 
-def numbers(rows: Sequence[Sequence[Any]], fields: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Read rows of finite numbers: give them, and what is wrong with each row, if anything."""
-    found, faults = np.full((len(rows), len(fields)), np.nan), np.full(len(rows), "", object)
+def numbers(rows: Sequence[Sequence[Any]]) -> np.ndarray:
+    """Give the values of one row after another, with NaN for what is no number."""
     with suppress(TypeError, ValueError, OverflowError):
-        found.flat = np.fromiter(map(float, chain.from_iterable(rows)), float)
-    for row in np.flatnonzero(~np.isfinite(found).all(axis=1)):
-        try:
-            found[row] = list(map(_number, rows[row], fields))
-        except ValueError as error:
-            found[row], faults[row] = np.nan, printable(error)
-    return found, faults
+        return np.fromiter(map(float, chain.from_iterable(rows)), float)
+    return as_numbers(pd.DataFrame(map(printable, chain.from_iterable(rows))))[0].to_numpy()
 
 
 def _upright(kind: str, values: np.ndarray, turn: np.ndarray) -> np.ndarray:
@@ -154,18 +142,12 @@ def _rounded(values: np.ndarray, places: int) -> np.ndarray:
     return rounded
 
 
-def _number(value: Any, what: str) -> float:
-    with suppress(TypeError, ValueError, OverflowError):
-        if math.isfinite(found := float(value)):
-            return found
-    text = "" if value is None else str(value).strip()
-    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise ValueError(f"{what} is {text}, which is ambiguous: write it with no comma")
-    if re.fullmatch(r"-?\d{1,9},\d+", text):
-        return float(text.replace(",", "."))
-    raise ValueError(
-        f"{what} is {text[:40]!r}, not a finite number" if text else f"{what} is missing"
-    )
+def number_fault(what: str, value: Any) -> str:
+    """Say why a value gave no finite number."""
+    text = "" if value is None else printable(value).strip()
+    if re.fullmatch(AMBIGUOUS, text):
+        return f"{what} is {text}, which is ambiguous: write it with no comma"
+    return f"{what} is {text[:40]!r}, not a finite number" if text else f"{what} is missing"
 
 
 def id_key(value: Any) -> str:

@@ -14,6 +14,7 @@ from locative.io.files import listed
 from locative.io.tables.cells import BLANK, as_numbers, is_blank
 from locative.io.tables.reading import read_table
 
+TABLES = {".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".json", ".txt"}
 START = 20_000  # bytes, which are enough to hold a table's header
 STILL = r"(?i)\.(?:jpe?g|png|bmp|tiff?|webp)$"  # a column of such names is the image's
 # What the column for each role may be called, in lower case and unspaced. The first found is read.
@@ -24,7 +25,7 @@ ALIASES = {
     "confidence": "confidence score conf probability",
     "across": "imagewidth imgwidth width",
     "down": "imageheight imgheight height",
-    "rotation": "rotation",
+    "turn": "rotation",
     "crowd": "iscrowd isgroupof",
 }
 
@@ -48,41 +49,41 @@ def first_cells(path: Path) -> set[str]:
     return set(re.sub(rb"[^a-z\d,]", b"", cells).decode().split(","))
 
 
-def has_box_rows(cells: set[str]) -> bool:
-    """Tell by its `first_cells` whether a table has a box on each row."""
+def has_box_rows(path: Path) -> bool:
+    """Tell by its first cells whether a file is a table with a box on each row."""
+    cells = first_cells(path) if path.suffix.lower() in TABLES else set()
     return "subject" not in cells and named_box(cells) is not None
 
 
 def read_box_rows(path: Path, names: dict[str, str], encoding: str | None) -> list[Picture]:
     """Give a table's pictures. `names` are those of any classes that it gives by number."""
     kind, edges = named_box(first_cells(path)) or ("", [])
+    table = read_table(path, [], edges + " ".join(ALIASES.values()).split(), encoding=encoding)
+    if not {*edges} <= {*table}:  # Those words were within cells.
+        return []
     if edges[:2] == ["x", "y"]:
         raise InputError(
             f"{path}: x and y may be a box's corner or its centre. "
             "Name them left and top, or x_center and y_center."
         )
-    table = _by_role(path, edges, encoding)
+    table = _by_role(table, edges, path)
     numbers = as_numbers(table[[*edges, "across", "down"]])
     if (abs(numbers[edges[2]] - numbers[edges[0]] - numbers["across"]) <= 1).all():
         table = table.assign(across="", down="")  # These are the box's own width and height.
-    whole = 1 if not (numbers[edges] > 1.05).any(axis=None) else None
-    typed = table[list(numbers)]
-    values = numbers.astype(object).where(numbers.notna() & (typed != ""), typed).to_numpy()
-    pictures: dict[str, Picture] = {}
-    for row, (*box, width, height) in zip(table.itertuples(), values, strict=True):
-        picture = pictures.setdefault(row.image, Picture(path, row.image, (width, height)))
-        fault = "" if picture.size == (width, height) else "its image's rows give different sizes"
-        name, score = names.get(id_key(row.label), row.label), row.confidence or None
-        if name or box != [""] * 4:
-            form = "crowd" if is_marked(row.crowd) else kind
-            shape = Shape(f"row {row.Index}", name, form, box, score, row.rotation, whole, fault)
-            picture.shapes.append(shape)
+    whole, pictures = int(not (numbers[edges] > 1.05).any(axis=None)), dict[object, Picture]()
+    for row, box in zip(table.itertuples(), table[edges].to_numpy().tolist(), strict=True):
+        size, name = (row.across, row.down), names.get(id_key(row.label), row.label)
+        picture = pictures.setdefault((row.image, size), Picture(path, row.image, size))
+        if name or any(box):
+            form, score = "crowd" if is_marked(row.crowd) else kind, row.confidence or None
+            picture.shapes.append(
+                Shape(f"row {row.Index}", name, form, box, score, row.turn, whole)
+            )
     return list(pictures.values())
 
 
-def _by_role(path: Path, edges: list[str], encoding: str | None) -> pd.DataFrame:
-    """Read a column for each role, blank if it is absent, and name those that have no role."""
-    table = read_table(path, edges, " ".join(ALIASES.values()).split(), encoding=encoding)
+def _by_role(table: pd.DataFrame, edges: list[str], path: Path) -> pd.DataFrame:
+    """Give a column for each role, blank if it is absent, and name those that have no role."""
     filled = [name for name in table.drop(columns=edges) if not is_blank(table[name])]
     stills = [name for name in filled if table[name].str.contains(STILL).mean() > 0.5]
     others = [name for name in filled if name not in stills]

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import yaml
 
 from locative.errors import InputError
-from locative.io.annotations.records import Failed, Picture, Shape, by_id, id_key
+from locative.io.annotations.records import Picture, Shape, by_id, id_key
 from locative.io.annotations.yolo_values import Line, as_float, settle
+from locative.io.failures import Failures
 from locative.io.files import find_files
 from locative.io.text import read_text
 from locative.relations.names import COCO_CLASSES
@@ -30,7 +31,7 @@ class Classes(NamedTuple):
 
 
 def read_lines(
-    texts: dict[Path, str], top: Path, given: Classes | None, encoding: str | None, failed: Failed
+    texts: dict[Path, str], top: Path, given: Classes | None, encoding: str | None, failed: Failures
 ) -> list[Picture]:
     """Give a picture for each file's text. With no classes `given`, take the nearest to each."""
     pictures, folders = [], dict[str, list[Line]]()

@@ -57,7 +57,7 @@ def _drop_key_points(lines: list[Line]) -> None:
         if len(values) in sure:
             del values[4:]
     if len(set(map(len, rows))) == 1 and len(rows[0]) > 5:
-        table = numbers([values[:6] for values in rows], [""] * 6)[0]
+        table = numbers([values[:6] for values in rows]).reshape(-1, 6)
         centre, size, point = np.hsplit(table, 3)
         on_box = (abs(point - centre) <= size / 2) | (point == 0)
         if on_box.all() and not _misfits(table[:, :4]) and (abs(size - centre) > size / 2).any():
@@ -91,7 +91,7 @@ def _drop_ids(lines: list[Line]) -> None:
 
 def _move_confidences(lines: list[Line]) -> None:
     """Some tools write the confidence second. Then the boxes fit their image only if so read."""
-    table = numbers([line.values for line in lines], [""] * 5)[0]
+    table = numbers([line.values for line in lines]).reshape(-1, 5)
     last, second = _misfits(table[:, :4]), _misfits(table[:, 1:])
     if second < last:
         _warn(lines, "the second value was read as the confidence, since the boxes then fit.")

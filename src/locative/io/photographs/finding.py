@@ -36,7 +36,7 @@ class Photographs:
             raise InputError(f"{images} is not a folder of images.")
         self.top = source if source.is_dir() else source.parent
         self.base = Path(images or self.top)
-        self._source, self._images = source, images
+        self._deep, self._images = source.is_dir(), images
         self._folders = cache(_telling_folders)
 
     def find(self, name: str) -> Path | None:
@@ -90,13 +90,29 @@ class Photographs:
             return False
 
     @cached_property
+    def files(self) -> list[Path]:
+        """The files of every kind in the source, or beside it."""
+        return find_files(self.top, deep=self._deep)
+
+    @cached_property
     def by_stem(self) -> dict[str, list[Path]]:
         """All the photographs, by their `stem_key`."""
-        deep, found = self._source.is_dir(), defaultdict[str, list[Path]](list)
-        files = find_files(self.base) if self._images else _files_near(self.top, deep)
-        for file in filter(is_photograph, files):
+        found = defaultdict[str, list[Path]](list)
+        files = find_files(self.base) if self._images else self.files + self._further()
+        for file in {os.path.abspath(f): f for f in files if is_photograph(f)}.values():
             found[stem_key(file.name)].append(file)
         return dict(found)
+
+    def _further(self) -> list[Path]:
+        """List the files in the folder of images that goes with the source."""
+        here, files = Path(os.path.abspath(self.top)), list[Path]()
+        folders = [] if self._deep else _image_folders(self.top)
+        for labels in [up for up in [here, *here.parents] if up.name.lower() in LABEL_FOLDERS][:1]:
+            for images in _image_folders(labels.parent):
+                mirror = images / here.relative_to(labels)
+                folders += [mirror] if mirror.is_dir() else [images] * (labels == here.parent)
+            files = find_files(here.parent, deep=False) if labels == here else []
+        return files + [file for folder in folders for file in find_files(folder)]
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, tuple[str, ...]], list[Path]]:
@@ -143,22 +159,6 @@ def _suffixes() -> set[str]:
     formats = Image.registered_extensions()
     readable = {*Image.OPEN, "MPO"} - NOT_PHOTOGRAPHS
     return {suffix for suffix, name in formats.items() if name in readable}
-
-
-def _files_near(top: Path, deep: bool) -> list[Path]:
-    """List a folder's own files, and those in the folder of images that goes with it."""
-    here = Path(os.path.abspath(top))
-    files, folders = find_files(top, deep=deep), [] if deep else _image_folders(top)
-    if labels := next(
-        (up for up in [here, *here.parents] if up.name.lower() in LABEL_FOLDERS), None
-    ):
-        for images in _image_folders(labels.parent):
-            mirror = images / here.relative_to(labels)
-            folders += [mirror] if mirror.is_dir() else [images] * (labels == here.parent)
-        if labels == here:
-            files += find_files(here.parent, deep=False)
-    files += [file for folder in folders for file in find_files(folder)]
-    return list({os.path.abspath(file): file for file in files}.values())
 
 
 def _image_folders(place: Path) -> list[Path]:

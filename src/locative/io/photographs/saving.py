@@ -1,17 +1,16 @@
 """Find each image of a table, have it drawn on, and save the drawings."""
 
 import re
-import shutil
-import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 from PIL import Image
 
 from locative.errors import InputError
+from locative.io.failures import Failures
 from locative.io.files import atomic_path
 from locative.io.output import check_output
 from locative.io.photographs.finding import Photographs
@@ -31,30 +30,23 @@ def write_drawings(
 
     The photographs are those in `images`, or else near `source`, where the rows came from.
     """
-    photographs, targets = Photographs(source, images), dict[str, Path]()
-    failed: dict[str, InputError] = {}
-    with TemporaryDirectory() as scratch:
+    photographs, failed, taken = Photographs(source, images), Failures(), set[str]()
+    with ExitStack() as drawings:  # which all appear at the end, or none
         for image, own in track(rows.groupby("image", sort=False), "Drawing"):
-            try:
+            with failed.of(image):
                 photograph = _photograph(image, photographs, *own[SIZE].iloc[0])
-            except InputError as error:
-                failed[image] = error
-                continue
-            flat = (
-                re.sub(r"[\\/:]+", "_", image).lstrip("._").encode()[-200:].decode(errors="ignore")
-            )
-            tags = chain([""], (f".{number}" for number in count(2)))
-            names = (f"{flat}{tag}.prepositions.png" for tag in tags)
-            name = next(name for name in names if name.casefold() not in targets)
-            check_output(targets.setdefault(name.casefold(), folder / name))
-            draw(own, photograph).save(Path(scratch, name))
-        if failed and not targets:
-            raise next(iter(failed.values()))
-        for image, cause in failed.items():
-            warnings.warn(f"Did not draw {image}. {cause}", stacklevel=2)
-        for target in targets.values():
-            with atomic_path(target) as written:
-                shutil.copyfile(Path(scratch, target.name), written)
+            if image not in failed:
+                check_output(target := folder / _file_name(image, taken))
+                draw(own, photograph).save(drawings.enter_context(atomic_path(target)))
+    failed.report(nothing_left=not taken)
+
+
+def _file_name(image: str, taken: set[str]) -> str:
+    flat = re.sub(r"[\\/:]+", "_", image).lstrip("._").encode()[-200:].decode(errors="ignore")
+    stems = chain([flat], (f"{flat}.{number}" for number in count(2)))
+    stem = next(stem for stem in stems if stem.casefold() not in taken)
+    taken.add(stem.casefold())
+    return f"{stem}.prepositions.png"
 
 
 def _photograph(image: str, photographs: Photographs, width: float, height: float) -> Image.Image:

@@ -1,0 +1,31 @@
+"""Go on past a file or an image that cannot be used, and then name it."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from locative.errors import InputError
+from locative.io.files import listed
+
+MOST_CAUSES = 5  # that are spelt out
+
+
+class Failures(dict[object, InputError]):
+    """The items that were passed over, each with the cause."""
+
+    @contextmanager
+    def of(self, item: object) -> Iterator[None]:
+        """Leave a block that raises `InputError`, and keep the error as the item's."""
+        try:
+            yield
+        except InputError as error:
+            self[item] = error
+
+    def report(self, nothing_left: bool) -> None:
+        """Warn of the items or, if there was no other, raise the first error."""
+        if self and nothing_left:
+            raise next(iter(self.values()))
+        for item in list(self)[:MOST_CAUSES]:
+            warnings.warn(f"Passed over {listed([item])}. {self[item]}", stacklevel=3)
+        if rest := list(self)[MOST_CAUSES:]:
+            warnings.warn(f"Passed over {listed(rest)} too, for faults like those.", stacklevel=3)
