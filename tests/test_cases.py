@@ -93,6 +93,8 @@ def test_what_is_no_object_is_left_out_and_counted(predict, case, expected, said
         ("yaml-nc-mismatch", ".", ["nc is 5", "lists 4"]),
         ("same-stem", ".", ["a.jpg", "a.png"]),
         ("draw-turned-photo", ". --draw drawn", ["400 x 300", "300 x 400"]),
+        ("coco-two-annotations", ".", ["a.png", "annotated twice"]),
+        ("bbox-object", ".", ["bbox must be a list"]),
         ("yolo-angle", ".", ["line 1", "90", "angle"]),
         ("other-text-boxes", "mot --image-size 400x300", ["gt.txt", "commas", "MOT"]),
         ("other-text-boxes", "corners --names coco", ["a.txt", "not YOLO's"]),
@@ -118,8 +120,6 @@ CUP_AND_TABLE = [CUP, [60, 125, 340, 280]]
         ("yolo-key-points", ".", DOG_AND_BENCH, ""),
         ("coco-key-points", ".", DOG_AND_BENCH, "Left out 1 points"),
         ("label-studio-filepath", ".", CUP_AND_TABLE + DOG_AND_BENCH, ""),
-        ("coco-two-annotations", ".", [[142, 91, 171, 131], [58, 124, 338, 281]], "twice"),
-        ("bbox-object", ".", CUP_AND_TABLE, ""),
         ("boxes-passed-over", ".", CUP_AND_TABLE, ""),
         ("one-box-a-row", "annotations.csv", CUP_AND_TABLE + DOG_AND_BENCH, ""),
         ("one-box-a-row", "detections.csv --image-size 400x300", CUP_AND_TABLE * 2, ""),
@@ -148,7 +148,7 @@ def test_one_photograph_that_cannot_be_drawn(run):
     run("export-roboflow", "predict .")
     next(Path().rglob("park.jpg")).write_text("damaged")
     rows = pd.DataFrame({"image": list(BOTH), "image_width": 320, "image_height": 240})
-    with pytest.warns(UserWarning, match="Did not draw .*park.jpg.* not an image"):
+    with pytest.warns(UserWarning, match="Passed over .*park.jpg.* not an image"):
         write_drawings(rows, Path("drawn"), lambda _, image: image, Path())
     assert [file.name for file in Path("drawn").iterdir()] == ["desk.jpg.prepositions.png"]
 

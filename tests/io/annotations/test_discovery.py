@@ -288,8 +288,8 @@ def test_one_label_studio_task_turns_about_its_first_corner(tree):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (f"{LINE} 90", "read as a tracker's id. If it is an angle"),
-        (f"{LINE} 37\n1 0.5 0.5 0.2 0.4 112", "read as a tracker's id. If it is an angle"),
+        (f"{LINE} 90", "read as a tracker's id, .* an angle"),
+        (f"{LINE} 37\n1 0.5 0.5 0.2 0.4 112", "read as a tracker's id, .* an angle"),
         (f"{LINE} 0.78\n1 0.5 0.5 0.2 0.4 0", "some are 0. If it is an angle"),
         ("0 0.9 0.5 0.5 0.2 0.4 7", "second value was read as the confidence"),
         (f"{LINE} 0.3", "last value was read as the confidence. If that is second"),
@@ -339,14 +339,10 @@ def test_lvis_names_its_images_by_address(tree):
     assert read_objects(tree({"a.json": index}))["image"].tolist() == ["07.jpg"]
 
 
-def test_panoptic_things_are_objects(tree):
-    index = coco()
-    index["categories"] += [{"id": 2, "name": "sky", "isthing": 0}]
-    parts = [{"category_id": n, "bbox": [80, 30, 40, 40]} for n in (1, 2)]
-    index["annotations"] = [{"image_id": 0, "file_name": "a.png", "segments_info": parts}]
-    with pytest.warns(UserWarning, match="Left out 1 panoptic regions"):
-        objects = read_objects(tree({"a.json": index}))
-    assert objects[["image", "name", *EDGES]].to_numpy().tolist() == [["a.jpg", "cup", *BOX]]
+def test_a_panoptic_file_is_called_one(tree):
+    index = coco() | {"annotations": [{"image_id": 0, "file_name": "a.png", "segments_info": []}]}
+    with pytest.raises(InputError, match="a COCO panoptic file"):
+        read_objects(tree({"a.json": index}))
 
 
 def test_an_object_may_have_key_points(tree):
@@ -392,6 +388,29 @@ def test_a_box_on_each_row_of_any_table(tmp_path, suffix):
         )
     with pytest.warns(UserWarning, match="passed over the columns by"):
         assert input_kind(path) == "objects" and boxes(path, image_size=WIDE) == [BOX]
+
+
+def test_a_row_with_no_box_is_an_image_with_no_object(tree):
+    rows = "image,class,xmin,ymin,xmax,ymax\na,NA,5,5,9,9\na,cup,1,1,9,9\nb,NA,NA,NA,NA,NA"
+    objects = read_objects(tree({"a.csv": rows}), image_size=WIDE, keep_empty=True)
+    assert objects["name"].fillna("none").tolist() == ["NA", "cup", "none"]
+
+
+def test_an_image_has_one_size(tree):
+    rows = "image,class,x1,y1,x2,y2,width,height\na,cup,5,5,9,9,20,20\na,dog,1,1,9,9,30,20"
+    with pytest.raises(InputError, match="rows of a give it different sizes"):
+        read_objects(tree({"a.csv": rows}))
+    own = rows.replace("20,20", "4,4").replace("30,20", "8,8")
+    assert read_objects(tree({"a.csv": own}), image_size=WIDE)["image_width"].tolist() == [200] * 2
+
+
+REGION = {"x": 1, "y": 2, "width": 3, "height": 4}
+
+
+@pytest.mark.parametrize("content", [{"predictions": [REGION]}, [{"label": [REGION]}]])
+def test_other_json_is_not_taken_for_a_table(tree, content):
+    with pytest.raises(InputError, match="no annotations of a kind that is read"):
+        read_objects(tree({"a.json": json.dumps(content, indent=1)}) / "a.json")
 
 
 def test_x_and_y_may_be_a_corner_or_a_centre(tree):

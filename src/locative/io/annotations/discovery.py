@@ -63,8 +63,8 @@ def read_export(
             "Name one file, or a folder whose annotations are all of one kind."
         )
     if not kinds and not failed:
-        advice = f" It holds {listed(unread)}: to read a table, name it." if unread else ""
-        if all(map(is_photograph, files)):
+        advice = "" if alone else f" It holds {listed(unread)}: to read a table, name it."
+        if not unread or is_photograph(path):
             advice = " To find objects in photographs, use detect or describe."
         raise InputError(f"{path} holds no annotations of a kind that is read: {KINDS}.{advice}")
     _name_unread(unread)
@@ -73,10 +73,8 @@ def read_export(
 
 def holds_annotations(folder: Path) -> bool:
     """Tell whether a folder has any annotations. If not, name the files that might have been."""
-    texts = dict[Path, str]()
-    files = [
-        f for f in _candidates(folder, find_files(folder)) if f.suffix.lower() in TABLES | SUFFIXES
-    ]
+    texts, data = dict[Path, str](), TABLES | SUFFIXES
+    files = [f for f in _candidates(folder, find_files(folder)) if f.suffix.lower() in data]
     try:
         for f in files:
             if _read(f, None, "latin-1", texts) or texts.get(f, "").strip() or has_box_rows(f):
@@ -100,8 +98,8 @@ def identify(pictures: list[Picture], photographs: Photographs, failed: Failures
             if picture.alone and not photograph:
                 copies[os.path.dirname(picture.file), picture.folder, name].append(picture)
             elif picture.alone and photograph:
-                if name == picture.file.stem or stem_key(name) != stem_key(photograph.name):
-                    picture.name = photograph.name
+                right = name != picture.file.stem and stem_key(name) == stem_key(photograph.name)
+                picture.name = name if right else photograph.name
     # Files that were made from one template all hold its name.
     for same in (same for same in copies.values() if len(same) > 1):
         if all(stem_key(picture.file.stem) != stem_key(picture.name) for picture in same):
@@ -118,20 +116,23 @@ def identify(pictures: list[Picture], photographs: Photographs, failed: Failures
             name = posixpath.normpath(posixpath.join(inside, picture.folder, name))
         picture.name = name = printable(name).strip()
         if (first := named.setdefault(name, picture)) is not picture:
-            files = f"{first.file} and {picture.file}"
-            both = files if first.file != picture.file else f"Two entries of {first.file}"
-            failed[name] = InputError(f"{both} both describe {name}. Name one, or remove one.")
+            failed[name] = InputError(
+                f"{first.file} and {picture.file} both describe {name}. Name one, or remove one."
+                if first.file != picture.file
+                else f"{first.file} lists {name} twice, as if it was annotated twice. "
+                "Remove one entry or, from Label Studio, export JSON."
+            )
     return [picture for name, picture in named.items() if name not in failed]
 
 
 def name_undescribed(pictures: list[Picture], photographs: Photographs) -> None:
     """Warn of the photographs in a folder that its annotations do not mention."""
-    used = {picture.photograph for picture in pictures}
-    left = [f for f in photographs.files if f not in used and is_photograph(f)]
-    unsure = {stem_key(p.name) for p in pictures if left and not p.photograph}
-    if left := [f for f in left if stem_key(f.name) not in unsure and not DERIVED.search(str(f))]:
+    used, own = {picture.photograph for picture in pictures}, set(photographs.files)
+    left = [(k, f) for k, same in photographs.by_stem.items() for f in same if f not in used]
+    unsure = {stem_key(picture.name) for picture in pictures if left and not picture.photograph}
+    if news := [f for k, f in left if f in own and k not in unsure and not DERIVED.search(str(f))]:
         warnings.warn(
-            f"Passed over {listed(left)}: no annotations were read for these photographs. "
+            f"Passed over {listed(sorted(news))}: no annotations were read for these photographs. "
             "To have their objects detected, give them by name to describe or detect.",
             stacklevel=3,
         )

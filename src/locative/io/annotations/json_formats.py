@@ -8,17 +8,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from locative.errors import InputError
-from locative.io.annotations.records import (
-    FIELDS,
-    Picture,
-    Shape,
-    by_id,
-    id_key,
-    is_marked,
-    named_box,
-)
+from locative.io.annotations.records import FIELDS, Picture, Shape, by_id, id_key, is_marked
 from locative.io.photographs.finding import is_photograph
-from locative.io.tables.reading import header_key
 from locative.io.text import parse_json, read_text
 
 Record = dict[str, Any]
@@ -36,6 +27,8 @@ def read_json(
         match content:
             case {"shapes": list()}:
                 return [_labelme(content, path)]
+            case {"annotations": [{"segments_info": _}, *_]}:
+                raise InputError(f"{path} is a COCO panoptic file. Give the file of instances.")
             case {"annotations": list(), "categories": list()}:
                 return _coco(content["annotations"], content, path)
             case {"data": dict(), "annotations": list()}:
@@ -94,8 +87,7 @@ def _coco(
     nodes: list[Record], index: Record, path: Path, detections: bool = False
 ) -> list[Picture]:
     names = by_id(((kind["id"], kind["name"]) for kind in index["categories"]), path)
-    stuff = {kind["name"] for kind in index["categories"] if kind.get("isthing") == 0}
-    subset = "".join(re.findall("^(?:instances|person_keypoints|panoptic)_(.*)", path.stem))
+    subset = "".join(re.findall("^(?:instances|person_keypoints)_(.*)", path.stem))
     images = {}
     for image in index["images"]:
         name = image.get("file_name") or _address(image.get("coco_url") or image["file_name"]).name
@@ -108,9 +100,11 @@ def _coco(
     named = {_base(p.name): p for p in pictures} | {p.name: p for p in pictures}
     only_poses = all(node.get("keypoints") for node in nodes)
     for number, node in enumerate(nodes, 1):
-        # What a record says of itself outranks a look-up by number. A panoptic one names its mask.
-        file, fault = "" if "segments_info" in node else node.get("file_name"), ""
-        if file:
+        # What a record says of itself outranks a look-up by number.
+        key = id_key(node.get("category_id"))
+        name = node.get("category_name") or names.get(key)
+        fault = f"category_id {key} is not among the categories" if name is None else ""
+        if file := node.get("file_name") or "":
             picture = named.get(file) or named.get(_base(file))
         elif not (picture := images.get(key := id_key(node.get("image_id")))):
             file, fault = f"image_id {key}", f"image_id {key} is not among the images"
@@ -118,29 +112,11 @@ def _coco(
         if picture is None:
             picture = named[file] = Picture(path, file, (1, 1) if fault else ())
             pictures.append(picture)
-        for part in node.get("segments_info", [node]):
-            key = id_key(part.get("category_id"))
-            name = part.get("category_name") or names.get(key)
-            shape = _coco_shape(part, f"annotation {number}", name)
-            if fault or name is None:
-                unknown = f"category_id {key} is not among the categories"
-                shape = shape._replace(fault=fault or unknown)
-            elif name in stuff:
-                shape = shape._replace(kind="stuff")
-            elif part.get("keypoints") and _is_points(part, only_poses and name != "default"):
-                shape = shape._replace(kind="keypoint")
-            picture.shapes.append(shape)
-    return _last_versions(pictures)
-
-
-def _last_versions(pictures: list[Picture]) -> list[Picture]:
-    """Label Studio lists an image once for each person who annotated it. Keep the last."""
-    kept: dict[Any, Picture] = {}
-    for picture in pictures:
-        first = kept.setdefault((picture.name, str(picture.size)), picture)
-        if first is not picture and picture.shapes:
-            first.shapes = [s._replace(kind="superseded") for s in first.shapes] + picture.shapes
-    return list(kept.values())
+        shape = _coco_shape(node, f"annotation {number}", name)
+        if node.get("keypoints") and _is_points(node, only_poses and name != "default"):
+            shape = shape._replace(kind="keypoint")
+        picture.shapes.append(shape._replace(fault=fault) if fault else shape)
+    return pictures
 
 
 def _is_points(node: Record, only_poses: bool) -> bool:
@@ -196,10 +172,6 @@ def _coco_shape(node: Record, place: str, name: Any) -> Shape:
         return Shape(place, name, "polygon", [v for part in outlines for v in part], score)
     mode = node.get("bbox_mode", 1)  # Detectron2
     kind = "extent" if mode == 1 else "corners" if mode == 0 else f"bbox_mode {mode}"
-    if isinstance(box, dict) and (
-        found := named_box(keyed := {header_key(k): box[k] for k in box})
-    ):
-        kind, box = found[0], [keyed[key] for key in found[1]]
     if not box or not isinstance(box, list):
         return Shape(place, name, kind, (), score, fault="bbox must be a list: x, y, width, height")
     # CVAT writes a turned box upright, with its angle. The box of an outline is already turned.

@@ -30,8 +30,7 @@ LEFT_OUT = dict.fromkeys(NO_AREA, "points, lines or tags, which have no box") | 
     "ignored": "regions marked to be ignored",
     "outside": "shapes marked as outside the picture",
     "part": "parts of objects",
-    "superseded": "regions of a task's other versions: one is read, where it was annotated twice",
-    "stuff": "panoptic regions that are not things, such as sky",
+    "superseded": "regions of a task's other versions, since one is read",
 }
 
 
@@ -131,7 +130,7 @@ def pair_ends(objects: pd.DataFrame, max_gap: float | None = None) -> Iterator[n
     images, count = pd.factorize(objects["image"])[0], max(len(objects), 1)
     order = np.argsort(images, kind="stable")
     keys, total = [np.empty(0, int)], 0
-    for first, second in _near(images[order], objects[EDGES + SIZE].to_numpy()[order], max_gap):
+    for first, second in _near(objects[EDGES + SIZE].to_numpy()[order], images[order], max_gap):
         keys += [first * count + second, second * count + first]
         if (total := total + 2 * len(first)) > MAX_ROWS:
             raise InputError(
@@ -162,25 +161,18 @@ def near_pairs(pairs: pd.DataFrame, max_gap: float) -> pd.DataFrame:
     return pairs[gaps <= max_gap].reset_index(drop=True)
 
 
-def _near(
-    images: np.ndarray, values: np.ndarray, max_gap: float | None
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _near(values: np.ndarray, images: np.ndarray, max_gap: float | None) -> Iterator[np.ndarray]:
     """Yield each near pair once. A box is tried only against those that start within its reach."""
     boxes, sizes = values[:, :4], values[np.searchsorted(images, images), 4:]
-    reach = np.hypot(*sizes.T) * min(2 if max_gap is None else max_gap, 2) + 1
-    order = np.lexsort([boxes[:, 0], images])
-    # Complex numbers sort by their real part first, so a search stays within one image.
-    starts, stops = (images + 1j * boxes[:, 0])[order], (images + 1j * (boxes[:, 2] + reach))[order]
-    positions = np.arange(len(order))
-    counts = (np.searchsorted(starts, stops) - positions - 1).clip(min=0)
-    for part in np.split(positions, np.flatnonzero(np.diff(counts.cumsum() // BLOCK)) + 1):
-        left = np.repeat(part, counts[part])
-        right = left + 1 + np.arange(len(left)) - np.searchsorted(left, left)
-        first, second = order[left], order[right]
-        if max_gap is not None:
-            near = box_gap(boxes[first], boxes[second], sizes[first]) <= max_gap
-            first, second = first[near], second[near]
-        yield first, second
+    reach = boxes[:, 2] + 1 + np.hypot(*sizes.T) * (np.inf if max_gap is None else max_gap)
+    order, left = np.lexsort([boxes[:, 0], images]), np.arange(len(boxes))
+    for step in range(1, len(boxes)):
+        left = left[left + step < len(boxes)]
+        a, b = ends = order[[left, left + step]]
+        if not (within := (images[a] == images[b]) & (boxes[b, 0] <= reach[a])).any():
+            return
+        left, (a, b) = left[within], (ends := ends[:, within])
+        yield ends if max_gap is None else ends[:, box_gap(boxes[a], boxes[b], sizes[a]) <= max_gap]
 
 
 def _shapes(

@@ -4,10 +4,10 @@ Values are passed on as written, each with its place, so that an error can say w
 """
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, product
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,12 +25,6 @@ FIELDS = {
     "centred": ["x", "y", "width", "height"],
     "ellipse": ["cx", "cy", "rx", "ry"],
     "circle": ["x", "y", "x", "y"],
-}
-# The names under which tables and records give a box's four values, in lower case and unspaced.
-NAMED_BOXES = {
-    "corners": "xmin ymin xmax ymax, x1 y1 x2 y2, x0 y0 x1 y1, left top right bottom",
-    "centred": "xcenter ycenter, xcentre ycentre, centerx centery, cx cy, xc yc",
-    "extent": "left top, xmin ymin, x1 y1, x y",
 }
 
 
@@ -62,16 +56,6 @@ class Picture:
     def __post_init__(self) -> None:
         if not all(side and str(side).strip("0. \n\t") for side in self.size):
             self.size = ()  # Tools that found no size write 0.
-
-
-def named_box(keys: Container[str]) -> tuple[str, list[str]] | None:
-    """Find a box's four values among a record's keys: give its kind, and those keys."""
-    for prefix, (kind, choices) in product(["", "bbox", "box", "bb"], NAMED_BOXES.items()):
-        for first, last in product(choices.split(","), ["width height", "w h"]):
-            names = [prefix + name for name in f"{first} {last}".split()[:4]]
-            if all(name in keys for name in names):
-                return kind, names
-    return None
 
 
 def enclosing_boxes(shapes: pd.DataFrame, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

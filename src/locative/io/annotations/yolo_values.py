@@ -81,7 +81,7 @@ def _drop_ids(lines: list[Line]) -> None:
     # Trackers count from 1, and their files are numbered frames.
     counted = top <= len(ids) or all(picture.name[-1].isdigit() for picture, _ in ids)
     if longest == 5 and 1 < top <= 360 and (not counted or all(end % 15 == 0 for _, end in ids)):
-        _warn(lines, f"the sixth value was read as a tracker's id. {IF_ANGLE}")
+        _warn(lines, f"the sixth value was read as a tracker's id, not as per cent. {IF_ANGLE}")
     # After a box, a 0 or a 1 is an id too, unless it is given twice.
     if top > 1 or (longest <= 6 and distinct and len(ids) == len(lines)):
         for line, end in ends:
