@@ -42,6 +42,14 @@ def test_the_right_columns_are_features(run, case, words):
     assert result["predicted"].tolist() == words
 
 
+def test_a_column_that_is_no_feature_is_named():
+    pairs = pd.read_csv(CASES / "row-numbers/pairs.csv")
+    pairs = pairs.assign(X=pairs.index + 1, touching=["yes", "no"] * (len(pairs) // 2))
+    with pytest.warns(UserWarning, match="Not used in training: 'X', 'touching'\\. "):
+        model = locative.fit(pairs, "paper", features="own", n_clusters=5, threshold=0.5)
+    assert list(model.predictor_.scorer.columns) == ["height", "gap"]
+
+
 def test_na_among_words(run):
     assert json.loads(run("na-among-words", "evaluate pairs.csv --json").out)["pairs"] == 4
     assert set().union(*locative.read_pairs("pairs.csv")["prepositions"]) == {"on", "above"}

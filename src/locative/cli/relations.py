@@ -49,7 +49,7 @@ def predict(
     from locative.io.tables.by_image import runs_of_images
     from locative.io.tables.pairs import in_blocks
     from locative.io.tables.reading import join_blocks
-    from locative.workflow.prediction import answering, as_lists
+    from locative.workflow.prediction import answering
 
     out.check_output(output)
     as_text = output and output.suffix.lower() == ".txt"
@@ -67,8 +67,8 @@ def predict(
         if chosen == "sentences":
             out.write_lines((line for part in cut for line in _lines(*part, answer)), output)
         else:
-            blocks = track((block for pairs, _ in cut for block in in_blocks(pairs)), "Predicting")
-            out.write_table((answer(block, as_lists) for block in blocks), output, chosen)
+            blocks = track(in_blocks(pairs for pairs, _ in cut), "Predicting")
+            out.write_table((answer(block, lists=True) for block in blocks), output, chosen)
 
 
 @reads_boxes

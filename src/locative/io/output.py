@@ -2,9 +2,8 @@
 
 import os
 import shutil
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
@@ -24,9 +23,9 @@ from locative.io.files import (
     standard_stream,
 )
 from locative.io.guard import note_output
+from locative.io.tables.pairs import in_blocks
 
 FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-BLOCK = 100_000
 
 
 def check_output(path: Path | None, *inputs: str | Path | None) -> None:
@@ -59,23 +58,16 @@ def write_table(
 ) -> None:
     """Write CSV, TSV or JSON Lines. A cell's tuple or list is joined by bars, or stays a list.
 
-    Frames, which have the same columns, are written while the next is being made.
+    Frames, which have the same columns, are formatted while the next is being made.
     """
-    form = form or table_format(path)
-    pending: deque[Future[int]] = deque()
+    form, written = form or table_format(path), None
+    blocks = in_blocks([frames] if isinstance(frames, pd.DataFrame) else frames)
     with _opened(path) as file, ThreadPoolExecutor(1) as writer:
-
-        def write(block: pd.DataFrame, header: bool) -> int:
-            return file.write(_formatted(block, form, header))
-
-        for number, frame in enumerate([frames] if isinstance(frames, pd.DataFrame) else frames):
-            for start in range(0, len(frame) or 1, BLOCK):
-                block = frame.iloc[start : start + BLOCK]
-                pending.append(writer.submit(write, block, number == start == 0))
-                if len(pending) > 2:
-                    pending.popleft().result()
-        for written in pending:
-            written.result()
+        for block in blocks:
+            if written:
+                file.write(written.result())
+            written = writer.submit(_formatted, block, form, header=not written)
+        file.write(written.result() if written else b"")
 
 
 def write_lines(lines: Iterable[str], path: Path | None = None) -> None:

@@ -73,7 +73,7 @@ def open_text(
         try:
             yield text
         except UnicodeError:
-            advice = "Save it as UTF-8, or give its --encoding, such as cp1252."
+            advice = "Save it as UTF-8, or give its --encoding, such as cp1252, cp1251 or gbk."
             raise InputError(f"{path} is not text in {chosen} throughout. {advice}") from None
 
 

@@ -13,18 +13,18 @@ import pyarrow as pa
 from locative.datasets.ready import ready_predictor
 from locative.datasets.vectors import glove
 from locative.errors import InputError
-from locative.fitted.predictor import Explanation, Predictor
+from locative.fitted.predictor import Answers, Explanation, Predictor
 from locative.io.files import listed
-from locative.io.tables.pairs import as_pairs, in_blocks
+from locative.io.tables.pairs import KNOWN, as_pairs, in_blocks
 from locative.progress import track
-from locative.relations.corpus import ROLES, vocabulary
+from locative.relations.corpus import BOOKKEEPING, ROLES, feature_groups, vocabulary
 from locative.relations.votes import merge_votes
 
 if TYPE_CHECKING:
     from locative.fitted.model import RelationModel
 
 MOST_NAMED = 50
-ANSWERS = ["predicted", "scores"]
+ANSWERS = pd.Index(["predicted", "scores"])
 
 
 def predictor_of(model: Any) -> Predictor:
@@ -59,7 +59,7 @@ def predict(
     scorer = model.scorer
     pairs = as_pairs(pairs, boxes=scorer.needs_boxes, features=bool(scorer.columns))
     with answering(model, natural, balanced, threshold, all_scores) as answer:
-        first, *rest = map(answer, track(in_blocks(pairs), "Predicting"))
+        first, *rest = map(answer, track([*in_blocks([pairs])], "Predicting"))
     return pd.concat([first, *rest]) if rest else first
 
 
@@ -69,27 +69,23 @@ def answering(
 ) -> Iterator[Callable[..., pd.DataFrame]]:
     """Give `predict` for one checked block after another. Each warning comes once, at the end.
 
-    With `cells=as_lists`, the answers are Arrow's lists, which are far quicker to write out.
+    With `lists=True`, the answers are Arrow's lists, which are far quicker to write than tuples.
     """
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
     point, own = "balanced" if balanced else "accurate", [f"score_{n}" for n in model.labels]
     unknown, stale, vectors = set[str](), list[str](), dict[str, np.ndarray]()
 
-    def answer(pairs: pd.DataFrame, cells: Callable[..., Any] = _as_tuples) -> pd.DataFrame:
+    def answer(pairs: pd.DataFrame, lists: bool = False) -> pd.DataFrame:
         if new := set(model.unknown_names(pairs)) - unknown:
             unknown.update(new)
             vectors.update(glove(new, download=False))
         answers = model.answers(pairs, vectors, point, threshold, natural)
-        (rows, words), starts = answers.given(), np.append(0, answers.sizes.cumsum())
-        scores = answers.scores[rows, words].astype(float).round(3)
-        labels = pa.array(model.labels, pa.string()).take(words)
-        columns = {"predicted": cells(labels, starts), "scores": cells(pa.array(scores), starts)}
+        added = [_answer_table(answers, model.labels, pairs.index, lists)]
         if all_scores:
-            columns |= dict(zip(own, answers.scores.astype(float).round(3).T, strict=True))
+            added.append(pd.DataFrame(answers.scores.astype(float).round(3), pairs.index, own))
         stale[:] = _answer_columns(pairs, own)
-        kept = pairs.drop(columns=stale) if stale else pairs
-        return pd.concat([kept, pd.DataFrame(columns, pairs.index, copy=False)], axis=1)
+        return pd.concat([pairs.drop(columns=stale) if stale else pairs, *added], axis=1)
 
     yield answer
     _warn_of(
@@ -100,21 +96,22 @@ def answering(
         warnings.warn(message, stacklevel=3)
 
 
-def as_lists(values: pa.Array, starts: np.ndarray) -> Any:
-    """A column with a list in each cell, of the values from one of `starts` to the next."""
-    return pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values))
-
-
-def _as_tuples(values: pa.Array, starts: np.ndarray) -> np.ndarray:
-    items = values.to_numpy(zero_copy_only=False).tolist()
-    return np.fromiter((tuple(items[a:b]) for a, b in pairwise(starts.tolist())), object)
+def _answer_table(found: Answers, labels: list[str], index: pd.Index, lists: bool) -> pd.DataFrame:
+    (rows, words), starts = found.given(), np.append(0, found.sizes.cumsum())
+    scores = found.scores[rows, words].astype(float).round(3)
+    if lists:
+        both = (pa.ListArray.from_arrays(starts, v) for v in (pa.array(labels).take(words), scores))
+        return pa.table([*both], [*ANSWERS]).to_pandas(types_mapper=pd.ArrowDtype).set_axis(index)
+    items, cuts = (np.array(labels, object)[words].tolist(), scores.tolist()), starts.tolist()
+    cells = np.fromiter((tuple(i[a:b]) for i in items for a, b in pairwise(cuts)), object)
+    return pd.DataFrame(cells.reshape(2, -1).T, index, ANSWERS, object, copy=False)
 
 
 def _answer_columns(pairs: pd.DataFrame, own: list[str]) -> list[str]:
     """The columns that an earlier prediction left, by this model or by another."""
     names = pairs.columns.tolist()
-    answered = any(name in names for name in ANSWERS)
-    return [n for n in names if n in ANSWERS + own or (answered and str(n).startswith("score_"))]
+    left = [name for name in names if name in ("predicted", "scores")]
+    return left + [n for n in names if n in own or (left and str(n).startswith("score_"))]
 
 
 def fit(
@@ -127,7 +124,10 @@ def fit(
     """
     from locative.fitted.model import RelationModel
 
-    training = _training_rows(merge_votes(as_pairs(pairs, features=True), settings.get("groups")))
+    pairs = as_pairs(pairs, features=True)
+    if kind == "paper" and not settings.get("groups"):
+        pairs = _features_only(pairs)
+    training = _training_rows(merge_votes(pairs, settings.get("groups")))
     vocabulary(training)  # which refuses too many words, before any long work
     labelled = training["prepositions"].map(bool)
     if kind == "best" and "false_prepositions" in training:
@@ -171,6 +171,21 @@ def explain(
         for row in (model.scores(pair, vectors)[0], model.scorer.counts[cluster])
     )
     return Explanation(prediction, scores, cluster, counts[counts > 0], nearest)
+
+
+def _features_only(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Drop any column that counts the rows, and name each of the user's that is no feature."""
+    own = [n for n in pairs if n not in [*KNOWN, *ANSWERS] and not BOOKKEEPING.fullmatch(str(n))]
+    whole = pairs[[name for name in own if ":" not in str(name)]].select_dtypes("integer")
+    pairs = pairs.drop(columns=whole.columns[(whole.diff() == 1).sum() >= max(len(pairs) - 1, 5)])
+    features = set().union(*feature_groups(pairs).values())
+    if unused := [name for name in own if name not in features]:
+        warnings.warn(
+            f"Not used in training: {_quoted(unused)}. A feature holds numbers, or TRUE and FALSE, "
+            "does not just count the rows and, beside boxes, has no gaps.",
+            stacklevel=3,
+        )
+    return pairs
 
 
 def _training_rows(pairs: pd.DataFrame) -> pd.DataFrame:

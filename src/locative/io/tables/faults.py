@@ -25,8 +25,8 @@ class Tally:
     `skip` says whether the user asked to skip them, and is None where they cannot ask.
     """
 
-    place: Callable[[int], str]
-    skip: bool | None
+    place: Callable[[int], str] = "Row {}".format
+    skip: bool | None = None
     noun: str = "row"
     total: int = 0
     invalid: int = 0
@@ -60,7 +60,7 @@ class Tally:
 
 def refuse_faults(frame: pd.DataFrame, faults: Iterable[Fault]) -> None:
     """Raise `InputError` if any row of a DataFrame has a fault."""
-    tally = Tally(lambda row: f"Row {row}", skip=None)
+    tally = Tally()
     tally.valid(frame, faults)
     tally.report()
 

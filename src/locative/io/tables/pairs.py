@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -69,10 +70,11 @@ def stream_pairs(
     return _checked(blocks, path, skip_invalid, boxes=True, features=False)
 
 
-def in_blocks(pairs: pd.DataFrame) -> list[pd.DataFrame]:
-    """A table's rows in one block or more, of a size that takes little memory to work on."""
-    starts = range(0, len(pairs), BLOCK)
-    return [pairs.iloc[start : start + BLOCK] for start in starts] if starts[1:] else [pairs]
+def in_blocks(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Cut each table into one block or more, of a size that takes little memory to work on."""
+    for table in tables:
+        cuts = [*range(0, len(table) - BLOCK // 2, BLOCK), len(table)]
+        yield from (table.iloc[a:b] for a, b in pairwise(cuts)) if cuts[2:] else [table]
 
 
 def as_pairs(frame: pd.DataFrame, *, boxes: bool = False, features: bool = False) -> pd.DataFrame:
@@ -88,8 +90,7 @@ def as_pairs(frame: pd.DataFrame, *, boxes: bool = False, features: bool = False
     require_columns("The table", names := frame.columns.tolist(), [], KNOWN)
     if blank := [n for n in SPARSE if n in names and len(frame) and cells.is_blank(frame[n])]:
         frame = frame.drop(columns=blank)
-    tally = Tally(lambda row: f"Row {row}", skip=None)
-    pairs, _ = _normalised(frame, "The table", tally, boxes, features)
+    pairs, _ = _normalised(frame, "The table", tally := Tally(), boxes, features)
     tally.report()
     return pairs
 
