@@ -12,7 +12,7 @@ import pandas as pd
 from locative.datasets.ready import READY_MODEL
 from locative.datasets.vectors import CLASS_VECTORS, read_glove
 from locative.datasets.vrd import SPATIAL, read_vrd, vrd_classes
-from locative.datasets.vsr import coco_objects, read_vsr
+from locative.datasets.vsr import read_vsr
 from locative.fitted.baselines import ClassPairs
 from locative.fitted.predictor import Predictor
 from locative.io.annotations.objects import make_pairs
@@ -24,9 +24,9 @@ from locative.networks.logic import Links
 from locative.networks.meanings import ENGLISH, FRONT, LEFT, RIGHT
 from locative.networks.network import Lesson, NetworkLabeller, judgements, train
 from locative.networks.shares import choose_points, operating_points
-from locative.networks.training import clustered, halved, held_out_images, train_network
+from locative.networks.training import clustered, halved, train_network
 from locative.networks.truth import LIKELY, Truth, TruthScorer
-from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix
+from locative.relations.corpus import PAIR_COLUMNS, ROLES, label_matrix, validation_rows
 from locative.relations.names import (
     COCO_CLASSES,
     VOC_CLASSES,
@@ -36,7 +36,7 @@ from locative.relations.names import (
     keyed_vectors,
 )
 from studies.truth.evidence import moved
-from studies.truth.judge import Judge
+from studies.truth.judge import Judge, objects_in
 from studies.truth.measures import by_meaning, every_pair, stated, statements, without_test_images
 from studies.truth.rule import cues, over
 
@@ -137,11 +137,8 @@ def scenes(vrd: pd.DataFrame, vsr: pd.DataFrame, names: list[str]) -> pd.DataFra
 
     Those that have barely moved keep their `prepositions`.
     """
-    rng, vrd, vsr = (
-        np.random.default_rng(0),
-        vrd[[*PAIR_COLUMNS, "prepositions"]],
-        vsr[PAIR_COLUMNS],
-    )
+    rng = np.random.default_rng(0)
+    vrd, vsr = vrd[[*PAIR_COLUMNS, "prepositions"]], vsr[PAIR_COLUMNS]
     converses = [tuple(filter(None, map(ENGLISH.converse, words))) for words in vrd["prepositions"]]
     back = reversed_pairs(vrd).assign(prepositions=converses)
     labelled = [moved(vrd, rng, reach) for reach in np.linspace(0, 0.1, 10)]
@@ -151,12 +148,8 @@ def scenes(vrd: pd.DataFrame, vsr: pd.DataFrame, names: list[str]) -> pd.DataFra
     renamed = [real.assign(**{role: rng.choice(names, len(real))}) for role in ROLES]
     others = [moved(real, rng, reach) for reach in (0.15, 0.2, 0.3, 0.5, 0.7, 1, 2)]
     others += [moved(vsr, rng, reach) for reach in np.linspace(0, 0.1, 12)]
-    coco = coco_objects()
-    others += [
-        make_pairs(coco[coco["image"].isin(vsr["image"])])[PAIR_COLUMNS].sample(
-            120_000, random_state=0
-        )
-    ]
+    coco = make_pairs(objects_in(vsr))[PAIR_COLUMNS]
+    others += [coco.sample(120_000, random_state=0)]
     others += [moved(reversed_pairs(vsr), rng, reach) for reach in np.linspace(0.05, 0.4, 8)]
     others += [every.sample(100_000, random_state=0), *(moved(t, rng, 0.3) for t in renamed)]
     return pd.concat([*labelled, *others], ignore_index=True)
@@ -167,11 +160,11 @@ def distil(
 ) -> list:
     """One small network that gives these `targets`: shares if `natural`, and else chances."""
     targets = LINKS.reflected(targets.T.astype(np.float32), Boxes.of(pairs).faces_left()).T
-    size = encoder.vectors.shape[1]
+    size, inputs = encoder.vectors.shape[1], encoder.sampler(pairs)
 
     def lesson(rng: np.random.Generator) -> Lesson:
         rows = np.sort(rng.choice(len(pairs), PASS, replace=False))
-        X, wanted = encoder.inputs(pairs.iloc[rows], rng=rng), targets[rows]
+        X, wanted = inputs(rows, False, rng), targets[rows]
         for start in (0, encoder.width):  # A class with no code is new, so its vector is too.
             words, code = X[:, start : start + size], X[:, start + size]
             new = (code == 0) & (words[:, 0] != 0)
@@ -198,8 +191,7 @@ def taught(
     parts = ([t[rows].reset_index(drop=True) for t in (pairs, shares, turned)] for rows in blocks)
     chances = np.concatenate([true_words(judge, *part) for part in parts])
     # What a person said of a pair is true, whatever the judge thinks, and so is its plain word.
-    plain = np.array([ENGLISH.meanings[ENGLISH.meaning(word)][0] for word in LABELS])
-    implies = np.eye(len(LABELS)) + (plain[:, None] == LABELS)
+    implies = (own := np.eye(len(LABELS))) + own[LINKS.plain]
     said = label_matrix(pairs["prepositions"], LABELS) @ implies > 0
     chances[said] = chances[said].clip(min=0.9)
     # VRD's annotators never say "far from". Where it is true, it takes up to 40% of the choice.
@@ -257,7 +249,7 @@ def with_floors(scorer: TruthScorer, judge: Judge) -> TruthScorer:
 def held_out_points(vrd: pd.DataFrame, vectors: Vectors) -> dict[str, dict[str, float]]:
     """What `--natural` and `--balanced` use, chosen with a network that never saw some images."""
     Y = label_matrix(vrd["prepositions"], LABELS)
-    held = held_out_images(vrd, Y, 0)
+    held = validation_rows(vrd)
     trial = speakers(vrd[~held], vectors, 1)
     points = operating_points(trial.scores(vrd[held]), Y[held], trial.prior)
     return choose_points(points.query("threshold < 1"))  # At 1, a close second is never given.

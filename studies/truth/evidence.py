@@ -1,19 +1,18 @@
 """What the ready model is told is true or false: by people, by implication, and by rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from locative.networks.geometry import Boxes, reversed_pairs
-from locative.networks.meanings import MEANING_OF
+from locative.networks.logic import entailed
+from locative.networks.meanings import ENGLISH, MEANING_OF
 from locative.relations.corpus import EDGES, PAIR_COLUMNS
-from studies.truth.measures import CONTACT, ONE_WAY
+from studies.truth.measures import CONTACT
 from studies.truth.rule import MEANINGS, cues, rule
 
-CONVERSE = {"above": "under", "behind": "front", "left": "right", "near": "near", "far": "far"}
-CONVERSE |= {b: a for a, b in CONVERSE.items()}
 #: Other relations of VRD and VSR that imply a meaning. A leading ~ exchanges the two objects.
 IMPLIES = {
     "on": "ride|sit on|stand on|park on|sleep on|lying on|rest on|drive on|skate on|~wear",
@@ -31,16 +30,14 @@ OTHERS = (
     "surrounding|at the back of|perpendicular to|parallel to|off|attached to|connected to|ahead of|"
     "consists of|opposite to|toward|outside|with|has as a part"
 ).split("|")
-MUTUAL = [
-    "touching",
-    "across from",
-    "perpendicular to",
-    "parallel to",
-    "connected to",
-    "opposite to",
-]
+MUTUAL = "touching|across from|perpendicular to|parallel to|connected to|opposite to".split("|")
 HEADS = MEANINGS + OTHERS
-CONVERSE |= {relation: relation for relation in MUTUAL}
+WORDS = [words[0] for words in ENGLISH.meanings.values()] + OTHERS
+#: People's words clash less strictly than the model's may, so `DOUBTS` weighs those clashes.
+LEXICON = replace(
+    ENGLISH, converses=ENGLISH.converses + [[w, w] for w in MUTUAL], ruled_out={}, clashes=[]
+)
+CONVERSE = {LEXICON.meaning(w): LEXICON.meaning(c) for w in WORDS if (c := LEXICON.converse(w))}
 #: How far a true meaning counts against others, from 0 to 1, besides the strict oppositions.
 DOUBTS = {
     "on": {"far": 1, "behind": 0.2, "under": 0.1, "in": 0.05},
@@ -80,46 +77,46 @@ def implied(relation: str) -> tuple[str | None, int]:
 
 def from_people(pairs: pd.DataFrame) -> Evidence:
     """What labels and judgements say of each pair, and of each pair reversed."""
-    pro, con = np.zeros((2, 2, len(pairs), len(HEADS)), np.float32)
+    # A hint, unlike a label, rules nothing out. A doubt, unlike a denial, yields to a label.
+    said, hinted, doubted, denied = np.zeros((4, len(HEADS), 2, len(pairs)), np.float32)
     ridden = pairs["object"].isin(["skis", "snowboard"]).to_numpy()  # the wearer stands on them
     up, garment = cues(pairs)["up"].to_numpy(), pairs["object"].isin(GARMENTS).to_numpy()
 
     def note(table: np.ndarray, way: int, row: int, head: str, weight: float = 1) -> None:
-        for side, name in ((way, head), (1 - way, CONVERSE.get(head))):
-            if name:
-                cell = side, row, HEADS.index(name)
-                table[cell] = max(table[cell], weight)
+        cell = HEADS.index(head), way, row
+        table[cell] = max(table[cell], weight)
 
     for row, relations in enumerate(pairs["prepositions"]):
         for relation in relations:
             meaning, way = implied("ride" if relation == "wear" and ridden[row] else relation)
             if relation in OTHERS:
-                note(pro, 0, row, relation)
+                note(said, 0, row, relation)
             if not meaning:
                 continue
-            note(pro, way, row, meaning)
-            if meaning in ONE_WAY:
-                note(con, 1 - way, row, meaning)
+            note(said, way, row, meaning)
             if meaning == "on" and not way and up[row] > 0.2:  # it rests there
-                note(pro, way, row, "above", 0.3)
+                note(hinted, way, row, "above", 0.3)
             if relation == "wear" and garment[row]:
-                note(pro, 0, row, "in")
+                note(hinted, 0, row, "in")
             for other, weight in DOUBTS[meaning].items():
                 if relation != "touching" or other == "far":
-                    note(con, way, row, other, weight)
-    con *= pro == 0
+                    note(doubted, way, row, other, weight)
     for row, relations in enumerate(pairs.get("false_prepositions", ())):
         for relation in relations:
             meaning, way = implied(relation)
             if relation in OTHERS:
-                note(con, 0, row, relation)
+                note(denied, 0, row, relation)
             elif relation in MEANING_OF or relation == "contains":
-                note(con, way, row, meaning)
+                note(denied, way, row, meaning)
             if relation == "touching":
                 for way, contact in product((0, 1), ("on", "against")):
-                    note(con, way, row, contact, 0.5)
+                    note(denied, way, row, contact, 0.5)
+    said, doubted = entailed(LEXICON, WORDS, said, doubted)
+    hinted, denied = entailed(replace(LEXICON, one_way=[]), WORDS, hinted, denied)
+    pro = np.maximum(said, hinted)
+    con = np.maximum(doubted * (pro == 0), denied)
     both = pd.concat([pairs[PAIR_COLUMNS], reversed_pairs(pairs)[PAIR_COLUMNS]], ignore_index=True)
-    pro, con = np.concatenate(pro), np.concatenate(con)
+    pro, con = (side.reshape(len(HEADS), -1).T for side in (pro, con))
     known = (pro + con).any(axis=1)
     return Evidence(both[known].reset_index(drop=True), pro[known], con[known])
 

@@ -22,27 +22,13 @@ from locative.networks.network import Lesson, NetworkLabeller, judgements, train
 from locative.relations.corpus import PAIR_COLUMNS, ROLES
 from locative.relations.names import class_key
 from locative.sweep import sweep
-from studies.truth.evidence import (
-    CONVERSE,
-    HEADS,
-    OTHERS,
-    Evidence,
-    from_moving,
-    from_people,
-    from_rule,
-    implied,
-    moved,
-)
+from studies.truth import evidence as told
+from studies.truth.evidence import CONVERSE, HEADS, OTHERS, Evidence, implied, moved
 from studies.truth.measures import every_pair, objects_of
 from studies.truth.rule import MEANINGS
 
-SETTINGS = {
-    "hidden": (128, 128),
-    "epochs": 24,
-    "dropout": 0.25,
-    "input_dropout": 0.2,
-    "weight_decay": 0.1,
-}
+SETTINGS = {"hidden": (128, 128), "epochs": 24, "weight_decay": 0.1}
+SETTINGS |= {"dropout": 0.25, "input_dropout": 0.2}
 #: The rows of one pass: VSR, VRD's labels, the rule on three sets of pairs, and `from_moving`.
 ROWS = (12_000, 10_000, 6_000, 1_500, 1_500, 3_000)
 WORD_AXES = 24
@@ -55,6 +41,11 @@ def facing_right(values: np.ndarray, pairs: pd.DataFrame) -> np.ndarray:
     values, flipped = values.copy(), Boxes.of(pairs).faces_left()[:, None]
     values[:, SIDES] = np.where(flipped, values[:, SIDES[::-1]], values[:, SIDES])
     return values
+
+
+def objects_in(vsr: pd.DataFrame) -> pd.DataFrame:
+    """All of COCO's objects in the photographs of these statements."""
+    return coco_objects()[coco_objects()["image"].isin(vsr["image"])]
 
 
 def habits(objects: pd.DataFrame) -> pd.DataFrame:
@@ -134,26 +125,25 @@ class Judge:
     offsets: np.ndarray | float = 0.0
 
     @classmethod
-    def fit(cls, vsr: pd.DataFrame, vrd: pd.DataFrame | None = None, folds: int = 5) -> Self:
+    def fit(cls, vsr: pd.DataFrame, folds: int = 5) -> Self:
         """Learn from these statements, the other objects in their images, and VRD's train rows."""
-        vrd = read_vrd(spatial=False).query("split == 'train'") if vrd is None else vrd
-        coco, rng = coco_objects(), np.random.default_rng(0)
-        coco = coco[coco["image"].isin(vsr["image"])]
-        inputs = Inputs.fit(
-            pd.concat([objects_of(vrd), coco], ignore_index=True), vrd[PAIR_COLUMNS]
-        )
+        vrd = read_vrd(spatial=False).query("split == 'train'")
+        coco, rng = objects_in(vsr), np.random.default_rng(0)
+        objects = pd.concat([objects_of(vrd), coco], ignore_index=True)
+        inputs = Inputs.fit(objects, vrd[PAIR_COLUMNS])
         others = make_pairs(coco.groupby("image").head(6).reset_index(drop=True))
         sources = [
-            labelled := from_people(vrd),
-            from_rule(every_pair(vrd).sample(80_000, replace=True, random_state=0), vrd),
-            from_rule(others),
-            from_rule(moved(pd.concat([vrd[PAIR_COLUMNS], vsr[PAIR_COLUMNS]]), rng)),
-            from_moving(labelled, rng),
+            labelled := told.from_people(vrd),
+            told.from_rule(every_pair(vrd).sample(80_000, replace=True, random_state=0), vrd),
+            told.from_rule(others),
+            told.from_rule(moved(pd.concat([vrd[PAIR_COLUMNS], vsr[PAIR_COLUMNS]]), rng)),
+            told.from_moving(labelled, rng),
         ]
         images, rows = np.unique(vsr["image"], return_inverse=True)
         fold = rng.permutation(len(images))[rows] % folds
         tasks = [
-            {"vsr": _packed(inputs, from_people(vsr[fold != f])), "seed": f} for f in range(folds)
+            {"vsr": _packed(inputs, told.from_people(vsr[fold != f])), "seed": f}
+            for f in range(folds)
         ]
         shared = {"background": [_packed(inputs, source) for source in sources]}
         networks = sweep(_network, tasks, shared=shared, label="judges")

@@ -6,10 +6,10 @@ from locative.errors import InputError
 from locative.fitted import predictor
 from locative.fitted.model import KINDS, RelationModel
 from locative.metrics import accuracy
-from locative.networks import inference, training
+from locative.networks import inference
 from locative.networks.inference import forward, softmax
 from locative.networks.shares import choose_points
-from locative.relations.corpus import PAIR_COLUMNS, label_matrix
+from locative.relations.corpus import PAIR_COLUMNS, label_matrix, validation_rows
 
 QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
 VECTORS = {"Dining Table": [1.0, 0, 0], "cup": [0, 1.0, 0], "mug": [0, 0.9, 0.1]}
@@ -145,12 +145,12 @@ def test_two_pairs_in_two_images_are_enough(kind):
 
 
 def test_settings_are_chosen_on_whole_images_or_on_the_validation_split():
-    pairs, Y = scenes(), np.ones((300, 1))
-    held = training.held_out_images(pairs, Y, seed=0)
+    pairs = scenes()
+    held = validation_rows(pairs)
     assert pairs["image"][held].nunique() == 20
     assert not set(pairs["image"][held]) & set(pairs["image"][~held])
     marked = pairs.assign(split=["validation"] * 3 + ["train"] * 297)
-    assert training.held_out_images(marked, Y, seed=0).nonzero()[0].tolist() == [0, 1, 2]
+    assert validation_rows(marked).nonzero()[0].tolist() == [0, 1, 2]
 
 
 def test_points_by_hand():

@@ -5,7 +5,7 @@ import pytest
 from locative.datasets.simulated import simulate_scenes
 from locative.errors import InputError
 from locative.networks.box_features import BoxFeatures
-from locative.networks.geometry import mirrored, reversed_pairs, sided_labels
+from locative.networks.geometry import Boxes, mirrored, reversed_pairs, sided_labels
 from locative.relations.corpus import PAIR_COLUMNS
 
 PAIR = pd.DataFrame(
@@ -63,4 +63,4 @@ def test_sided_labels_are_found_from_the_boxes_alone(pairs):
     left = both["subject_xmax"] < both["object_xmin"]
     right = both["subject_xmin"] > both["object_xmax"]
     Y = np.column_stack([left, right, left | right]).astype(int)
-    assert sided_labels(both, Y).tolist() == [True, True, False]
+    assert sided_labels(Boxes.of(both), Y).tolist() == [True, True, False]

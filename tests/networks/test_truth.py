@@ -51,6 +51,21 @@ def test_three_states_by_hand():
     assert States.of(pairs, ["in", "on"], exhaustive=True).false[:, 0].tolist() == [1, 1, 1, 0]
 
 
+def test_a_known_word_speaks_of_its_converse_and_its_opposite_by_hand():
+    labels = ["left of", "to the right of", "sur"]
+    pairs = pd.DataFrame({"prepositions": [("left of", "sur")]})
+    states = States.of(pairs, labels).both_ways(labels)
+    assert states.true.tolist() == [[1, 0, 1], [0, 1, 0]]
+    assert states.false.tolist() == [[0, 1, 0], [1, 0, 0]]
+    assert not states.weights()[1, 2]
+
+
+def test_a_label_stands_against_what_another_entails():
+    labels = ["on", "under"]
+    states = States.of(pd.DataFrame({"prepositions": [("on", "under")]}), labels).both_ways(labels)
+    assert states.true[0].all() and not states.false[0].any()
+
+
 def test_doubt_and_label_rate_by_hand():
     """Four true each of a and b, and eight unsaid. Only b is also judged false, twice."""
     said = [("a", "b")] * 4 + [("c",)] * 8 + [()] * 2
@@ -62,7 +77,7 @@ def test_doubt_and_label_rate_by_hand():
 
 
 def test_limits_fade_a_chance_by_hand():
-    limits = usual_limits(table([(45, 40)] * 3), np.ones((3, 1)))
+    limits = usual_limits(Boxes.of(table([(45, 40)] * 3)), np.ones((3, 1)))
     assert_allclose(limits, [[0.02, 0.3, 0.3, np.inf, 0.3]], rtol=1e-6)
     gaps = np.array([0, 0.01, 0.015, 0.02]) * np.hypot(100, 100)
     boxes = Boxes.of(table([(45, 40 - gap) for gap in gaps]))
@@ -120,16 +135,31 @@ def test_a_word_that_is_true_but_often_unsaid_is_given():
     assert complete.tolist().count(("on",)) >= 15
 
 
+def test_left_and_right_are_given_though_people_seldom_say_them():
+    """One pair in ten is called left or right, and the rest near. Unknown words stay unsaid."""
+    rng = np.random.default_rng(0)
+    xs = rng.uniform(5, 25, 400) + 60 * (np.arange(400) % 2)
+
+    def share_given(left, right):
+        words = np.where(rng.random(400) < 0.1, np.where(xs < 50, left, right), "near")
+        pairs = table([(x, 55) for x in xs], prepositions=[(str(word),) for word in words])
+        given = locative.predict(pairs, fit(pairs))["predicted"].map(lambda said: left in said)
+        return given[xs < 50].mean(), given[xs > 50].mean()
+
+    assert share_given("to the left of", "right of") == (1, 0)
+    assert share_given("p", "q")[0] < 0.5
+
+
 def test_false_judgements_teach_and_unknown_words_do_not():
-    """Each row judges one word. "Near" is true beyond x = 15, and "by" is true everywhere."""
+    """Each row judges one word. "Near" is true beyond x = 15, and "seen" is true everywhere."""
     xs = np.random.default_rng(0).uniform(0, 30, 300)
     close, asked = xs > 15, np.arange(300) % 3 == 0
-    true = [("near",) * bool(c) if a else ("by",) for c, a in zip(close, asked, strict=True)]
+    true = [("near",) * bool(c) if a else ("seen",) for c, a in zip(close, asked, strict=True)]
     false = [("near",) * bool(a and not c) for c, a in zip(close, asked, strict=True)]
     pairs = table([(x, 55) for x in xs], prepositions=true, false_prepositions=false)
     chances = locative.predict(table([(25, 55), (5, 55)]), fit(pairs), all_scores=True)
     assert chances["score_near"][0] > 0.7 > 0.2 > chances["score_near"][1]
-    assert chances["score_by"].min() > 0.7
+    assert chances["score_seen"].min() > 0.7
 
 
 def test_too_many_prepositions_are_refused():

@@ -1,5 +1,6 @@
 """A pairs table as a network's input, when some of its classes or depths are unknown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -117,20 +118,24 @@ class PairEncoder:
             rows = np.vstack([rows, boxes.depths, boxes.depths[0] - boxes.depths[1]])
         return rows.astype(np.float32, copy=False).T
 
-    def inputs(
-        self,
-        pairs: pd.DataFrame,
-        vectors: Vectors | None = None,
-        rng: np.random.Generator | None = None,
-    ) -> np.ndarray:
-        """All the inputs of each pair. With `rng`, some of the known is hidden."""
+    def inputs(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
+        """All the inputs of each pair."""
         rows, table = self.classes(pairs, vectors)
-        X = np.hstack([*table[rows], self.geometry(Boxes.of(pairs))])
-        if rng:
+        return np.hstack([*table[rows], self.geometry(Boxes.of(pairs))])
+
+    def sampler(self, pairs: pd.DataFrame) -> Callable[..., np.ndarray]:
+        """For training: `draw(rows, flipped, rng)` gives those `inputs`, with some parts hidden."""
+        (classes, table), boxes = self.classes(pairs), Boxes.of(pairs)
+
+        def draw(rows: np.ndarray, flipped: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+            geometry = self.geometry(boxes.at(rows).mirrored(flipped))
+            X = np.hstack([*table[classes[:, rows]], geometry])
             for start in (0, self.width):
                 chance, stop = rng.random(len(X)), start + self.width
                 X[chance < HIDE_CODE, start + self.vectors.shape[1] : stop] = 0
                 X[chance < HIDE_NAME, start:stop] = 0
             if self.depth:
                 X[rng.random(len(X)) < HIDE_DEPTH, -3:] = 0
-        return X
+            return X
+
+        return draw

@@ -105,9 +105,17 @@ class Boxes(NamedTuple):
         level = np.abs(own - other) < 1e-9 * self.size[0]
         return np.where(level, own < self.size[0], own < other)
 
+    def at(self, rows: np.ndarray) -> "Boxes":
+        """Some of the pairs."""
+        return Boxes(*(part[:, rows] for part in self))
+
     def facing_right(self) -> "Boxes":
         """Each pair, or its mirror image if it `faces_left`: so a mirror changes nothing."""
-        flipped, subject, landmark = self.faces_left(), self.subject.copy(), self.landmark.copy()
+        return self.mirrored(self.faces_left())
+
+    def mirrored(self, flipped: np.ndarray | bool) -> "Boxes":
+        """With the `flipped` pairs turned left to right."""
+        subject, landmark = self.subject.copy(), self.landmark.copy()
         for edges in (subject, landmark):
             edges[::2] = np.where(flipped, self.size[0] - edges[2::-2], edges[::2])
         return Boxes(subject, landmark, self.size, self.depths)
@@ -140,14 +148,8 @@ def box_matrix(pairs: pd.DataFrame) -> np.ndarray:
 
 def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:
     """The pairs with the boxes of `rows` flipped left to right. Labels are left as they are."""
-    flipped = {
-        f"{role}_{edge}": np.where(
-            rows, pairs["image_width"] - pairs[f"{role}_{other}"], pairs[f"{role}_{edge}"]
-        )
-        for role in ROLES
-        for edge, other in (("xmin", "xmax"), ("xmax", "xmin"))
-    }
-    return pairs.assign(**flipped)
+    edges = np.vstack(Boxes.of(pairs).mirrored(rows)[:2])
+    return pairs.assign(**dict(zip(_NUMBERS, edges, strict=False)))
 
 
 def reversed_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -160,10 +162,10 @@ def reversed_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.rename(columns=names)
 
 
-def sided_labels(pairs: pd.DataFrame, Y: np.ndarray) -> np.ndarray:
+def sided_labels(boxes: Boxes, Y: np.ndarray) -> np.ndarray:
     """Mask of the labels, such as "left of" in any language, that a mirror would make false.
 
     They are those whose subject is on one side of the object at least twice as often as the other.
     """
-    side = np.sign((box(pairs, "subject") - box(pairs, "object"))[::2].sum(axis=0))
+    side = np.sign((boxes.subject - boxes.landmark)[::2].sum(axis=0))
     return 3 * np.abs(side @ Y) >= np.maximum(np.abs(side) @ Y, 1)

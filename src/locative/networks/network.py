@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
@@ -31,6 +31,9 @@ class Lesson(NamedTuple):
     X: np.ndarray
     n_outputs: int
     error: Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+Lessons = Callable[[np.random.Generator], Lesson]
 
 
 def backward(layers: Layers, outputs: list[Any], error: np.ndarray, gain: float = 1) -> Layers:
@@ -117,6 +120,7 @@ class NetworkLabeller(Labeller):
 
         `augment(rng)` may supply each pass in their place, as a list of `(X, Y)`. The first has the
         labels of `Y`. Each other is a side task, whose outputs are dropped after training.
+        The floor is then 150 steps.
         """
         for name in ("n_networks", "epochs"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
@@ -126,14 +130,12 @@ class NetworkLabeller(Labeller):
         for name in ("dropout", "input_dropout"):
             check_scalar(getattr(self, name), name, Real, min_val=0, max_val=0.95)
         features, Y = self._validated(X, Y, labels, np.float32)
-        self.prior_ = Y.astype(float).mean(axis=0)
-        draw = augment or (lambda rng: [(features, Y)])
-
-        def own_outputs(layers: Layers) -> Layers:
-            (weights, bias), own = layers[-1], slice(len(self.prior_) + 1)
-            return [*layers[:-1], (weights[:, own].copy(), bias[own])]
-
-        self.networks_ = [own_outputs(layers) for layers in train(self, partial(_votes, draw))]
+        if augment:
+            trained = train(self, partial(_votes, augment))
+        else:
+            trained = train(self, partial(_votes, lambda rng: [(features, Y)]), min_steps=MIN_STEPS)
+        own = slice(Y.shape[1] + 1)
+        self.networks_ = [[*rest, (w[:, own].copy(), b[own])] for *rest, (w, b) in trained]
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -149,48 +151,66 @@ class NetworkLabeller(Labeller):
 
 
 def train(
-    settings: NetworkLabeller, lessons: Callable[[np.random.Generator], Lesson]
+    settings: NetworkLabeller,
+    lessons: Lessons,
+    starts: Sequence[Layers] = (),
+    min_steps: int = MIN_STEPS // 2,
 ) -> list[Layers]:
-    """Train networks side by side, with the parameters of `settings`, on a fresh lesson a pass."""
+    """Train networks side by side, with the parameters of `settings`, on a fresh lesson a pass.
+
+    Each begins with the hidden layers of one of `starts`, if those are given.
+    """
     seeds = check_random_state(settings.random_state).randint(2**31 - 1, size=settings.n_networks)
-    calls = (delayed(_train)(settings, lessons, np.random.default_rng(seed)) for seed in seeds)
+    calls = (
+        delayed(_train)(settings, lessons, np.random.default_rng(seed), start[:-1], min_steps)
+        for seed, start in zip_longest(seeds, starts, fillvalue=[])
+    )
     with threadpool_limits(1, user_api="blas"):
         trained = Parallel(n_jobs=-1, backend="threading", return_as="generator")(calls)
         return list(track(trained, "networks", settings.n_networks))
 
 
 def _train(
-    settings: NetworkLabeller,
-    lessons: Callable[[np.random.Generator], Lesson],
-    rng: np.random.Generator,
+    settings: NetworkLabeller, lessons: Lessons, rng: np.random.Generator, start: Layers, least: int
 ) -> Layers:
+    """AdamW, in place, on one vector that holds all the weights."""
     first = lessons(rng)
-    steps = int(np.clip(settings.epochs * len(first.X) // BATCH, MIN_STEPS, MAX_STEPS))
-    layers = [
-        (rng.standard_normal((a, b), np.float32) * float(0.5 / a) ** 0.5, np.zeros(b, np.float32))
-        for a, b in pairwise([first.X.shape[1], *settings.hidden, first.n_outputs])
+    steps = int(np.clip(settings.epochs * len(first.X) // BATCH, least, MAX_STEPS))
+    sizes = list(pairwise([first.X.shape[1], *settings.hidden, first.n_outputs]))
+    fresh = [
+        (rng.standard_normal((a, b), np.float32) * float(0.5 / a) ** 0.5, np.zeros(b))
+        for a, b in sizes[len(start) :]
     ]
-    values = [array for layer in layers for array in layer]
-    means, squares = ([np.zeros_like(array) for array in values] for _ in range(2))
+    values = _joined(start + fresh)
+    parts = np.split(values, np.cumsum([n for a, b in sizes for n in (a * b, b)]))
+    layers = [(parts[2 * i].reshape(size), parts[2 * i + 1]) for i, size in enumerate(sizes)]
+    mean, square = np.zeros((2, len(values)), np.float32)
     keep_inputs, keep_units = _dropout(settings.input_dropout, rng), _dropout(settings.dropout, rng)
     for step, (X, error) in enumerate(islice(_batches(lessons, rng), steps), start=1):
         outputs = forward(layers, X * keep_inputs(X.shape), keep_units)
-        gradients = backward(layers, outputs, error(outputs[-1]), 1 / (1 - settings.dropout))
+        change = _joined(backward(layers, outputs, error(outputs[-1]), 1 / (1 - settings.dropout)))
         done = step / steps
         rate = float(settings.learning_rate * min(20 * done, (1 + np.cos(np.pi * done)) / 2))
-        flat = (array for layer in gradients for array in layer)
-        for value, gradient, mean, square in zip(values, flat, means, squares, strict=True):
-            gradient += 1e-15  # or a dead unit's averages would decay to subnormal numbers
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            value *= 1 - rate * settings.weight_decay
-            value -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+        change += 1e-15  # or a dead unit's averages would decay to subnormal numbers
+        # These sums are 10 and 100 times Adam's two averages, which cancels in their ratio.
+        mean *= 0.9
+        mean += change
+        square *= 0.99
+        square += np.square(change, out=change)
+        np.sqrt(square, out=change)
+        change += 1e-7
+        np.divide(mean, change, out=change)
+        change *= rate * (1 - 0.99**step) ** 0.5
+        values *= 1 - rate * settings.weight_decay
+        values -= change
     return layers
 
 
-def _batches(
-    lessons: Callable[[np.random.Generator], Lesson], rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]]:
+def _joined(layers: Layers) -> np.ndarray:
+    return np.concatenate([array.ravel() for layer in layers for array in layer], dtype=np.float32)
+
+
+def _batches(lessons: Lessons, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, Callable]]:
     while True:
         X, _, error = lessons(rng)
         for rows in np.array_split(rng.permutation(len(X)), max(len(X) // BATCH, 1)):

@@ -7,6 +7,8 @@ import pandas as pd
 
 from locative.metrics import ratio
 from locative.networks.geometry import Boxes
+from locative.networks.logic import entailed
+from locative.networks.meanings import ENGLISH, usual_spelling
 from locative.relations.corpus import NONE, label_matrix
 
 #: How far past its usual offsets a word's chance fades, for each of `Boxes.offsets`.
@@ -19,10 +21,10 @@ class States(NamedTuple):
 
     true: np.ndarray
     false: np.ndarray
-    #: The part of `false` that someone judged word by word.
+    #: The part of `false` that someone judged word by word, or denied by giving its opposite.
     denied: np.ndarray
-    #: Whether someone listed each pair's words, or said that it has none.
-    spoken: np.ndarray
+    #: The words that whoever listed a pair's words could have listed.
+    offered: np.ndarray
 
     @classmethod
     def of(cls, pairs: pd.DataFrame, labels: list[str], exhaustive: bool = False) -> "States":
@@ -32,7 +34,25 @@ class States(NamedTuple):
         spoken = np.array([len(words) > 0 for words in pairs["prepositions"]], dtype=bool)
         nothing = np.array([set(words) == {NONE} for words in pairs["prepositions"]], dtype=bool)
         complete = spoken if exhaustive else nothing
-        return cls(true, (denied | complete[:, None]) * (1 - true), denied, spoken)
+        false = (denied | complete[:, None]) * (1 - true)
+        return cls(true, false, denied, np.ones_like(true) * spoken[:, None])
+
+    def both_ways(self, labels: list[str]) -> "States":
+        """These pairs and then their reverses, with what English meanings add to the labels.
+
+        A label or a judgement always stands, whatever the others entail.
+        """
+        words = [usual_spelling(label) for label in labels]
+        true, false, denied, offered = (np.stack([m.T, 0 * m.T], axis=1) for m in self)
+        pro, con = entailed(ENGLISH, words, true, false)
+        true, denied = pro * (1 - false), entailed(ENGLISH, words, 0 * true, denied)[1]
+        for row, word in enumerate(words):
+            if converse := ENGLISH.converse(word):
+                offered[row, 1] = offered[row, 0]
+            if converse not in (None, word):  # Labels of its opposite are as good as denials.
+                denied[row] = con[row]
+        parts = true, con * (1 - true), denied * (1 - true), offered
+        return States(*(part.reshape(len(part), -1).T for part in parts))
 
     def at(self, rows: np.ndarray) -> "States":
         """The same for some of the pairs."""
@@ -40,7 +60,7 @@ class States(NamedTuple):
 
     def unsaid(self) -> np.ndarray:
         """The unknown words of the pairs whose words were listed."""
-        return (1 - self.true - self.false) * self.spoken[:, None]
+        return (1 - self.true - self.false) * self.offered
 
     def doubt(self) -> np.ndarray:
         """How far leaving each word unsaid counts against it, from 0 to 1.
@@ -66,13 +86,13 @@ class States(NamedTuple):
         return (1 - self.doubt() * (1 - rate)).clip(min=LEAST_RATE).astype(np.float32)
 
 
-def usual_limits(pairs: pd.DataFrame, Y: np.ndarray) -> np.ndarray:
+def usual_limits(boxes: Boxes, Y: np.ndarray) -> np.ndarray:
     """For each word, `Truth.limits` that leave 95% of its labels untouched on each offset.
 
     So a word that was given only to touching boxes is never given to distant ones, nor one that
     was given only on the left to a subject on the right.
     """
-    offsets = Boxes.of(pairs).offsets()
+    offsets = boxes.offsets()
     usual = [
         np.quantile(offsets[:, rows > 0], 0.95, axis=1) if rows.any() else 0 * SLACK for rows in Y.T
     ]

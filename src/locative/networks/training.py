@@ -7,32 +7,19 @@ import numpy as np
 import pandas as pd
 
 from locative.networks.encoding import PairEncoder
-from locative.networks.geometry import mirrored, reversed_pairs, sided_labels
+from locative.networks.geometry import Boxes, reversed_pairs, sided_labels
 from locative.networks.inference import Layers, by_chunks
+from locative.networks.meanings import ENGLISH, usual_spelling
 from locative.networks.network import Lesson, NetworkLabeller, Tasks, judgements, train
 from locative.networks.shares import choose_points, operating_points
 from locative.networks.states import States, usual_limits
 from locative.networks.truth import Truth, TruthScorer
-from locative.relations.corpus import hold_out, label_matrix, named_validation, require_images
+from locative.relations.corpus import label_matrix, validation_rows
 from locative.relations.labeller import ClusterLabeller
 from locative.relations.names import Vectors
 
-#: The most rows of one task in one pass of training, and that are clustered to explain a network.
-MAX_ROWS = 50_000
-
-
-def held_out_images(pairs: pd.DataFrame, Y: np.ndarray, seed: int | None) -> np.ndarray:
-    """Mark the rows that choose a model's settings: the validation split, or a fifth of images."""
-    held = named_validation(pairs)
-    if Y[held].any() and Y[~held].any():
-        return held
-    require_images(labelled := pairs["image"][Y.any(axis=1)])
-    return pairs["image"].isin(labelled[hold_out(labelled, seed=seed or 0)]).to_numpy()
-
-
-def _cluster_count(Y: np.ndarray) -> int:
-    """How many clusters explain a network: 150, or fewer for a table of under 3,750 pairs."""
-    return min(150, max(len(Y) // 25, 2 * Y.shape[1]))
+#: The fewest and the most rows of a pass. A small table is repeated, and a large one sampled.
+MIN_ROWS, MAX_ROWS = 1000, 50_000
 
 
 def train_network(
@@ -41,9 +28,6 @@ def train_network(
     pairs: pd.DataFrame,
     Y: np.ndarray,
     others: pd.DataFrame | None = None,
-    *,
-    mirror: bool = True,
-    reverse: bool = True,
 ) -> NetworkLabeller:
     """Fit `network`, on pairs that are mirrored and have their names hidden at random.
 
@@ -54,15 +38,17 @@ def train_network(
     if others is not None and len(others):
         sets = others["prepositions"]
         tables.append((others, label_matrix(sets, sorted(set().union(*sets)))))
-    tasks = [(table, Y, Y @ sided_labels(table, Y) == 0) for table, Y in tables]
-    tasks += [(reversed_pairs(table), Y, symmetric) for table, Y, symmetric in tasks if reverse]
+    tasks = [(table, Y, Y @ sided_labels(Boxes.of(table), Y) == 0) for table, Y in tables]
+    tasks += [(reversed_pairs(table), Y, symmetric) for table, Y, symmetric in tasks]
+    samplers = [encoder.sampler(table) for table, *_ in tasks]
+    repeats = max(1, MIN_ROWS // len(pairs))
 
     def augment(rng: np.random.Generator) -> Tasks:
         drawn = []
-        for table, labels, symmetric in tasks:
-            rows, flipped = _draw(len(table), len(pairs), rng)
-            seen = mirrored(table.iloc[rows], flipped & symmetric[rows] & mirror)
-            drawn.append((encoder.inputs(seen, rng=rng), labels[rows]))
+        for inputs, (table, labels, symmetric) in zip(samplers, tasks, strict=True):
+            rows = rng.permutation(repeats * len(table))[:MAX_ROWS] % len(table)
+            flipped = (rng.random(len(rows)) < 0.5) & symmetric[rows]
+            drawn.append((inputs(rows, flipped, rng), labels[rows]))
         return drawn
 
     return network.fit(encoder.inputs(pairs), Y, augment=augment)
@@ -83,65 +69,77 @@ def fit_best(
     Returns the networks, and their operating points.
     """
     states = States.of(pairs, labels, exhaustive)
-    Y, held = states.true, held_out_images(pairs, states.true, seed)
+    Y, spoken = states.true, states.offered.any(axis=1)
+    held = validation_rows(pairs.assign(prepositions=Y.any(axis=1)), seed or 0)
+    # Complete lists leave nothing for the words' meanings to add.
+    known = states if exhaustive else states.both_ways(labels)
 
     def fit(rows: np.ndarray, most: int | None = None) -> TruthScorer:
-        rows = rows & (states.spoken | states.false.any(axis=1))
-        said, encoder = rows & states.spoken, PairEncoder.fit(pairs[rows], vectors)
+        rows = rows & (spoken | states.false.any(axis=1))
+        said, encoder = rows & spoken, PairEncoder.fit(pairs[rows], vectors)
         labeller = NetworkLabeller(random_state=seed, **network)
         labeller.set_params(n_networks=min(labeller.n_networks, most or labeller.n_networks))
         rest = None if others is None else others[~others["image"].isin(pairs["image"][~rows])]
         natural = halved(train_network(labeller, encoder, pairs[said], Y[said], rest).networks_)
-        truth = train_truth(labeller, encoder, pairs[rows], states.at(rows))
+        taught = known.at(np.resize(rows, len(known.true)))
+        truth = train_truth(labeller, encoder, pairs[rows], taught, labels)
         no_clusters = np.empty(0), np.empty(0)
         return TruthScorer(encoder, natural, labeller.prior_, *no_clusters, labels, truth)
 
-    trial, scored = fit(~held, most=1), held & states.spoken
-    chances, shares = by_chunks(trial.judge, pairs[scored]).transpose(1, 0, 2)
+    trial, scored = fit(~held, most=1), np.flatnonzero(held & spoken)
+    chances, shares = by_chunks(trial.judge, pairs.iloc[scored]).transpose(1, 0, 2)
     model = fit(np.ones(len(pairs), dtype=bool))
-    truth = replace(model.truth, label_rate=states.label_rate(chances, Y[scored]))
-    model = clustered(replace(model, truth=truth), pairs[states.spoken], Y[states.spoken], seed)
+    truth = replace(model.truth, label_rate=known.label_rate(chances, known.true[scored]))
+    model = clustered(replace(model, truth=truth), pairs[spoken], Y[spoken], seed)
     return model, choose_points(operating_points(shares, Y[scored], trial.prior))
 
 
 def train_truth(
-    settings: NetworkLabeller, encoder: PairEncoder, pairs: pd.DataFrame, states: States
+    chooser: NetworkLabeller,
+    encoder: PairEncoder,
+    pairs: pd.DataFrame,
+    states: States,
+    labels: list[str],
 ) -> Truth:
-    """Fit networks to what is known of each word, and keep each to where its labels lie."""
-    weights, sided = states.weights(), sided_labels(pairs, states.true)
+    """Train copies of a fitted `chooser` on what is true, and keep each word to where it was.
+
+    The `states` may go on to the reversed pairs. Then left and right, in a mirror, have the state
+    that they have in the reversed pair. Any other one-sided word is unknown in a mirror.
+    """
+    n, sides = len(pairs), np.zeros(len(labels), dtype=bool)
+    if len(states.true) > n:
+        sides = np.isin([usual_spelling(label) for label in labels], ENGLISH.sides)
+        pairs = pd.concat([pairs, reversed_pairs(pairs)], ignore_index=True)
+    boxes, inputs, weights = Boxes.of(pairs), encoder.sampler(pairs), states.weights()
+    unknown, useful = sided_labels(boxes, states.true) & ~sides, np.flatnonzero(weights.any(axis=1))
 
     def lesson(rng: np.random.Generator) -> Lesson:
-        rows, flipped = _draw(len(pairs), len(pairs), rng)
-        X = encoder.inputs(mirrored(pairs.iloc[rows], flipped), rng=rng)
-        return judgements(X, states.true[rows], weights[rows] * ~np.outer(flipped, sided))
+        rows = np.resize(rng.permutation(useful), np.clip(n, MIN_ROWS, MAX_ROWS))
+        flipped = rng.random(len(rows)) < 0.5
+        cells = rows[:, None] - n * np.outer(flipped, sides), np.arange(len(labels))
+        seen = weights[cells] * ~np.outer(flipped, unknown)
+        return judgements(inputs(rows, flipped, rng), states.true[cells], seen)
 
-    networks = halved(train(settings, lesson))
-    return Truth(networks, np.ones(len(sided), np.float32), usual_limits(pairs, states.true))
+    networks = halved(train(chooser, lesson, starts=chooser.networks_))
+    return Truth(networks, np.ones(len(labels), np.float32), usual_limits(boxes, states.true))
 
 
 def halved(networks: list[Layers]) -> list[Layers]:
     """The weights rounded to half precision, as a saved file holds them."""
-    return [
-        [
-            (w.astype(np.float16).astype(np.float32), b.astype(np.float16).astype(np.float32))
-            for w, b in layers
-        ]
-        for layers in networks
-    ]
 
+    def half(array: np.ndarray) -> np.ndarray:
+        return array.astype(np.float16).astype(np.float32)
 
-def _draw(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of one pass, and which to mirror. A small table is repeated, for fewer passes."""
-    rows = rng.permutation(max(1, 2000 // n_pairs) * n_rows)[:MAX_ROWS] % n_rows
-    return rows, rng.random(len(rows)) < 0.5
+    return [[(half(weights), half(bias)) for weights, bias in layers] for layers in networks]
 
 
 def clustered(
     scorer: TruthScorer, pairs: pd.DataFrame, Y: np.ndarray, seed: int | None
 ) -> TruthScorer:
-    """The scorer with clusters of these pairs, which explain its answers."""
+    """The scorer with clusters of these pairs, which explain its answers: at most 150."""
     rows = np.random.default_rng(0).permutation(len(pairs))[:MAX_ROWS]
-    labeller = ClusterLabeller(_cluster_count(Y[rows]), n_init=1, random_state=seed)
+    k = min(150, max(len(rows) // 25, 2 * Y.shape[1]))
+    labeller = ClusterLabeller(k, n_init=1, random_state=seed)
     labeller.fit(by_chunks(scorer.transform, pairs.iloc[rows]), Y[rows])
     centres = labeller.clusterer_.cluster_centers_[labeller.clusters_].astype(np.float32)
     return replace(scorer, centres=centres, counts=labeller.counts_.astype(np.int32))
