@@ -26,7 +26,6 @@ parts:
   - caption: Our own models
     chapters:
       - file: notebooks/14_better_models
-      - file: notebooks/14_what_it_learnt
       - file: notebooks/15_predicate_detection
       - file: notebooks/16_truth
       - file: notebooks/17_describe

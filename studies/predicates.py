@@ -7,6 +7,7 @@ import pandas as pd
 
 from locative.datasets.vectors import glove
 from locative.datasets.vrd import read_vrd, vrd_classes
+from locative.fitted.baselines import ClassPairs
 from locative.io.files import atomic_path
 from locative.metrics import top_k
 from locative.networks.encoding import PairEncoder
@@ -14,8 +15,8 @@ from locative.networks.network import NetworkLabeller
 from locative.networks.training import train_network
 from locative.relations.boxes import box
 from locative.relations.corpus import ROLES, Corpus
+from locative.relations.names import class_key
 from locative.sweep import sweep
-from studies.rivals import CLASS_PAIR, NETWORK, class_keys, class_pair
 
 RESULTS = Path(__file__).parents[1] / "results" / "predicate-detection.csv"
 SEEDS = range(5)
@@ -37,7 +38,7 @@ def all_predicates() -> Corpus:
 
 def unseen_triples(corpus: Corpus) -> np.ndarray:
     """The test labels whose (subject class, predicate, object class) is in no training image."""
-    group = class_keys(corpus.pairs).groupby(list(ROLES)).ngroup().to_numpy()
+    group = corpus.pairs[list(ROLES)].map(class_key).groupby(list(ROLES)).ngroup().to_numpy()
     counts = np.zeros((group.max() + 1, len(corpus.labels)))
     np.add.at(counts, group[corpus.development], corpus.Y[corpus.development])
     return (corpus.Y * (counts[group] == 0))[corpus.test]
@@ -91,7 +92,8 @@ def recalls(corpus: Corpus, scores: np.ndarray) -> pd.DataFrame:
 
 def counts_recalls(corpus: Corpus) -> pd.DataFrame:
     """`recalls` of the class-pair counts, which never see a box."""
-    return recalls(corpus, class_pair(corpus, corpus.development, corpus.test))
+    counted = ClassPairs.count(corpus.pairs[corpus.development], corpus.Y[corpus.development])
+    return recalls(corpus, counted.shares(corpus.pairs[corpus.test]))
 
 
 def network_scores(corpus: Corpus, seed: int) -> np.ndarray:
@@ -109,7 +111,7 @@ def summary(runs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
     parts = {"as published": PUBLISHED}
     for protocol in (OVERLAP, EXACT):
         rows = [counts.loc[protocol], network.loc[protocol]]
-        parts[protocol] = pd.DataFrame(rows, index=[CLASS_PAIR, NETWORK])
+        parts[protocol] = pd.DataFrame(rows, index=["Class-pair counts", "Our networks"])
     return pd.concat(parts, names=["Protocol", "Model"])
 
 

@@ -5,14 +5,17 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from locative.datasets.ready import ready_predictor
 from locative.io.annotations.objects import make_pairs
 from locative.networks.geometry import Boxes, mirrored, reversed_pairs
 from locative.networks.meanings import ENGLISH, MEANING_OF
+from locative.networks.truth import LIKELY
 from locative.relations.corpus import EDGES, ROLES
 from studies.truth.rule import MEANINGS
 
 #: Gives each pair (row) a true or false for each of `MEANINGS` (columns).
 Speaker = Callable[[pd.DataFrame], pd.DataFrame]
+CORPUS = "VSR, with COCO’s boxes"
 CONTACT, APART = ["on", "in", "against"], 0.02
 ONE_WAY = [ENGLISH.meaning(word) for word in ENGLISH.one_way]
 OPPOSED = [("left", "right"), ("behind", "front"), ("above", "under")]
@@ -21,8 +24,18 @@ OPPOSED += [("far", other) for other in ("near", "on", "in")]
 
 def by_meaning(values: np.ndarray, labels: list[str]) -> pd.DataFrame:
     """For each meaning, the highest value among its words' columns; 0 if it has none."""
-    words = pd.DataFrame(np.asarray(values, float).T, [MEANING_OF.get(word) for word in labels])
-    return words.groupby(level=0).max().reindex(MEANINGS, fill_value=0).T.astype(values.dtype)
+    meant = np.array([MEANING_OF.get(word) for word in labels])
+    return pd.DataFrame({m: values[:, meant == m].max(axis=1, initial=0) for m in MEANINGS})
+
+
+def ready_chances(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The ready model's chance for each meaning, which is that of its likeliest word."""
+    return by_meaning(ready_predictor().scores(pairs), ready_predictor().labels)
+
+
+def ready_says(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The meanings of the words that it gives by default."""
+    return ready_chances(pairs) > LIKELY
 
 
 def objects_of(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -51,18 +64,18 @@ def stated(answers: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     return answers.to_numpy()[np.arange(len(rows)), answers.columns.get_indexer(rows["meaning"])]
 
 
-def judged(
-    true: np.ndarray, said: np.ndarray, weights: np.ndarray | None = None
-) -> dict[str, float]:
-    """Accuracy, precision and recall over true and false statements."""
-    true, said = np.asarray(true, bool), np.asarray(said, bool)
-    w = np.ones(len(true)) if weights is None else weights
-    hits = w @ (true & said)
-    return {
-        "Accuracy": w @ (true == said) / w.sum(),
-        "Precision": hits / (w @ said) if w @ said else np.nan,
-        "Recall": hits / (w @ true),
-    }
+def judged(true: np.ndarray, said: np.ndarray) -> dict[str, float]:
+    """Accuracy, precision and recall over true and false statements, pooled over `said`'s rows."""
+    true, said = np.broadcast_arrays(np.asarray(true, bool), np.asarray(said, bool))
+    right = true == said
+    return {"Accuracy": right.mean(), "Precision": right[said].mean(), "Recall": right[true].mean()}
+
+
+def reliability(chances: np.ndarray, true: np.ndarray) -> pd.DataFrame:
+    """Statements in ten bins of their chance: its mean, the share that are true, and the count."""
+    cells = pd.DataFrame({"chance": chances, "true": true})
+    bins = cells.groupby((10 * cells["chance"]).astype(int).clip(upper=9))
+    return bins.mean().assign(count=bins.size()).reset_index(drop=True)
 
 
 def sense(speak: Speaker, pairs: pd.DataFrame) -> dict[str, float]:
@@ -74,6 +87,7 @@ def sense(speak: Speaker, pairs: pd.DataFrame) -> dict[str, float]:
     return {
         "Contact apart": apart[said[CONTACT].any(axis=1)].mean(),
         "Contradictions": np.any(clashes, axis=0).mean(),
+        "On and under": (said["on"] & said["under"]).mean(),
         "Mirror changes": (said != mirror).any(axis=1).mean(),
         "Meanings per pair": said.sum(axis=1).mean(),
     }

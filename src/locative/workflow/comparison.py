@@ -91,23 +91,3 @@ def agreement(pairs: pd.DataFrame, groups: Groups | None = None) -> pd.DataFrame
         raise InputError("Agreement needs an annotator column, and a pair that two people judged.")
     rows = [as_row(scored, intervals=True) for scored in found.values()]
     return pd.DataFrame(rows, pd.Index(list(found), name="Agreement"))
-
-
-def prepared(model: Any, corpus: Corpus) -> Any:
-    """Only for `studies.rivals`, until it calls `compare`."""
-    from sklearn.pipeline import make_pipeline
-
-    from locative.fitted.estimators import is_whole
-    from locative.relations.paper import make_features
-
-    if is_whole(model) or hasattr(model, "steps"):
-        return model
-    return make_pipeline(make_features(corpus.full_set, corpus), model)
-
-
-def fit_sets(model: Any, pairs: pd.DataFrame, Y: pd.DataFrame) -> Any:
-    """Only for `studies.rivals`, until it calls `compare`."""
-    from sklearn.base import clone, is_classifier
-    from sklearn.multiclass import OneVsRestClassifier
-
-    return (OneVsRestClassifier(model) if is_classifier(model) else clone(model)).fit(pairs, Y)
