@@ -43,8 +43,8 @@ for pair in locative.predict(test[:3]).itertuples():
 # - Converses agree: “A is above B” and “B is below A” have the same chance.
 # - Opposed words, such as “on” and “under”, are never given together at the default threshold.
 # - On, in and against are not given across a gap of 2% of the image's diagonal.
-# - If you give depths, from 0 to 100, a difference of 5 settles front and behind. Things 18 apart do
-#   not touch, and things 31 apart are not near. We set these numbers; they are not learnt.
+# - If you give depths, from 0 to 100, a difference of 5 settles front and behind. Things 18 apart
+#   do not touch, and things 31 apart are not near. We set these numbers; they are not learnt.
 #
 # A rule can keep a word from being given, but never makes its chance zero.
 #
