@@ -22,7 +22,6 @@ parts:
       - file: notebooks/11_training_images
       - file: notebooks/12_kernels
       - file: notebooks/13_runs
-      - file: notebooks/13_ontology_claims
   - caption: Our own models
     chapters:
       - file: notebooks/14_better_models

@@ -1,9 +1,8 @@
 # %% [markdown]
-# # Descriptors, kernels and classifiers
+# # Kernels and classifiers
 #
-# Step 3 trains support vector machines (SVMs) on each concept's list. An SVM never looks at an
-# image. It sees only a *kernel*: a number for each pair of images that says how alike they are.
-# This chapter builds the paper's two kernels, and then the classifiers on top of them.
+# Step 3 trains support vector machines (SVMs) on each concept's list. An SVM sees only a *kernel*:
+# a number for each pair of images that says how alike they are. The paper has two.
 
 # %%
 import numpy as np
@@ -14,63 +13,42 @@ from skimage import data
 from locative.concepts.descriptors import describe
 from locative.concepts.kernels import combine, context_weights, intersection
 from locative.datasets.images import VISUAL_WORDS
-from studies.concepts import figures
-from studies.notebook import say, show_figure, show_table, stored
-
-# %% [markdown]
-# ## An image as histograms
-#
-# Our copy of the paper does not say which descriptors it used. We compute four of its
-# vintage, and call them *classic*. Each is a histogram: of colours, of small patterns of light and
-# dark, of the directions of edges, and of *visual words*, which are 512 typical patches that we
-# learnt once from a few sample photographs.
-
-# %%
-vocabulary = np.load(VISUAL_WORDS)
-histograms = describe(Image.fromarray(data.chelsea()), vocabulary)
-
-# %% tags=["remove-input"]
-show_figure(
-    figures.descriptor_figure(data.chelsea(), histograms),
-    "kdevir-descriptors",
-    "The classic descriptors, on a square-root scale. Photograph by Stefan van der Walt, CC0.",
-    "none; a sample photograph from scikit-image",
-)
+from studies.notebook import say, stored
 
 # %% [markdown]
 # ## CCHIK: how much histograms overlap
 #
-# Lay one histogram over another, and measure the area that they share. That is the *histogram
-# intersection*: 1 for identical histograms, and 0 for ones with nothing in common. The paper's
-# equation 2 averages it over the set $F$ of descriptors, and calls the result CCHIK, for convex
-# combination of histogram intersection kernels.
-#
-# $$K^{(0)}(x, y) = \frac{1}{|F|} \sum_{f \in F} \sum_b \min(x_{fb},\, y_{fb})$$
-#
-# Let us compare four photographs, two of which are halves of one.
+# Our copy of the paper does not name its descriptors. We compute four of its time, and call them
+# *classic*: histograms of colours, of textures, of edge directions, and of 512 typical patches
+# (*visual words*). Here they are for four of scikit-image's sample photographs.
 
 # %%
 photographs = {"cat, left": data.chelsea()[:, :225], "cat, right": data.chelsea()[:, 225:]}
 photographs |= {"coffee": data.coffee(), "rocket": data.rocket()}
-described = [describe(Image.fromarray(pixels), vocabulary) for pixels in photographs.values()]
-X = combine({name: np.array([one[name] for one in described]) for name in histograms})
-K0 = np.minimum(X[:, None], X[None, :]).sum(axis=2)  # `combine` has already divided by |F|
-assert np.allclose(K0, intersection(X))  # the package's, which is faster
-
-# %%
-names, samples = list(photographs), "none; sample photographs from scikit-image"
-show_table(pd.DataFrame(K0, names, names), "kdevir-cchik", "CCHIK.", samples, digits=2)
+described = [describe(Image.fromarray(p), np.load(VISUAL_WORDS)) for p in photographs.values()]
+X = combine({kind: np.array([one[kind] for one in described]) for kind in described[0]})
 
 # %% [markdown]
-# Each image matches itself perfectly, and the halves of the cat are the closest pair. But unrelated
-# photographs overlap a good deal too, which is a warning of how little these descriptors know.
+# The *intersection* of two histograms is the area that they share. Equation 2 averages it over the
+# set $F$ of descriptors, and calls the result CCHIK, for convex combination of histogram
+# intersection kernels.
+#
+# $$K^{(0)}(x, y) = \frac{1}{|F|} \sum_{f \in F} \sum_b \min(x_{fb},\, y_{fb})$$
+
+# %%
+K0 = np.minimum(X[:, None], X[None, :]).sum(axis=2)  # `combine` has divided by |F|
+assert np.allclose(K0, intersection(X))  # the package's, which is compiled
+pd.DataFrame(K0, photographs, photographs).round(2)
+
+# %% [markdown]
+# The halves of the cat are the closest pair. But unrelated photographs overlap a good deal too,
+# which shows how little these descriptors know.
 #
 # ## CDK: alike if their neighbours are alike
 #
-# The *context-dependent kernel* lets text have a say. Link two images when they are on the same
-# concept's list, or more faintly when the ontology links their concepts. Let $P$ hold those links,
-# with each column scaled to sum to 1. The paper's equation 3 then adds to each pair's similarity
-# some of the similarity between their neighbours, again and again until nothing changes:
+# The *context-dependent kernel* lets text have a say. Link two images that are on the same list, or
+# more faintly if the ontology links their concepts. $P$ holds the links, with each column scaled to
+# sum to 1. Equation 3 repeatedly adds some of the similarity between two images' neighbours:
 #
 # $$K^{(t+1)} = K^{(0)} + \gamma\, P K^{(t)} P^\top$$
 #
@@ -79,84 +57,50 @@ show_table(pd.DataFrame(K0, names, names), "kdevir-cchik", "CCHIK.", samples, di
 
 # %%
 L = np.array([[1, 0], [1, 0], [0, 1], [0, 0]])
-shared = L @ L.T
-P = shared / np.maximum(shared.sum(axis=0), 1)
+P = L @ L.T / np.maximum((L @ L.T).sum(axis=0), 1)
 K, gamma = K0, 0.5
 for _ in range(50):
     K = K0 + gamma * P @ K @ P.T
-
-# %%
-show_table(pd.DataFrame(K, names, names), "kdevir-cdk", "CDK, with γ = ½.", samples, digits=2)
+print(K.round(2))
 
 # %% [markdown]
-# Among different images, the halves of the cat gain the most, and the rocket's row is unchanged.
+# Among different images, the halves of the cat gain the most. The rocket's row is unchanged.
 #
-# That loop would be costly with a row and a column for thousands of images. But links pass only
-# through concepts, so the result is always $K^{(0)} + L W L^\top$, where $W$ has just a row and a
-# column for each *concept*. The package iterates on $W$ instead.
+# Links pass only through concepts, so the result is always $K^{(0)} + L W L^\top$, where $W$ has a
+# row and a column for each *concept*. The package iterates on that small matrix.
 
 # %%
 W = context_weights(X, L, related=np.eye(2), gamma=gamma)
 assert np.allclose(K, K0 + L @ W @ L.T)
 
 # %% [markdown]
-# A new image is handled in the same way: its row of $L$ holds the concepts that its URL names, and
-# if there are none, its similarities are CCHIK's.
-#
-# Notice the risk. In training, $L$ holds the very lists that the SVMs are learning to predict, so
-# they lean on it. An image that arrives with no URL takes that support away.
+# A new image's row of $L$ holds the concepts that its URL names. In training, $L$ holds the very
+# lists that the SVMs learn to predict, so they lean on it, and an image with no URL lacks that
+# support.
 #
 # ## From a kernel to an annotation
 #
-# Each concept gets $n$ SVMs, each trained on its own random draw, with replacement, of positive
-# images from the concept's list and negative ones from other lists. No negative may mention the
-# concept or any of its children, strong or weak. A fold of the images is kept out of each draw.
-# Those, and any others that were not drawn, *calibrate* the SVM, turning its output into a
-# probability. The [next chapter](13_runs.ipynb) trains one by hand.
+# Each concept gets $n$ SVMs. Each trains on a random draw, with replacement, of positive images
+# from the concept's list and negative ones from other lists. No negative may mention the concept or
+# its children. The images that were not drawn *calibrate* the SVM, turning its output into a
+# probability.
 #
-# A new image passes through three levels of selection. A concept must win enough of its SVMs'
-# votes; their mean probability must reach a threshold; and it must be among the image's top $k$.
-# Last, each chosen concept brings in its predecessors, so that “dog” adds “animal”. The thresholds
-# are tuned for each run on the tuning images, which is the only use of people's labels.
+# In step 4, a concept must win enough of its SVMs' votes, reach a threshold on their mean
+# probability, and be among the image's top $k$. Each chosen concept then brings in its parents.
 #
 # ## Speed and memory
-#
-# Five thousand images make over twelve million pairs, each with 2,500 bins to compare.
-# scikit-learn has no intersection kernel, though one can be had from its Manhattan distances. Ours
-# is a compiled loop that compares three images with three at a time, so that each number fetched
-# from memory is used several times. It uses every core, but `make bench` gives it one, as
-# scikit-learn has.
 
 # %% tags=["remove-input"]
-speed = stored("kernel_speed")
-about = speed.iloc[0]
-show_table(
-    speed[["method", "seconds", "speedup"]],
-    "kdevir-speed",
-    f"Comparing {about.images:,} histograms of {about.bins:,} bins with as many others "
-    f"({about.machine}; the best of several timings, in processor time).",
-    about.corpus,
-    digits=2,
-)
-say(f"The results differ by at most {speed['largest difference'].max():.0e}.")
-
-# %% [markdown]
-# Up to 6,000 images, all the SVMs share one kernel matrix. Beyond that it is never built: each SVM
-# computes the part for its own draw, and the rest is done a block of rows at a time. So memory
-# grows with the number of images and not with its square.
-
-# %% tags=["remove-input"]
-memory = stored("kernel_memory")
-show_table(
-    memory.drop(columns=["corpus", "seed"]),
-    "kdevir-memory",
-    "Peak memory allocated to train on and annotate the images, their descriptors included "
-    "(4 concepts, m = 500, n = 1).",
-    memory.corpus[0],
-)
+bench = stored("bench_kernels").iloc[0]
+say(f"""
+    On one {bench.machine} core, `intersection` compares 1,500 random histograms of 2,500 bins with
+    as many others {bench.speedup:.0f} times as fast as scikit-learn's `manhattan_distances`, which
+    can give the same kernel. Above 6,000 images the whole kernel matrix is never built: training
+    four concepts takes {bench.mb_2000} MB for 2,000 images, and {bench.mb_20000} MB for 20,000.
+""")
 
 # %% [markdown]
 # ## Try it
 #
-# Set `gamma` to 0.9. How much of the halves' similarity is then owed to the text? Then give the
-# rocket the wrong concept, with a last row of `[1, 0]` in `L`, and see what one bad URL does.
+# Give the rocket the wrong concept, with a last row of `[1, 0]` in `L`, and see what one bad URL
+# does.

@@ -1,4 +1,4 @@
-"""Time the intersection kernel and measure training's memory: `python -m studies.bench_kernels`.
+"""Part II's benchmarks: `python -m studies.bench_kernels`.
 
 The histograms are random, with the length of the classic descriptors. The run fails if the kernel
 is less than 15 times as fast as scikit-learn's way, or if memory grows faster than the images.
@@ -7,8 +7,9 @@ is less than 15 times as fast as scikit-learn's way, or if memory grows faster t
 import platform
 import sys
 import time
+import timeit
 import tracemalloc
-from collections.abc import Callable
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -19,75 +20,50 @@ from sklearn.metrics.pairwise import manhattan_distances
 from locative.concepts.annotator import ConceptAnnotator, Settings
 from locative.concepts.kernels import combine, intersection
 from locative.concepts.ontology import Concept, Ontology
-
-BINS, NAMES = 2500, ["cat", "dog", "horse", "bird"]
-ABOUT = {
-    "corpus": "random histograms",
-    "seed": 0,
-    "command": "python -m studies.bench_kernels",
-}
+from locative.datasets.photo_corpora import read_corpus
 
 
 def histograms(count: int, seed: int = 0) -> np.ndarray:
-    return combine({"random": np.random.default_rng(seed).random((count, BINS), np.float32)})
+    return combine({"random": np.random.default_rng(seed).random((count, 2500), np.float32)})
 
 
-def best_time(work: Callable[[], np.ndarray], repeats: int) -> tuple[float, np.ndarray]:
-    times = []
-    for _ in range(repeats):
-        start, result = time.process_time(), work()
-        times.append(time.process_time() - start)
-    return min(times), result
-
-
-def speed(size: int = 1500) -> pd.DataFrame:
-    """Two different sets of images, so that symmetry saves neither side anything."""
+def speedup(size: int = 1500) -> float:
+    """On one core, and between two sets of images, so that symmetry saves neither side anything."""
     A, B = histograms(size), histograms(size, seed=1)
-    # min(a, b) = (a + b - |a - b|) / 2
-    reference, expected = best_time(
-        lambda: (A.sum(axis=1)[:, None] + B.sum(axis=1) - manhattan_distances(A, B)) / 2, 2
+    numba.set_num_threads(1)
+    peer, ours = (
+        min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1))
+        for work in (lambda: manhattan_distances(A, B), lambda: intersection(A, B))
     )
-    threads = numba.get_num_threads()
-    numba.set_num_threads(1)  # as scikit-learn uses one
-    seconds, found = best_time(lambda: intersection(A, B), 5)
-    rows = [
-        ("scikit-learn's manhattan_distances", reference, 0.0),
-        ("Locative", seconds, np.abs(found - expected).max()),
-    ]
-    numba.set_num_threads(threads)
-    frame = pd.DataFrame(rows, columns=["method", "seconds", "largest difference"])
-    machine = f"one {platform.machine()} core"
-    return frame.assign(
-        speedup=reference / frame["seconds"], images=size, bins=BINS, machine=machine
-    )
+    return peer / ours
 
 
-def memory(sizes: tuple[int, ...] = (2000, 20000)) -> pd.DataFrame:
-    """The peak of what fitting and annotating allocate, with every SVM in this process."""
-    rows = []
-    for size in sizes:
-        X, text = histograms(size), pd.DataFrame({"text": np.resize(NAMES, size)})
-        for kernel in ("cchik", "cdk"):
-            ontology = Ontology([Concept(name) for name in NAMES])
-            annotator = ConceptAnnotator(ontology, Settings(m=500, n=1, kernel=kernel))
-            tracemalloc.start()
-            with parallel_config("sequential"):
-                annotator.fit(X, text).predict(X)
-            peak = tracemalloc.get_traced_memory()[1] + X.nbytes
-            tracemalloc.stop()
-            rows.append((kernel.upper(), size, peak // 10**6, 4 * size**2 // 10**6))
-    return pd.DataFrame(rows, columns=["kernel", "images", "peak MB", "a whole kernel matrix, MB"])
+def peak_mb(size: int) -> int:
+    """The most that fitting and annotating with CDK allocate, descriptors included."""
+    X, names = histograms(size), ["cat", "dog", "horse", "bird"]
+    model = ConceptAnnotator(Ontology([*map(Concept, names)]), Settings(m=500, n=1, kernel="cdk"))
+    tracemalloc.start()
+    with parallel_config("sequential"):
+        model.fit(X, pd.DataFrame({"text": np.resize(names, size)})).predict(X)
+    peak = tracemalloc.get_traced_memory()[1] + X.nbytes
+    tracemalloc.stop()
+    return peak // 10**6
 
 
-def main() -> None:
-    tables = {"kernel_speed": speed(), "kernel_memory": memory()}
-    for name, table in tables.items():
-        print(table.to_string(index=False), end="\n\n")
-        table.assign(**ABOUT).to_csv(f"results/{name}.csv", index=False, float_format="%.4g")
-    peaks = tables["kernel_memory"].groupby("kernel")["peak MB"]
-    if tables["kernel_speed"]["speedup"].max() < 15 or (peaks.last() > 10 * peaks.first()).any():
-        sys.exit("The kernel missed its target for speed or for memory.")
+def concepts_fit(folder: Path, n_images: int = 500) -> list[str | Path]:
+    """Write some of coco18's captions and its concepts, and give the command that learns them."""
+    (table, labels), photos, names = read_corpus("coco18"), folder / "p.csv", folder / "c.txt"
+    table[["image", "text"]].head(n_images).to_csv(photos, index=False)
+    names.write_text("\n".join(labels))
+    return ["concepts", "fit", photos, "--concepts", names, "--no-wikipedia", "-o", folder / "m"]
 
 
 if __name__ == "__main__":
-    main()
+    small, large = peak_mb(2000), peak_mb(20_000)
+    row = {"speedup": round(speedup(), 1), "mb_2000": small, "mb_20000": large}
+    about = {"machine": platform.machine(), "corpus": "random histograms", "seed": 0}
+    table = pd.DataFrame([row | about]).assign(command="python -m studies.bench_kernels")
+    print(table.to_string(index=False))
+    table.to_csv("results/bench_kernels.csv", index=False)
+    if row["speedup"] < 15 or large > 10 * small:
+        sys.exit("The kernel missed its target for speed or for memory.")

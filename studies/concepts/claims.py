@@ -1,164 +1,155 @@
-"""The second paper's claims, each tested over several seeds.
+"""The second paper's claims, each tested over several seeds and beside a control.
 
-`python -m studies.concepts.claims [classic|encoder]` repeats every test under three other sets of
-seeds, and stores the outcomes.
+`python -m studies.concepts.claims` repeats the tests under four sets of seeds, and stores them.
 """
 
-import sys
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import pairwise
 
 import pandas as pd
 
-from locative.concepts.corpus import PhotoCorpus
-from locative.datasets.photo_corpora import load_photographs
-from locative.verdicts import HOLDS, Estimate, Verdict, records
-from studies.concepts.experiments import FULL, PLAIN, RUNS, Run, answer
-from studies.concepts.measures import MEASURES, estimate
+from locative.concepts.baselines import Answer, constant
+from locative.datasets.photo_corpora import COCO18_PARENTS, PhotoCorpus, load_photographs
+from locative.sweep import sweep
+from locative.verdicts import Estimate, Verdict, records
+from studies.concepts.experiments import CDK, FULL, PLAIN, PLAIN_CDK, RUNS, Run, answer
+from studies.concepts.measures import estimate
 
 SEEDS = range(5)
-FAR = 0.05  # the least lead in MF-samples that we call "far ahead"
-STEPS = {
-    "words": FULL.using(words=False),
-    "merge": FULL.using(merge=False),
-    "negatives": FULL.using(negatives=False),
-    "expand": FULL.using(expand="none"),
-}
-UNTESTED = "Argued, but not tested alone"
+FAR = 0.05  # the least lead in MF-samples that we call "by far"
+# By name: the claim, its run, the run that it must beat, and the least lead.
 CLAIMS = {
-    "helps": ("The ontology improves annotation", "Its runs with the ontology are ahead"),
-    "far": ("It improves it by far", "Those runs “tremendously outperform” the others"),
-    "words": ("The ontology helps in finding mentions", UNTESTED),
-    "merge": ("The ontology helps in merging lists", UNTESTED),
-    "negatives": ("The ontology helps in choosing negatives", UNTESTED),
-    "expand": ("The ontology helps in adding predecessors", UNTESTED),
-    "cdk": ("CDK beats CCHIK", "It submits both; its scores are not in our copy"),
+    "ontology": ("The ontology improves annotation", FULL, PLAIN, 0.0),
+    "ontology-far": ("The ontology improves it “tremendously”", FULL, PLAIN, FAR),
+    "ontology-cdk": ("The ontology helps with the context-dependent kernel", CDK, PLAIN_CDK, 0.0),
 }
+# Each of these adds one use of the ontology to the one before.
+STEPS = {"run1": PLAIN, "merge": PLAIN.using(merge=True, links=True), "negatives": RUNS["run2"]}
+STEPS |= {"expand": FULL, "words": RUNS["words"]}
 
 
-class Comparison(NamedTuple):
-    """One test of a claim: `run` minus `over`, on the corpus of captions or on that of tags."""
-
-    claim: str
-    corpus: str
-    wording: str
-    run: Run
-    over: Run
-    measure: str = "mf_samples"
-    commonest: bool = True  # whether the commonest concept is tuned for and scored
+def with_parents(corpus: PhotoCorpus) -> tuple[str, ...]:
+    """The scored concepts, and those of coco18's two parents that the corpus has."""
+    return tuple(c for c in corpus.labels if c in corpus.scored or c in COCO18_PARENTS)
 
 
-CDK, PLAIN_CDK, MAIN = RUNS["run8"], RUNS["run7"], "run 3 minus run 1"
-COMPARISONS = {
-    "helps-captions": Comparison("helps", "captions", MAIN, FULL, PLAIN),
-    "helps-captions-concepts": Comparison("helps", "captions", MAIN, FULL, PLAIN, "mf_concepts"),
-    "helps-captions-others": Comparison(
-        "helps",
-        "captions",
-        f"{MAIN}, without the commonest concept",
-        FULL,
-        PLAIN,
-        "mf_concepts",
-        False,
-    ),
-    "helps-tags": Comparison("helps", "tags", MAIN, FULL, PLAIN),
-    "helps-tags-cdk": Comparison("helps", "tags", "with CDK: run 8 minus run 7", CDK, PLAIN_CDK),
-    "far-captions": Comparison("far", "captions", MAIN, FULL, PLAIN),
-    "far-tags": Comparison("far", "tags", MAIN, FULL, PLAIN),
-    "words-captions": Comparison("words", "captions", "with minus without", FULL, STEPS["words"]),
-    **{
-        f"{step}-tags": Comparison(step, "tags", "with minus without", FULL, run)
-        for step, run in STEPS.items()
-    },
-    "cdk-tags": Comparison(
-        "cdk", "tags", "run 8 minus run 3, both given the URL", CDK, replace(FULL, url="names")
-    ),
-    "cdk-tags-plain": Comparison(
-        "cdk",
-        "tags",
-        "run 7 minus run 1, both given the URL",
-        PLAIN_CDK,
-        replace(PLAIN, url="names"),
-    ),
-    "cdk-tags-pixels": Comparison(
-        "cdk", "tags", "run 8 minus run 3, from pixels alone", replace(CDK, url="hidden"), FULL
-    ),
-    "cdk-captions": Comparison(
-        "cdk", "captions", "run 8 minus run 3, from pixels alone", CDK, FULL
-    ),
-}
-# The encoder's chapter repeats the main comparisons.
-REPEATED = [
-    "helps-captions",
-    "helps-captions-others",
-    "helps-tags",
-    "far-captions",
-    "far-tags",
-    "cdk-tags",
-]
+def title(corpus: PhotoCorpus) -> str:
+    """The corpus's name in a verdict, which says if parents were added to its concepts."""
+    return corpus.name + " with parents" * (list(with_parents(corpus)) != corpus.scored)
+
+
+def repeated(
+    corpus: PhotoCorpus, run: Run, concepts: Sequence[str] = (), seeds: range = SEEDS
+) -> list[Answer]:
+    """A run's answer under each seed, tuned for these concepts or else the scored ones."""
+    own = () if list(concepts) == corpus.scored else tuple(concepts)
+    return [answer(corpus, replace(run.using(seed=seed), concepts=own)) for seed in seeds]
 
 
 def gain(
     corpus: PhotoCorpus,
     run: Run,
-    over: Run,
-    measure: str = "mf_samples",
-    concepts: list[str] | None = None,
+    over: Run | None,
+    concepts: Sequence[str] = (),
     seeds: range = SEEDS,
 ) -> Estimate:
-    """By how much one run beats another. The interval covers the test images and the seeds."""
-    sides = ([answer(corpus, side.using(seed=seed)) for seed in seeds] for side in (run, over))
-    return estimate(corpus.truth("test", concepts), measure, *sides)
+    """A run's MF-samples, minus another's. The interval covers the test images and the seeds."""
+    sides = (repeated(corpus, side, concepts, seeds) for side in (run, over) if side)
+    return estimate(corpus.truth("test", concepts), "mf_samples", *sides)
 
 
-def verdicts(
-    captions: PhotoCorpus, tags: PhotoCorpus, names: list[str] | None = None, seeds: range = SEEDS
-) -> list[Verdict]:
-    """The named comparisons, or all, on a corpus of captions and one with URLs and a hierarchy."""
-    found = []
-    for name in names or COMPARISONS:
-        test = COMPARISONS[name]
-        corpus = {"captions": captions, "tags": tags}[test.corpus]
-        commonest = str(corpus.truth("tune").sum().idxmax())
-        left_out = () if test.commonest else (commonest,)
-        run, over = (replace(side, unseen=left_out) for side in (test.run, test.over))
-        concepts = [concept for concept in corpus.scored if concept not in left_out]
-        lead = gain(corpus, run, over, test.measure, concepts, seeds)
-        wording, bar = f"{MEASURES[test.measure]}, {test.wording}", FAR * (test.claim == "far")
-        found.append(Verdict(*CLAIMS[test.claim], corpus.title, wording, lead, bar, name=name))
-    return found
+def steps(corpus: PhotoCorpus, concepts: Sequence[str] = ()) -> pd.Series:
+    """Run 1's score, what each of the `STEPS` adds, and the sums without and with our own."""
+    pairs = {step: (STEPS[step], STEPS[before]) for before, step in pairwise(STEPS)}
+    ours = {"words": pairs.pop("words"), "all": (STEPS["words"], PLAIN)}
+    rows = {"run1": (PLAIN, None), **pairs, "paper": (FULL, PLAIN), **ours}
+    return pd.Series({name: gain(corpus, *pair, concepts) for name, pair in rows.items()})
 
 
-def in_short(found: list[Verdict]) -> str:
-    """The front page's finding on the ontology, worded from the verdicts."""
-    by_name = {verdict.name: verdict for verdict in found}
-    main = [by_name[name] for name in ("helps-captions", "helps-tags")]
-    gains = [f"{v.estimate.value:+.2f}".replace("-", "−") for v in main if v.estimate]
-    helps = {0: "does not clearly help", 1: "helps on one corpus of two", 2: "helps"}
-    far = all(by_name[name].outcome == HOLDS for name in ("far-captions", "far-tags"))
-    claim = helps[sum(verdict.outcome == HOLDS for verdict in main)]
-    person = (
-        "" if by_name["helps-captions-others"].outcome == HOLDS else ", mostly through “person”"
+def gain_through(corpus: PhotoCorpus, concept: str) -> Estimate:
+    """What run 3 gains by taking just one concept's answers from the run with our own step."""
+    before, after = repeated(corpus, FULL), repeated(corpus, RUNS["words"])
+    pairs = zip(before, after, strict=True)
+    mixed = [(old.assign(**{concept: new[concept]}), scores) for (old, scores), (new, _) in pairs]
+    return estimate(corpus.truth("test"), "mf_samples", mixed, before)
+
+
+def unseen(corpus: PhotoCorpus, runs: Sequence[str], minus: str | None = None) -> pd.DataFrame:
+    """MF-samples when every third concept has no labels for tuning, over each group of concepts.
+
+    A group is scored on the images that show one of its concepts.
+    """
+    hidden = sorted(corpus.scored)[::3]
+    seen, columns = [name for name in corpus.scored if name not in hidden], {}
+    for group, concepts in {"seen": seen, "unseen": hidden, "both": corpus.scored}.items():
+        truth = corpus.truth("test", concepts)
+        shown = truth.any(axis=1).to_numpy()
+        answers = {
+            name: [(a[shown], b[shown]) for a, b in repeated(corpus, RUNS[name], seen)]
+            for name in filter(None, [*runs, minus])
+        }
+        rival = answers[minus] if minus else ()
+        columns[group] = {r: estimate(truth[shown], "mf_samples", answers[r], rival) for r in runs}
+    return pd.DataFrame(columns)
+
+
+def verdict(corpus: PhotoCorpus, name: str, seeds: range = SEEDS) -> Verdict:
+    """One of the paper's `CLAIMS`, on one corpus."""
+    (claim, run, over, bar), concepts = CLAIMS[name], with_parents(corpus)
+    about = Verdict(claim, "Figure 4", title(corpus), "No URLs", name=name, source="Section 3")
+    if run.url and "url" not in corpus.table:
+        return about
+    return replace(
+        about,
+        measure="lead in MF-samples",
+        estimate=gain(corpus, run, over, concepts, seeds),
+        bar=bar,
+        rival="the same SVMs with no ontology",
+        score=gain(corpus, run, None, concepts, seeds).value,
+        rival_score=gain(corpus, over, None, concepts, seeds).value,
+        control="the ontology with its concepts shuffled",
+        control_estimate=gain(corpus, replace(run, shuffled=True), over, concepts, seeds),
     )
-    return (
-        f"- **The second paper's ontology {claim}{'' if far else ', but not always by far'}.** "
-        f"In tagging photographs from text, it changes the mean F1 score by {gains[0]} on "
-        f"coco18{person}, and by {gains[1]} on nuswide1800. "
-        "[Does the ontology help?](../notebooks/13_ontology_claims.ipynb)"
+
+
+def against_constant(corpus: PhotoCorpus, seeds: range = SEEDS) -> Verdict:
+    """Our own question: does the full system beat giving every image the same concepts?"""
+    concepts = with_parents(corpus)
+    truth, answers = corpus.truth("test", concepts), repeated(corpus, FULL, concepts, seeds)
+    same = [constant(corpus.truth("tune", concepts), len(truth))]
+    moved = [
+        (a.sample(frac=1, random_state=s), b) for s, (a, b) in zip(seeds, answers, strict=True)
+    ]
+    return Verdict(
+        "The system beats a constant answer",
+        "Not tested",
+        title(corpus),
+        "lead in MF-samples",
+        estimate(truth, "mf_samples", answers, same),
+        name="constant",
+        source="Ours",
+        rival="the commonest concepts",
+        score=estimate(truth, "mf_samples", answers).value,
+        rival_score=estimate(truth, "mf_samples", same).value,
+        control="shuffled answers",
+        control_estimate=estimate(truth, "mf_samples", moved, same),
     )
 
 
-def main(descriptor: str = "classic") -> None:
-    corpora = [load_photographs(name, descriptor) for name in ("coco18", "nuswide1800")]
-    names, frames = None if descriptor == "classic" else REPEATED, []
-    for first in range(len(SEEDS), 4 * len(SEEDS), len(SEEDS)):
-        seeds = range(first, first + len(SEEDS))
-        frame = pd.DataFrame(records(verdicts(corpora[0], corpora[1], names, seeds)))
-        kept = frame[["name", "corpus", "value", "low", "high", "verdict"]]
-        frames.append(kept.assign(seed=f"{seeds[0]} to {seeds[-1]}"))
-    stored = pd.concat(frames).assign(command=f"python -m studies.concepts.claims {descriptor}")
-    stored.to_csv(f"results/concept_seeds_{descriptor}.csv", index=False, float_format="%.4f")
+def _judge(first_seed: int) -> list[Verdict]:
+    corpora = [load_photographs(name) for name in ("nuswide1800", "coco18")]
+    seeds = range(first_seed, first_seed + len(SEEDS))
+    papers = [verdict(corpus, name, seeds) for name in CLAIMS for corpus in corpora]
+    return papers + [against_constant(corpus, seeds) for corpus in corpora]
+
+
+def judge(first_seed: int = 0) -> list[Verdict]:
+    """Every claim on both corpora, under the seeds from `first_seed`."""
+    return sweep(_judge, [{"first_seed": first_seed}], label="Claims")[0]
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sets = [pd.DataFrame(records(_judge(s))).assign(first_seed=s) for s in (0, 5, 10, 15)]
+    stored = pd.concat(sets).assign(command="python -m studies.concepts.claims")
+    stored.to_csv("results/concept-verdicts.csv", index=False, float_format="%.4f")

@@ -10,12 +10,12 @@ import pandas as pd
 from locative.concepts import baselines
 from locative.concepts.annotator import PAPER, ConceptAnnotator, Settings
 from locative.concepts.baselines import Answer
-from locative.concepts.corpus import PhotoCorpus
-from locative.concepts.ontology import STRONG
-from locative.concepts.selection import Lexicon, evidence, image_weights, top_m, with_predecessors
+from locative.concepts.lexicon import Lexicon
+from locative.concepts.ontology import Ontology
+from locative.concepts.selection import image_weights, top_m, with_predecessors
 from locative.concepts.thresholds import Responses
-from locative.io.files import cache_dir
-from locative.metrics import ratio
+from locative.datasets.photo_corpora import PhotoCorpus
+from locative.metrics import mf_samples, ratio
 from studies.concepts import measures
 
 
@@ -24,37 +24,47 @@ class Run:
     """The settings, and how the run is trained, tuned and tested."""
 
     settings: Settings
-    tuning: str = "shared"  # the paper's; or "own", for each concept; or "none"
-    human: bool = False  # train on people's labels instead of text, to find the ceiling
-    # A new image's URL is CDK's "context"; or is "hidden"; or "names" concepts outright.
-    url: str = "context"
-    unseen: tuple[str, ...] = ()  # concepts whose labels are withheld from tuning
+    lengths: tuple[int, ...] = (100, 300, 1000)  # the values of m that tuning chooses among
+    concepts: tuple[str, ...] = ()  # those that it is tuned for, if not the corpus's scored ones
+    url: bool = False  # CDK takes a new image's URL as context, and CCHIK accepts what it names
+    human: bool = False  # train on people's labels instead of text
+    shuffled: bool = False  # a control: the ontology's edges join the wrong concepts
 
     def using(self, **settings: Any) -> "Run":
         return replace(self, settings=replace(self.settings, **settings))
 
 
-FULL = Run(replace(PAPER, n=5))
-PLAIN = FULL.using(words=False, merge=False, negatives=False, links=False, expand="none")
+FULL = Run(replace(PAPER, n=3))
+PLAIN = FULL.using(merge=False, negatives=False, links=False, expand="none")
+CDK, PLAIN_CDK = (replace(run.using(kernel="cdk"), url=True) for run in (FULL, PLAIN))
 RUNS = {
     "run1": PLAIN,
     "run2": FULL.using(expand="none"),
     "run3": FULL,
     "run4": FULL.using(expand="all"),
-    "run5": FULL.using(m=100),
+    "run5": replace(FULL, lengths=(30,)),
     "run6": FULL.using(n=1),
-    "run7": PLAIN.using(kernel="cdk"),
-    "run8": FULL.using(kernel="cdk"),
-    "run9": FULL.using(kernel="cdk", expand="all"),
+    "run7": PLAIN_CDK,
+    "run8": CDK,
+    "run9": CDK.using(expand="all"),
     "run10": FULL.using(n=10),
+    "url": replace(FULL, url=True),
+    "words": FULL.using(words=True),
+    "human": replace(FULL, human=True),
 }
-ADDITIONS = {
-    "run3": FULL,
-    "priors": FULL.using(priors=True),
-    "unlisted": Run(Settings()),
-    "own": Run(Settings(), tuning="own"),
-    "untuned": Run(Settings(), tuning="none"),
-}
+
+
+def shuffle_edges(ontology: Ontology, seed: int) -> Ontology:
+    """The same graph, with its concepts in random places."""
+    order = np.random.default_rng(seed).permutation(ontology.names).tolist()
+    moved = dict(zip(ontology.names, order, strict=True))
+    edges = [e._replace(child=moved[e.child], parent=moved[e.parent]) for e in ontology.edges]
+    return Ontology(ontology.concepts, edges)
+
+
+def _annotator(corpus: PhotoCorpus, run: Run) -> ConceptAnnotator:
+    own = shuffle_edges(corpus.ontology, run.settings.seed) if run.shuffled else corpus.ontology
+    return ConceptAnnotator(own, run.settings)
 
 
 @cache
@@ -64,45 +74,47 @@ def _weights(corpus: PhotoCorpus, words: bool) -> np.ndarray:
 
 
 @cache
-def _responses(
-    corpus: PhotoCorpus, settings: Settings, human: bool
-) -> dict[tuple[str, str], Responses]:
-    """The SVMs' responses, for each held-out split and each use of the URL."""
+def _responses(corpus: PhotoCorpus, run: Run) -> dict[tuple[str, bool], Responses]:
+    """The SVMs' responses to each held-out split, without its URLs and with them."""
     train, urls = corpus.rows("train"), corpus.table.filter(["url"])
-    weights = _weights(corpus, settings.words)
-    if human:  # every labelled image is as good as another, so the top m are drawn at random
+    weights, annotator = _weights(corpus, run.settings.words), _annotator(corpus, run)
+    if run.human:  # every labelled image is as good as another, so the top m are drawn at random
         order = np.random.default_rng(0).random((len(weights), 1))
         weights = corpus.labels[train].to_numpy() * (1 + order)
-    annotator = ConceptAnnotator(corpus.ontology, settings, cache_dir() / "sweeps")
     annotator.fit_weights(
         corpus.features[train], weights, urls=urls[train].get("url"), gram=corpus.gram["train"]
     )
-    found: dict[tuple[str, str], Responses] = {}
+    found = {}
     for split in ("tune", "test"):
-        X, own, gram = (
-            corpus.features[corpus.rows(split)],
-            urls[corpus.rows(split)],
-            corpus.gram[split],
-        )
-        pixels = annotator.respond(X, None, gram)
-        found |= {(split, use): pixels for use in ("hidden", "context", "names")}
-        if "url" in own and settings.kernel == "cdk":
-            found[split, "context"] = annotator.respond(X, list(own["url"]), gram)
-        elif "url" in own:
-            found[split, "names"] = annotator.respond(X, None, gram, table=own)
+        X, own = corpus.features[corpus.rows(split)], urls[corpus.rows(split)]
+        found[split, False] = found[split, True] = annotator.respond(X, None, corpus.gram[split])
+        if "url" in own:
+            told = own if run.settings.kernel == "cchik" else None
+            found[split, True] = annotator.respond(X, own["url"], corpus.gram[split], table=told)
     return found
 
 
 @cache
+def _tuned(corpus: PhotoCorpus, run: Run) -> tuple[float, Answer]:
+    """MF-samples on the tuning images with the best thresholds, and the test images' answer."""
+    # Training ignores what is left out here, and `text` only lets CCHIK be told the URL.
+    trained = Run(
+        run.using(expand="none", text=True).settings, (), (), False, run.human, run.shuffled
+    )
+    responses, labels = _responses(corpus, trained), corpus.truth("tune", run.concepts)
+    annotator = _annotator(corpus, run).tune(responses["tune", run.url], labels, per_concept=False)
+    tune, test = (annotator.annotate(responses[split, run.url]) for split in ("tune", "test"))
+    return mf_samples(labels, tune[0][list(labels)]), test
+
+
+def length(corpus: PhotoCorpus, run: Run) -> int:
+    """The run's m. As in the paper, it is the one that does best on the tuning images."""
+    return max(run.lengths, key=lambda m: _tuned(corpus, run.using(m=m, seed=0))[0])
+
+
 def answer(corpus: PhotoCorpus, run: Run) -> Answer:
     """A run's decisions and scores for the test images."""
-    # Training depends on neither of these settings, and only "names" gives `text` a table to read.
-    responses = _responses(corpus, replace(run.settings, expand="none", text=True), run.human)
-    annotator = ConceptAnnotator(corpus.ontology, run.settings)
-    if run.tuning != "none":
-        labels = corpus.truth("tune").drop(columns=list(run.unseen))
-        annotator.tune(responses["tune", run.url], labels, per_concept=run.tuning == "own")
-    return annotator.annotate(responses["test", run.url])
+    return _tuned(corpus, run.using(m=length(corpus, run)))[1]
 
 
 def without_pixels(corpus: PhotoCorpus) -> dict[str, Answer]:
@@ -114,64 +126,19 @@ def without_pixels(corpus: PhotoCorpus) -> dict[str, Answer]:
     }
 
 
-def results(corpus: PhotoCorpus, runs: dict[str, Run], like: Run = FULL) -> pd.DataFrame:
-    """Each measure for these runs, for the baselines, and for `like` trained on human labels."""
-    found = {name: answer(corpus, run) for name, run in runs.items()} | without_pixels(corpus)
-    found["ceiling"] = answer(corpus, replace(like, human=True))
+def results(corpus: PhotoCorpus) -> pd.DataFrame:
+    """Each measure for the `RUNS` and the baselines."""
+    found = {name: answer(corpus, run) for name, run in RUNS.items()} | without_pixels(corpus)
     return measures.table(corpus.truth("test"), found)
 
 
-def unseen_concepts(corpus: PhotoCorpus, runs: dict[str, Run]) -> pd.DataFrame:
-    """MF-samples when every third concept has no labels for tuning, over each group of concepts.
-
-    A group is scored on the images that show one of its concepts.
-    """
-    unseen = sorted(corpus.scored)[::3]
-    seen = [name for name in corpus.scored if name not in unseen]
-    answers = {name: answer(corpus, replace(r, unseen=tuple(unseen))) for name, r in runs.items()}
-    columns = {}
-    for group, concepts in {"seen": seen, "unseen": unseen, "both": corpus.scored}.items():
-        truth = corpus.truth("test", concepts)
-        shown = truth.any(axis=1).to_numpy()
-        columns[group] = {
-            name: measures.estimate(truth[shown], "mf_samples", [(chosen[shown], scores[shown])])
-            for name, (chosen, scores) in answers.items()
-        }
-    return pd.DataFrame(columns)
-
-
-def sizes(corpus: PhotoCorpus) -> pd.Series:
-    """How many images, concepts and edges a corpus has."""
-    strong = sum(edge.type == STRONG for edge in corpus.ontology.edges)
-    counts = {
-        "Training images": corpus.rows("train").sum(),
-        "Tuning images": corpus.rows("tune").sum(),
-        "Test images": corpus.rows("test").sum(),
-        "Concepts scored": len(corpus.scored),
-        "Labels per image": corpus.truth("test").sum(axis=1).mean(),
-        "Strong edges": strong,
-        "Weak edges": len(corpus.ontology.edges) - strong,
-    }
-    return pd.Series(counts, dtype=object)
-
-
-def list_quality(corpus: PhotoCorpus, m: int = FULL.settings.m) -> pd.DataFrame:
-    """How right and how complete the training lists are, judged by people's labels."""
-    table, ontology = corpus.table[corpus.rows("train")], corpus.ontology
-    literal, parts = (evidence(table, Lexicon(o.concepts)) for o in (ontology.bare(), ontology))
-    weights = np.sum(list(parts.values()), axis=0)
-    lists = {"names": top_m(np.sum(list(literal.values()), axis=0), m)}
-    lists["words"] = top_m(weights, m)
-    lists["merged"] = with_predecessors(top_m(weights, m), ontology.links())
-    lists |= {name: top_m(part, 10) for name, part in parts.items() if part.any()}
-    lists["all"] = top_m(weights, 10)
+def list_quality(corpus: PhotoCorpus, m: int = PAPER.m) -> pd.DataFrame:
+    """The mean precision and recall of the concepts' training lists, by people's labels."""
+    lists, links = {"names": top_m(_weights(corpus, False), m)}, corpus.ontology.links()
+    lists["merge"] = with_predecessors(lists["names"], links)
+    lists["words"] = with_predecessors(top_m(_weights(corpus, True), m), links)
     Y, rows = corpus.labels[corpus.rows("train")].to_numpy(), {}
     for name, listed in lists.items():
         hits, sizes = (listed & Y).sum(axis=0), listed.sum(axis=0)
-        rows[name] = {
-            "concepts": np.count_nonzero(sizes),
-            "entries": sizes.sum(),
-            "precision": ratio(hits, sizes)[sizes > 0].mean(),
-            "recall": ratio(hits, Y.sum(axis=0)).mean(),
-        }
-    return pd.DataFrame.from_dict(rows, "index")
+        rows[name] = ratio(hits, sizes)[sizes > 0].mean(), ratio(hits, Y.sum(axis=0)).mean()
+    return pd.DataFrame.from_dict(rows, "index", columns=["precision", "recall"])

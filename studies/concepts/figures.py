@@ -11,7 +11,6 @@ from matplotlib.lines import Line2D
 
 from locative.concepts.ontology import STRONG, Ontology
 from locative.report.style import BLUE, GREEN, GREY, ORANGE, styled, subplots
-from locative.verdicts import Estimate
 from studies.concepts.measures import MEASURES
 
 Point = tuple[float, float]
@@ -22,35 +21,26 @@ EDGE_STYLES: dict[str, tuple[str, Any]] = {
     "mentions": (GREY, ":"),
 }
 LABELS = MEASURES | {
-    "run1": "1 · no ontology",
-    "run2": "2 · no predecessors added",
-    "run3": "3 · the full system",
-    "run4": "4 · weak predecessors too",
-    "run5": "5 · m = 100",
-    "run6": "6 · n = 1",
-    "run7": "7 · CDK, no ontology",
-    "run8": "8 · CDK, the full system",
-    "run9": "9 · CDK, weak predecessors too",
-    "run10": "10 · n = 10",
-    "run3-url": "3, given the URL",
-    "run8-pixels": "8, without the URL",
-    "priors": "+ odds scaled by mentions",
-    "unlisted": "+ unlisted negatives, n = 10",
-    "own": "+ a threshold for each concept",
-    "untuned": "Those additions, with no tuning",
-    "constant": "Baseline: constant",
-    "text": "Baseline: the image's text",
-    "ceiling": "Trained on human labels",
-    "seen": "Seen",
-    "unseen": "Unseen",
-    "both": "Both",
-    "best-name": "No training: the best name",
-    "tagger": "Tagger, pixels alone",
-    "tagger-text": "Tagger, pixels and text",
-    "tagger-600": "Tagger from 600 texts, pixels alone",
+    "run1": "Run 1: no ontology",
+    "run2": "Run 2: no parents added",
+    "run3": "Run 3: the full system",
+    "run4": "Run 4: weak parents too",
+    "run5": "Run 5: m = 30",
+    "run6": "Run 6: n = 1",
+    "run7": "Run 7: CDK, no ontology",
+    "run8": "Run 8: CDK",
+    "run9": "Run 9: CDK, weak parents too",
+    "run10": "Run 10: n = 10",
+    "url": "Run 3 with the URL",
+    "words": "Run 3 with synonyms and kinds",
+    "human": "Run 3 with people's labels",
+    "constant": "Constant answer",
+    "text": "The image's own text",
+    "best-name": "Untrained encoder",
+    "tagger-600": "Tagger from 600 images",
+    "tagger": "Tagger",
+    "tagger-text": "Tagger with the image's text",
 }
-COLOURS = {"constant": GREY, "text": GREY, "ceiling": GREEN}
-COLOURS |= dict.fromkeys(["run7", "run8", "run9", "run8-pixels"], ORANGE)
 
 
 def worded(table: pd.DataFrame, rows: str = "Run", **labels: str) -> pd.DataFrame:
@@ -85,8 +75,8 @@ def framework_figure() -> Figure:
     onto, choose, train, annotate = steps = (
         "1. Build the ontology",
         "2. Choose images\nBM25 + rank + URL,\ntop m, merged upwards",
-        "3. Train\nn SVMs a concept,\nCCHIK or CDK",
-        "4. Annotate\nvotes, thresholds, top k,\nthen predecessors",
+        "3. Train\nn SVMs per concept,\nCCHIK or CDK",
+        "4. Annotate\nvotes, thresholds, top k,\nthen parents",
     )
     inputs = {
         "Concept names": ((0.15, 0.9), onto),
@@ -123,65 +113,29 @@ def ontology_figure(ontology: Ontology, rows: Sequence[Sequence[str]]) -> Figure
 
 
 @styled()
-def descriptor_figure(image: np.ndarray, histograms: Mapping[str, np.ndarray]) -> Figure:
-    """A photograph beside its histograms."""
-    figure, _ = subplots(height=3)
-    figure.clear()
-    panels = figure.subplot_mosaic([["image", name] for name in histograms], width_ratios=[2, 3])
-    panels["image"].imshow(image)
-    panels["image"].set_axis_off()
-    for name, bins in histograms.items():
-        panels[name].stairs(np.sqrt(bins), fill=True, color=BLUE, linewidth=0, rasterized=True)
-        panels[name].set(xticks=[], yticks=[])
-        panels[name].set_title(f"{name}: {len(bins):,} bins", loc="left", fontsize="medium", pad=2)
-    return figure
-
-
-@styled()
 def runs_figure(results: pd.DataFrame, axis: str = "") -> Figure:
     """A panel for each column of estimates, and a bar for each run, with its interval."""
     height = 0.9 + 0.23 * len(results)
     figure, panels = subplots(1, results.shape[1], height=height, sharey=True, squeeze=False)
-    names, colours = worded(results).index, [COLOURS.get(run, BLUE) for run in results.index]
-    for axes, (title, column) in zip(panels[0], worded(results).items(), strict=True):
+    for axes, (title, column) in zip(panels[0], results.items(), strict=True):
         value, low, high = np.array([(e.value, e.low, e.high) for e in column]).T
         errors = np.maximum([value - low, high - value], 0)
-        axes.barh(names, value, xerr=errors, color=colours, error_kw={"linewidth": 1})
+        axes.barh(results.index, value, xerr=errors, color=BLUE, error_kw={"linewidth": 1})
         axes.set(title=title, xlabel=axis, xlim=(0, None), ylim=(len(results) - 0.4, -0.6))
         axes.grid(False, axis="y")
     return figure
 
 
 @styled()
-def reliability_figure(bins: pd.DataFrame) -> Figure:
-    """The share that is true against the score: a panel a corpus, and a line a training size."""
-    corpora = bins.groupby("corpus", sort=False)
-    figure, panels = subplots(1, len(corpora), height=3.7, sharey=True, squeeze=False)
-    for axes, (corpus, own) in zip(panels[0], corpora, strict=True):
-        axes.plot([0, 1], [0, 1], ":", color=GREY)
-        for images, line in own.groupby("images"):
-            axes.plot(line["score"], line["true"], "o-", markersize=4, label=f"{images:,} images")
-        axes.set(title=corpus, xlabel="Score", xlim=(0, 1), ylim=(0, 1.02))
-        axes.legend(title="Trained on", loc="upper left")
-    panels[0, 0].set_ylabel("Share that show the concept")
+def reliability_figure(lines: Mapping[str, pd.DataFrame]) -> Figure:
+    """The share that is true against the score, on scales that are logarithmic above 0.001."""
+    figure, axes = subplots(height=4)
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    for label, line in lines.items():
+        axes.plot(line["score"], line["true"], "o-", markersize=4, label=label, clip_on=False)
+    for set_scale, axis in ((axes.set_xscale, axes.xaxis), (axes.set_yscale, axes.yaxis)):
+        set_scale("symlog", linthresh=1e-3, linscale=0.5)
+        axis.set_major_formatter("{x:g}")
+    axes.set(xlabel="Score", ylabel="Share that show the concept", xlim=(0, 1), ylim=(0, 1))
+    axes.legend(loc="upper left")
     return figure
-
-
-@styled()
-def tagged_figure(photographs: Sequence[np.ndarray], scores: pd.DataFrame) -> Figure:
-    """Photographs, each over its two highest scores."""
-    figure, panels = subplots(2, len(photographs) // 2, height=4.4)
-    for axes, pixels, (_, row) in zip(panels.flat, photographs, scores.iterrows(), strict=True):
-        axes.imshow(pixels[::2, ::2])
-        best = "\n".join(f"{name} {score:.2f}" for name, score in row.nlargest(2).items())
-        axes.set(xticks=[], yticks=[], xlabel=best, frame_on=False)
-    return figure
-
-
-def compared(difference: Estimate) -> str:
-    """A difference in words that its interval supports: `higher, by 0.021 [0.010, 0.032]`."""
-    if difference.low > 0:
-        return f"higher, by {difference}"
-    if difference.high < 0:
-        return f"lower, by {Estimate(-difference.value, -difference.high, -difference.low)}"
-    return f"about the same (a difference of {difference})"

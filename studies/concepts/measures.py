@@ -20,22 +20,22 @@ def estimate(
     chosen = np.array([given[names].to_numpy(bool) for given, _ in both])
 
     def by_seed(values: np.ndarray) -> np.ndarray:
-        return values[: len(answers)] - (values[len(answers) :] if minus else 0)
+        return values[:, : len(answers)] - (values[:, len(answers) :] if minus else 0)
 
     if measure == "mf_concepts":
         hits, sizes = (np.hstack([*a]).astype(np.float32) for a in (chosen & Y, 1 * chosen + Y))
 
         def statistic(w: np.ndarray) -> np.ndarray:
             f1 = ratio(2 * w.astype(np.float32) @ hits, w.astype(np.float32) @ sizes)
-            return by_seed(f1.reshape(len(both), -1).mean(axis=1))
+            return by_seed(f1.reshape(len(w), len(both), -1).mean(axis=2))
 
-        return bootstrap(statistic, range(len(Y)))
+        return bootstrap(statistic, range(len(Y)), batched=True)
     if measure == "mf_samples":
-        values = by_seed(np.array([example_scores(Y, given)["f1"] for given in chosen]))
+        each = np.array([example_scores(Y, given)["f1"] for given in chosen]).T
     else:
-        values = by_seed(np.array([average_precisions(Y, s[names].to_numpy()) for _, s in both]))
-        values = values[:, Y.any(axis=1)]
-    return bootstrap(lambda w: values @ w / w.sum(), range(values.shape[1]))
+        each = np.array([average_precisions(Y, s[names].to_numpy()) for _, s in both]).T
+        each = each[Y.any(axis=1)]
+    return bootstrap(lambda w: by_seed(w @ each) / len(each), range(len(each)), batched=True)
 
 
 def table(truth: pd.DataFrame, answers: Mapping[str, Answer]) -> pd.DataFrame:

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 
-from locative.concepts.corpus import PhotoCorpus
 from locative.concepts.kernels import combine
 from locative.concepts.ontology import Concept, Edge, Ontology
+from locative.datasets.photo_corpora import PhotoCorpus
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,7 @@ from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Ontology
 from locative.concepts.review import fingerprints, labelled_columns, labelled_rows
 from locative.concepts.selection import (
+    NOTHING_TO_LEARN,
     image_weights,
     in_urls,
     mentions,
@@ -44,7 +45,7 @@ class Settings:
     """
 
     m: int = 1000  # images on each concept's list
-    n: int = 10  # SVMs a concept
+    n: int = 10  # SVMs per concept
     kernel: str = "cchik"  # or "cdk"
     gamma: float = 0.5  # the weight of context in CDK
     C: float = 1.0
@@ -128,10 +129,7 @@ class ConceptAnnotator(BaseEstimator):
         pools = {j: self._pools(j, lists, mentioned, (weak, strong)) for j in range(len(strong))}
         pools = {j: pair for j, pair in pools.items() if all(map(len, pair))}
         if not pools:
-            raise InputError(
-                "No concept can be learnt. Each needs some images whose text mentions it, and "
-                "some whose text does not."
-            )
+            raise InputError(NOTHING_TO_LEARN)
         if gram is None and len(X) <= TABLE_ROWS:
             gram = intersection(X)
         context = None

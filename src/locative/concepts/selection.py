@@ -21,6 +21,7 @@ SOURCES = {
 HELD_OUT = {"test", "testing", "val", "valid", "validation", "dev"}  # what stands beside "train"
 K1, B = 1.2, 0.75  # BM25's usual constants
 URL_WEIGHT = 0.5  # the paper's constant, whose value it does not give
+NOTHING_TO_LEARN = "No concept can be learnt. Each needs some texts that mention it, and some not."
 
 
 def source_of(column: object) -> str | None:

@@ -3,18 +3,19 @@
 import io
 import re
 import zipfile
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from locative.concepts.corpus import PhotoCorpus
-from locative.concepts.kernels import combine
+from locative.concepts.kernels import combine, intersection
 from locative.concepts.ontology import Ontology
 from locative.datasets import registry
 from locative.datasets.concept_files import read_ontology
-from locative.datasets.images import describe_images, require
+from locative.datasets.images import describe_images
 
 # fmt: off
 COCO18 = {
@@ -25,7 +26,36 @@ COCO18 = {
 # fmt: on
 COCO18_PARENTS = {"animal": range(16, 20), "vehicle": range(2, 10)}  # COCO's own groups
 ONTOLOGIES = Path(__file__).with_name("ontologies")
-TITLES = {"classic": "classic descriptors", "encoder": "SigLIP", "dinov2": "DINOv2"}
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoCorpus:
+    """A row an image in `table` (its text and split), `labels` (people's) and `features`.
+
+    `labels` has a column for each concept of `ontology`, and `scored` names those that count.
+    """
+
+    name: str
+    table: pd.DataFrame
+    labels: pd.DataFrame
+    scored: list[str]
+    ontology: Ontology
+    features: np.ndarray
+
+    def rows(self, split: str) -> np.ndarray:
+        """Which images are in the `train`, `tune` or `test` split."""
+        return (self.table["split"] == split).to_numpy()
+
+    def truth(self, split: str, concepts: Sequence[str] = ()) -> pd.DataFrame:
+        """People's labels for one split."""
+        return self.labels.loc[self.rows(split), list(concepts) or self.scored]
+
+    @cached_property
+    def gram(self) -> dict[str, np.ndarray]:
+        """CCHIK between each split and the training images, which every run shares."""
+        train = self.features[self.rows("train")]
+        held_out = {s: intersection(self.features[self.rows(s)], train) for s in ("tune", "test")}
+        return {"train": intersection(train), **held_out}
 
 
 def read_coco18(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -95,13 +125,10 @@ def load_photographs(name: str, descriptor: str | None = "classic") -> PhotoCorp
 
     This never downloads photographs: `locative data fetch` does.
     """
-    if descriptor:
-        require(descriptor)
     table, labels = read_corpus(name)
     tested = labels.columns[labels[table["split"] == "test"].any()]
     scored = [concept for concept in tested if name != "coco18" or concept not in COCO18_PARENTS]
-    title, features = name, np.empty((len(table), 0), dtype=np.float32)
+    features = np.empty((len(table), 0), dtype=np.float32)
     if descriptor:
-        title = f"{name}, {TITLES[descriptor]}"
         features = combine(describe_images(list(table["image"]), descriptor)[0])
-    return PhotoCorpus(title, table, labels, scored, corpus_ontology(name), features)
+    return PhotoCorpus(name, table, labels, scored, corpus_ontology(name), features)

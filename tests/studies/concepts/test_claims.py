@@ -5,47 +5,64 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from locative.concepts.ontology import Concept, Ontology
-from locative.verdicts import HOLDS
+from locative.verdicts import HOLDS, NOT_TESTABLE
 from studies.concepts import claims
 
-SEEDS = range(3)
+SEEDS = range(2)
 
 
-@pytest.mark.parametrize("name", claims.COMPARISONS)
-def test_every_comparison_is_wired_the_right_way_round(corpus, monkeypatch, name):
-    def outcome(errors_of_run, errors_of_rival):
-        def simulated(corpus, run):
-            ours = replace(run.using(seed=0), unseen=()) == claims.COMPARISONS[name].run
-            truth = corpus.truth("test")
-            noise = np.random.default_rng([ours, run.settings.seed]).random(truth.shape)
-            chosen = truth ^ (noise < (errors_of_run if ours else errors_of_rival))
-            return chosen, chosen
+def erring(monkeypatch, errors):
+    """Replace each run by the truth, with the share of mistakes that `errors(run)` gives."""
 
-        monkeypatch.setattr(claims, "answer", simulated)
-        return claims.verdicts(corpus, corpus, [name], SEEDS)[0].outcome
+    def simulated(corpus, run):
+        truth = corpus.truth("test")
+        draws = np.random.default_rng([run.settings.merge, run.shuffled, run.settings.seed])
+        chosen = truth ^ (draws.random(truth.shape) < errors(run))
+        return chosen, chosen
 
-    assert outcome(0.02, 0.3) == HOLDS
-    assert outcome(0.2, 0.2) != HOLDS
+    monkeypatch.setattr(claims, "answer", simulated)
 
 
-def outcomes(corpus, *names):
-    return [verdict.outcome for verdict in claims.verdicts(corpus, corpus, list(names), SEEDS)]
+@pytest.mark.parametrize("name", claims.CLAIMS)
+@pytest.mark.parametrize(
+    ("full", "control", "holds"), [(0.02, 0.3, True), (0.3, 0.3, False), (0.02, 0.02, False)]
+)
+def test_a_claim_needs_a_lead_that_its_control_lacks(
+    corpus, monkeypatch, name, full, control, holds
+):
+    erring(
+        monkeypatch, lambda run: control if run.shuffled else full if run.settings.merge else 0.3
+    )
+    assert (claims.verdict(corpus, name).outcome == HOLDS) == holds
 
 
-def test_an_ontology_helps_if_only_it_knows_the_texts_words(corpus):
-    names = corpus.table["url"].str.removeprefix("photos/")
-    literal = replace(corpus, table=corpus.table.assign(text=names, url=""))
-    literal = replace(literal, scored=["dog", "cat", "beach", "sand"])
-    planted = replace(literal, table=literal.table.assign(text=names.replace("dog", "poodle")))
-    assert outcomes(planted, "helps-tags", "far-tags", "words-tags") == [HOLDS] * 3
-    assert HOLDS not in outcomes(literal, "helps-tags", "far-tags", "words-tags")
+@pytest.mark.parametrize(("errors", "holds"), [(0.02, True), (0.5, False)])
+def test_the_system_must_beat_a_constant(corpus, monkeypatch, errors, holds):
+    erring(monkeypatch, lambda run: errors)
+    assert (claims.against_constant(corpus).outcome == HOLDS) == holds
 
 
-def test_cdk_gets_no_credit_for_merely_reading_the_url(corpus):
-    names = ["dog", "cat", "beach", "sand"]
-    blind = np.random.default_rng(0).permutation(corpus.features)
-    flat = Ontology([Concept(name) for name in names])
-    told = replace(corpus, features=blind, ontology=flat, scored=names, labels=corpus.labels[names])
-    assert claims.gain(told, claims.CDK, claims.FULL, seeds=SEEDS).low > 0.2
-    assert outcomes(told, "cdk-tags") != [HOLDS]
+def test_the_context_kernel_needs_urls(corpus):
+    captions = replace(corpus, table=corpus.table.drop(columns="url"))
+    assert claims.verdict(captions, "ontology-cdk").outcome == NOT_TESTABLE
+
+
+def test_the_papers_steps_help_only_where_there_is_a_parent_to_find(corpus):
+    assert claims.gain(corpus, claims.FULL, claims.PLAIN, seeds=SEEDS).low > claims.FAR
+    flat = replace(corpus, scored=["dog", "cat"])
+    assert claims.gain(flat, claims.FULL, claims.PLAIN, seeds=SEEDS).low <= 0
+
+
+def test_the_steps_add_up_and_a_gain_is_traced_to_its_concept(corpus, monkeypatch):
+    def simulated(corpus, run):
+        truth = corpus.truth("test")
+        chosen = truth.assign(dog=truth["dog"] & run.settings.words)
+        return chosen.assign(animal=truth["animal"] & run.settings.merge), truth
+
+    monkeypatch.setattr(claims, "answer", simulated)
+    # A quarter are dogs and a quarter cats. Without "animal" a cat scores 2/3, and a dog 0.
+    steps = claims.steps(corpus).map(lambda estimate: estimate.value)
+    expected = {"run1": 2 / 3, "merge": 1 / 4, "negatives": 0, "expand": 0, "paper": 1 / 4}
+    assert steps.to_dict() == pytest.approx(expected | {"words": 1 / 12, "all": 1 / 3})
+    assert claims.gain_through(corpus, "dog").value == pytest.approx(1 / 12)
+    assert claims.gain_through(corpus, "cat").value == 0

@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 from locative.concepts import baselines
 from studies.concepts import claims, experiments
-from studies.concepts.experiments import ADDITIONS, FULL, RUNS, answer
+from studies.concepts.experiments import FULL, RUNS, answer
 from studies.concepts.measures import MEASURES, estimate
 
 
@@ -17,7 +17,7 @@ def shuffled(corpus, split):
     return replace(corpus, labels=labels)
 
 
-@pytest.mark.parametrize("run", [ADDITIONS["own"], FULL.using(kernel="cdk")])
+@pytest.mark.parametrize("run", [RUNS["words"], RUNS["run8"]])
 @pytest.mark.parametrize("split", ["train", "test"])
 def test_shuffling_human_labels_changes_nothing(corpus, run, split):
     run = run.using(n=2)
@@ -28,10 +28,10 @@ def test_shuffling_human_labels_changes_nothing(corpus, run, split):
 
 
 def test_what_is_called_the_papers_has_none_of_our_additions():
-    compared = [run for test in claims.COMPARISONS.values() for run in (test.run, test.over)]
-    for run in [*RUNS.values(), *compared]:
-        assert not (run.settings.priors or run.settings.unlisted or run.settings.text)
-        assert run.tuning == "shared" and not run.human
+    compared = [run for _, *runs, _ in claims.CLAIMS.values() for run in runs]
+    for run in [*(RUNS[f"run{number}"] for number in range(1, 11)), *compared]:
+        own = run.settings
+        assert not (own.words or own.priors or own.unlisted or own.text or run.human)
 
 
 def test_a_lead_over_two_seeds_by_hand():
@@ -75,4 +75,4 @@ def test_the_ontology_lengthens_the_lists(corpus):
     recall = experiments.list_quality(replace(corpus, table=corpus.table.drop(columns="url")))[
         "recall"
     ]
-    assert recall["names"] < recall["words"] < recall["merged"]
+    assert recall["names"] < recall["merge"] < recall["words"]

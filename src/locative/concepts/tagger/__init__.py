@@ -1,7 +1,7 @@
 """Our annotator, for a pretrained encoder: it learns from text that leaves true things unsaid.
 
-Its constants were chosen on the development images of the book's two corpora. They are log-odds,
-or weights on log-odds, and a *match* is 100 times the cosine between a name and an image.
+Its constants were chosen with people's labels for the book's two corpora, test images aside. They
+are log-odds, or weights on them, and a *match* is 100 times the cosine between a name and an image.
 """
 
 from typing import Any, Self
@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 
 from locative.concepts.ontology import Ontology
 from locative.concepts.review import fingerprints, labelled_columns, labelled_rows, separation
-from locative.concepts.selection import mentions, sources, with_predecessors
+from locative.concepts.selection import NOTHING_TO_LEARN, mentions, sources, with_predecessors
 from locative.errors import InputError
 
 THRESHOLD = 0.35  # F1 is highest at a threshold of half its own value
@@ -30,10 +30,8 @@ CAPTION, TAG = 1.1, -0.9  # a caption leaves more unsaid, and a tag is more ofte
 # Added to the weights last, as the name's match also finds what a caption or a tag left out.
 AFTER_CAPTIONS, AFTER_TAGS = np.array([0, 0.07, -0.1, 0.15]), np.array([0, 0.15, 0, -0.4])
 SCENERY = 0.2  # the weight of how far a name matches regions better than whole images
-STEEPER, CAUTION = (
-    0.1,
-    0.65,
-)  # after tags, all log-odds grow and positive ones shrink by these shares
+STEEPER = 0.1  # after tags, all log-odds grow by this share
+CAUTION = 0.65  # and positive ones then shrink by this
 SAID_IN_CAPTION, SAID_IN_TAG = 3.5, 1.5  # what a new image's own text adds. Its silence adds 0
 
 
@@ -55,15 +53,9 @@ class ConceptTagger(BaseEstimator):
     def fit(self, X: np.ndarray, table: pd.DataFrame) -> Self:
         """Learn from the `text`, `tags` and `url` columns of `table`, whichever it has."""
         said, in_caption = self._said(X, table)
-        return self.fit_mentions(X, said, captions=in_caption.sum() / max(said.sum(), 1))
-
-    def fit_mentions(self, X: np.ndarray, said: np.ndarray, *, captions: float = 0.0) -> Self:
-        """Learn from who mentions what. `captions` is the share of mentions that are not tags."""
         if not (said.any(axis=0) & ~said.all(axis=0)).any():
-            raise InputError(
-                "No concept can be learnt. Each needs some images whose text mentions it, and "
-                "some whose text does not."
-            )
+            raise InputError(NOTHING_TO_LEARN)
+        captions = in_caption.sum() / said.sum()  # the share of mentions that are not tags
         whole, regions = self._parts(X)
         directions, held_out = ridge(whole, said)
         spread = np.maximum(held_out.std(axis=0), 1e-9)
