@@ -400,6 +400,7 @@ def test_an_image_has_one_size(tree):
     rows = "image,class,x1,y1,x2,y2,width,height\na,cup,5,5,9,9,20,20\na,dog,1,1,9,9,30,20"
     with pytest.raises(InputError, match="rows of a give it different sizes"):
         read_objects(tree({"a.csv": rows}))
+    assert set(read_objects(tree({"a.csv": rows.replace("20,20", ",")}))["image_width"]) == {30}
     own = rows.replace("20,20", "4,4").replace("30,20", "8,8")
     assert read_objects(tree({"a.csv": own}), image_size=WIDE)["image_width"].tolist() == [200] * 2
 

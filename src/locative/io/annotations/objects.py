@@ -209,7 +209,7 @@ def _boxed(shapes: pd.DataFrame) -> pd.DataFrame:
     fault = shapes["fault"].mask(table["name"] + shapes["fault"] == "", "the class name is missing")
     fault = fault.mask(table["image"] == "", "the image name is missing").to_numpy(copy=True)
     for name in [*SIZE, "confidence"]:
-        given = shapes[name].dropna()
+        given = shapes[name].loc[[value is not None for value in shapes[name]]]
         table[name] = pd.Series(numbers([given]), given.index)
         for row in given.index[~np.isfinite(table[name][given.index])]:
             fault[row] = number_fault(name, given[row])

@@ -84,7 +84,9 @@ def read_box_rows(path: Path, names: dict[str, str], encoding: str | None) -> li
         raise InputError(f"{path}: the rows of {sizes.idxmax()} give it different sizes.")
     whole, pictures = int(not (numbers[edges] > 1.05).any(axis=None)), dict[str, Picture]()
     for row, box in zip(table.itertuples(), table[edges].to_numpy().tolist(), strict=True):
-        picture = pictures.setdefault(row.image, Picture(path, row.image, (row.across, row.down)))
+        own = Picture(path, row.image, (row.across, row.down))
+        picture = pictures.setdefault(row.image, own)
+        picture.size = picture.size or own.size
         if any(box) or not re.fullmatch(BLANK, row.label):
             name, score = names.get(id_key(row.label), row.label), row.confidence or None
             form = "crowd" if is_marked(row.crowd) else kind

@@ -128,10 +128,10 @@ def read_classes(path: Path, encoding: str | None) -> Classes:
         built_in = str(path).lower() == "coco" and not path.is_file()
         listed = COCO_CLASSES if built_in else read_text(path, encoding).rstrip().splitlines()
         return Classes(by_id(enumerate(listed), path))
+    # People leave out the space that YAML needs after a key's colon.
+    text = re.sub(r"(?m)(^\w+|(?:^|[{,]) *\d+):(\xa0|(?=\S))", r"\1: ", read_text(path, encoding))
     try:
         # As nodes, `no` and `null` stay text, and a repeated number is not lost.
-        # People leave out the space that YAML needs after a key's colon.
-        text = re.sub(r"(?m)(^\w+|(?:^|[{,])[ \t]*\d+):(?=\S)", r"\1: ", read_text(path, encoding))
         document: Any = yaml.compose(text)
         nodes = {key.value: node for key, node in document.value}
         entries = [
@@ -142,9 +142,9 @@ def read_classes(path: Path, encoding: str | None) -> Classes:
         points, each = (
             [int(n.value) for n in nodes["kpt_shape"].value] if "kpt_shape" in nodes else (0, 0)
         )
-    except InputError:
-        raise
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise InputError(f"{path} is not a YAML file with a list of `names`.") from None
     if count != len(entries):
         raise InputError(f"{path}: nc is {count}, but names lists {len(entries)}. Correct one.")
