@@ -144,6 +144,11 @@ def test_describe_passes_over_nothing_in_silence(run):
     assert "cup" in run("boxes-passed-over", "describe .").out
 
 
+def test_a_minimum_confidence_in_per_cent(run):
+    out, err = run("percent-confidence", "describe boxes.json --min-confidence 90", 1)
+    assert out == "" and "run from 0 to 1" in err
+
+
 def test_one_photograph_that_cannot_be_drawn(run):
     run("export-roboflow", "predict .")
     next(Path().rglob("park.jpg")).write_text("damaged")
