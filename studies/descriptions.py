@@ -1,31 +1,31 @@
-"""How good `describe` is. `python -m studies.descriptions` detects coco128's objects again."""
+"""How good `describe` is. `python -m studies.descriptions` runs the detector on coco128 again."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 
 import locative
-from locative.captions.scenes import objects_of, overlaps
+from locative.captions import detection, scenes
+from locative.captions.everyday import Names
+from locative.captions.phrases import words_of
 from locative.datasets import registry
 from locative.datasets.vsr import read_vsr
+from locative.io.annotations.objects import pairs_at
 from locative.networks.meanings import ENGLISH
-from locative.relations.corpus import EDGES, PAIR_COLUMNS, ROLES
+from locative.relations.corpus import EDGES, ROLES
+from locative.relations.names import COCO_CLASSES
 from locative.verdicts import Estimate, bootstrap
+from studies.checking import coco_captions
 
-DETECTIONS = Path(__file__).parents[1] / "results" / "coco128-detections.csv"
-LOWEST_CUT = 0.5
-#: The detector's cuts were chosen on the first so many photographs.
-DEVELOPMENT = 60
+COMMAND, NAMES = "python -m studies.descriptions", Names(COCO_CLASSES)
+#: Words that may name a class, but in captions seldom do: "a baseball game", "a couple of cows".
+OTHER_SENSES = {"baseball", "couple", "sign", "signs", "toy"}
 #: What says the same from the other side. Here "on" and "under" count as converses.
 CONVERSES = [("on", "under"), ("above", "under"), ("behind", "front"), ("left", "right")]
 CONVERSES += [(b, a) for a, b in CONVERSES] + [("near", "near"), ("far", "far")]
-
-
-def facts_of(description: pd.DataFrame) -> pd.DataFrame:
-    """The rows of a description that state a fact."""
-    return description.dropna(subset="relation").reset_index(drop=True)
 
 
 def _ends(pairs: pd.DataFrame) -> list[tuple[tuple, tuple]]:
@@ -44,89 +44,105 @@ def stated(facts: pd.DataFrame, labelled: pd.DataFrame) -> np.ndarray:
     return np.array([(*ends, m) in said for ends, m in zip(_ends(facts), meanings, strict=True)])
 
 
-def predicted(facts: pd.DataFrame) -> np.ndarray:
-    """Whether `predict` gives each fact's word for its boxes."""
-    sets = locative.predict(facts[PAIR_COLUMNS])["predicted"]
-    return np.array([w in s for w, s in zip(facts["relation"], sets, strict=True)])
-
-
-def surest_pairs(objects: pd.DataFrame) -> pd.DataFrame:
-    """The rival: each pair's first word, in order of its score, with no model of mentions."""
-    answers = locative.predict(locative.make_pairs(objects))
-    answers = answers[answers["predicted"].map(len) > 0]
-    facts = answers.assign(relation=answers["predicted"].str[0], score=answers["scores"].str[0])
-    facts = facts.sort_values("score", ascending=False, kind="stable")
-    return facts[~pd.Series(map(frozenset, _ends(facts))).duplicated().to_numpy()]
-
-
-def named_objects(labelled: pd.DataFrame) -> pd.DataFrame:
-    """The objects that an image's labelled pairs name."""
-    return objects_of(labelled)[0].drop(columns="kind")
-
-
 def share(hits: np.ndarray | pd.Series, images: pd.Series) -> Estimate:
     """The share of facts that are hits, with a 95% interval from resampling images."""
     return bootstrap(lambda weights: np.average(hits, weights=weights), images)
 
 
-def first_three(facts: pd.DataFrame, labelled: pd.DataFrame) -> dict[str, Any]:
-    """The share of each image's first three facts that people stated.
+def first_three(facts: pd.DataFrame, labelled: pd.DataFrame) -> Estimate:
+    """The share of each image's first three facts, about different pairs, that people stated."""
+    facts = facts.dropna(subset="relation")
+    facts = facts[~pd.Index(map(frozenset, _ends(facts))).duplicated()].groupby("image").head(3)
+    return share(stated(facts, labelled), facts["image"])
 
-    The second share also counts against us each fact short of three, if the image has pairs enough.
-    """
-    first = facts.groupby("image").head(3)
-    counts, hits = named_objects(labelled)["image"].value_counts(), stated(first, labelled)
-    return {
-        "Facts": len(first),
-        "Stated by people": share(hits, first["image"]),
-        "If silence is wrong": hits.sum() / (counts * (counts - 1) // 2).clip(upper=3).sum(),
+
+def photographs() -> list[Path]:
+    """coco128's files. We tune on the first 64."""
+    return sorted(registry.photographs("coco128").rglob("*.jpg"))
+
+
+def halves() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """coco128's true boxes: the half that we tune on, and the other without VSR's photographs."""
+    labels = registry.photographs("coco128") / "object_detection/labels/val2017"
+    truth = locative.read_objects(
+        labels, names="coco", images=photographs()[0].parent, keep_empty=True
+    )
+    first = truth["image"].rank(method="dense") <= 64
+    return truth[first], truth[~first & ~truth["image"].isin(read_vsr()["image"])]
+
+
+def classes_named(texts: pd.DataFrame, truth: pd.DataFrame, least: int = 1) -> pd.MultiIndex:
+    """Each image and class that so many of its texts name. "Animal" names no one class."""
+    texts = texts[texts["image"].isin(truth["image"])].set_index("image").iloc[:, 0]
+    words = texts.map(lambda text: set(words_of(text, NAMES)) - OTHER_SENSES)
+    found = words.map(lambda own: {r[0] for w in own if len(r := NAMES.reach(w)) == 1})
+    votes = found.explode().rename("name").reset_index().value_counts()
+    return votes.index[votes >= least]
+
+
+def matches(objects: pd.DataFrame, truth: pd.DataFrame) -> pd.Series:
+    """The index of the true box of its class that overlaps each object by half, or else -1."""
+    found, classes = pd.Series(-1, objects.index), dict(list(truth.groupby(["image", "name"])))
+    for key, own in objects.groupby(["image", "name"]):
+        if key in classes:
+            shares = scenes.overlaps(*(t[list(EDGES)].to_numpy() for t in (own, classes[key])))
+            best = classes[key].index[shares.argmax(axis=1)]
+            found[own.index] = np.where(shares.max(axis=1) >= 0.5, best, -1)
+    return found
+
+
+def hold(facts: pd.DataFrame, truth: pd.DataFrame) -> np.ndarray:
+    """Whether a fact's objects match two true boxes, for which `predict` gives the same word."""
+    objects, ends = scenes.objects_of(facts)
+    ends = matches(objects, truth).to_numpy()[ends]
+    real = (ends.min(axis=0) >= 0) & (ends[0] != ends[1])
+    pairs = pairs_at(truth, truth.index.get_indexer(ends[:, real].ravel()).reshape(2, -1))
+    sets = locative.predict(pairs)["predicted"]
+    real[real] = [word in words for word, words in zip(facts["relation"][real], sets, strict=True)]
+    return real
+
+
+def measures(told: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
+    """Score the sentences about some photographs, by their true boxes and people's captions."""
+    named = classes_named(told[["image", "sentence"]], truth)
+    subjects = classes_named(coco_captions(), truth, 3)
+    absent = ~named.isin(pd.MultiIndex.from_frame(truth[["image", "name"]]))
+    scores: dict[str, Any] = {
+        "Subjects named": share(subjects.isin(named), subjects.get_level_values(0)),
+        "Absent": share(absent, named.get_level_values(0)),
     }
+    if "relation" in told:
+        facts = told[told["image"].isin(truth["image"])].dropna(subset="relation")
+        scores["Facts per photograph"] = len(facts) / truth["image"].nunique()
+        scores["Facts that hold"] = share(hold(facts, truth), facts["image"])
+    return scores
 
 
-def true_objects() -> pd.DataFrame:
-    """The boxes that COCO's annotators drew in coco128, but for the photographs in VSR."""
-    folder = registry.photographs("coco128")
-    labels, images = folder / "object_detection/labels/val2017", folder / "images/val2017"
-    objects = locative.read_objects(labels, names="coco", images=images, keep_empty=True)
-    return objects[~objects["image"].isin(read_vsr()["image"])]
-
-
-def checked(facts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
-    """The facts with their objects' true boxes, and whether they are `real` and then `hold`.
-
-    An object is real if a true box of its class overlaps it by half (intersection over union).
-    A fact holds if its two objects are real and distinct, and `predict` gives its word for their
-    true boxes.
-    """
-    facts, classes = facts.copy(), dict(list(truth.groupby(["image", "name"])))
-    matches = np.full((len(facts), 2), -1)
-    for row, ends in enumerate(_ends(facts)):
-        for side, (image, name, *box) in enumerate(ends):
-            if (own := classes.get((image, name))) is not None:
-                shares = overlaps(np.array([box]), own[list(EDGES)].to_numpy())[0]
-                matches[row, side] = own.index[shares.argmax()] if shares.max() >= 0.5 else -1
-    real = (matches >= 0).all(axis=1) & (matches[:, 0] != matches[:, 1])
-    for role, found in zip(ROLES, matches[real].T, strict=True):
-        facts.loc[real, [f"{role}_{e}" for e in EDGES]] = truth.loc[found, list(EDGES)].to_numpy()
-    return facts.assign(real=real, holds=real & predicted(facts))
-
-
-def from_detections(detections: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
-    """How the facts from detected boxes fare against the true boxes."""
-    facts = checked(facts_of(locative.describe(detections)), truth)
-    return {
-        "Facts": len(facts),
-        "Images with a fact": facts["image"].nunique(),
-        "Two real objects": share(facts["real"], facts["image"]),
-        "And hold": share(facts["holds"], facts["image"]),
-    }
-
-
-def main() -> None:
-    found = locative.detect(registry.photographs("coco128") / "images", min_confidence=LOWEST_CUT)
-    found = found.assign(image=found["image"].str.removeprefix("val2017/")).drop(columns="id")
-    found.assign(command="python -m studies.descriptions").to_csv(DETECTIONS, index=False)
+def fit_weights(guesses: pd.DataFrame, truth: pd.DataFrame) -> list[np.ndarray]:
+    """`BOX_WEIGHTS`, and then `SUBJECT_WEIGHTS`, which depend on the first as they are shipped."""
+    guesses = guesses[guesses["image"].isin(truth["image"])].drop_duplicates(["image", *EDGES])
+    boxes = scenes.with_kinds(detection.believed(guesses, 0).merge(guesses).dropna())
+    found, classes = matches(boxes, truth), pd.MultiIndex.from_frame(boxes[["image", "name"]])
+    subject, first = classes.isin(classes_named(coco_captions(), truth, 3)), ~classes.duplicated()
+    problems = [(detection.box_inputs(boxes), (found >= 0) & ~found.duplicated())]
+    problems += [(scenes.subject_inputs(boxes)[first], subject[first])]
+    model = LogisticRegression(C=100, fit_intercept=False)
+    return [model.fit(X, y).coef_[0].round(2) for X, y in problems]
 
 
 if __name__ == "__main__":
-    main()
+    guesses, (truth, _), rows = detection.guesses(photographs()), halves(), []
+    guesses.assign(command=COMMAND).to_csv("results/coco128-detections.csv", index=False)
+    print("BOX_WEIGHTS and SUBJECT_WEIGHTS:", *fit_weights(guesses, truth))
+    true = truth.dropna(subset="name")
+    for side in (320, 480, 800):
+        guesses = detection.guesses(photographs()[:64], side)
+        scores = measures(locative.describe(detection.believed(guesses)), truth)
+        found = true.index.isin(matches(detection.believed(guesses, 0.5), truth))
+        small, other = (
+            found[(scenes.sizes(true) < 0.01) == is_small].mean() for is_small in (1, 0)
+        )
+        row = {"Short side": side, "Small objects found": small, "Others found": other}
+        rows.append(row | {name: getattr(score, "value", score) for name, score in scores.items()})
+    sizes = pd.DataFrame(rows).round(3).assign(command=COMMAND)
+    sizes.to_csv("results/coco128-sizes.csv", index=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from locative.captions.english import NOUNS, Noun, inflected
+from locative.captions.english import NOUNS, inflected
 from locative.captions.mention import MENTION_MODEL, TOPICS, VECTOR_SIZE, mention_inputs, topic
 from locative.captions.scenes import objects_of
 from locative.datasets.vectors import COMPOUNDS, glove
@@ -25,28 +25,14 @@ NETWORKS, HIDDEN, EPOCHS, DECAY = 3, (96, 48), 10, 0.05
 HIDDEN_NAMES, NOISE = 0.1, 0.15
 
 
-def every_pair(labelled: pd.DataFrame) -> pd.DataFrame:
-    """Every ordered pair of the objects that are named in an image, with what was said of it."""
-    objects = objects_of(labelled)[0].drop(columns="kind")
-    pairs = make_pairs(objects)[PAIR_COLUMNS].merge(labelled, "left", on=PAIR_COLUMNS)
-    said = [words if isinstance(words, tuple) else () for words in pairs["prepositions"]]
-    return pairs[PAIR_COLUMNS].assign(prepositions=said)
-
-
-def stated_topics(pairs: pd.DataFrame) -> np.ndarray:
-    """The 0/1 matrix of what was said, with a column for each of `TOPICS`."""
-    Y = np.zeros((len(pairs), len(TOPICS)), dtype=int)
-    for row, words in enumerate(pairs["prepositions"]):
-        for word in words:
-            Y[row, [topic(ENGLISH.meaning(word)), topic("any")]] = 1
-    return Y
-
-
-def train(labelled: pd.DataFrame, networks: int = NETWORKS) -> Layers:
+def train(labelled: pd.DataFrame) -> Layers:
     """Learn which of an image's pairs are described, from pairs with all of VRD's predicates."""
-    pairs = every_pair(labelled)
-    X, Y = mention_inputs(pairs, glove(vrd_classes())), stated_topics(pairs)
-    layers = zip(*(_network(X, Y, seed) for seed in range(networks)), strict=True)
+    pairs = make_pairs(objects_of(labelled)[0])[PAIR_COLUMNS]
+    X, Y = mention_inputs(pairs, glove(vrd_classes())), np.zeros((len(pairs), len(TOPICS)), int)
+    said = pairs.merge(labelled, "left", on=PAIR_COLUMNS)["prepositions"]
+    for row, word in said.explode().dropna().items():
+        Y[row, [topic(ENGLISH.meaning(word)), topic("any")]] = 1
+    layers = zip(*(_network(X, Y, seed) for seed in range(NETWORKS)), strict=True)
     stacked = [[np.stack(part) for part in zip(*layer, strict=True)] for layer in layers]
     return [(weights, bias[:, None]) for weights, bias in stacked]
 
@@ -68,14 +54,10 @@ def _network(X: np.ndarray, Y: np.ndarray, seed: int) -> Layers:
     return [(weights / scale[:, None], bias - centre / scale @ weights), *rest]
 
 
-def known_nouns(names: list[str]) -> dict[str, Noun]:
-    """The forms of these classes' names, by key."""
-    spelt = (COMPOUNDS.get(name, name).replace("tv", "TV") for name in names)
-    return {class_key(name): inflected(name) for name in sorted(spelt)}
-
-
-def main() -> None:
-    nouns = known_nouns([*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES])
+if __name__ == "__main__":
+    names = [*vrd_classes(), *COCO_CLASSES, *VOC_CLASSES]
+    spelt = sorted(COMPOUNDS.get(name, name).replace("tv", "TV") for name in names)
+    nouns = {class_key(name): inflected(name) for name in spelt}
     lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(forms)}" for key, forms in nouns.items())
     NOUNS.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
     arrays = {}
@@ -83,7 +65,3 @@ def main() -> None:
         arrays |= {f"weights_{n}": weights, f"bias_{n}": bias}
     np.savez_compressed(MENTION_MODEL, **arrays)
     print(f"Wrote {NOUNS.name}, and {MENTION_MODEL.name}: {MENTION_MODEL.stat().st_size:,} bytes.")
-
-
-if __name__ == "__main__":
-    main()

@@ -13,6 +13,7 @@ from PIL import Image
 import locative
 from locative.captions import description as describing
 from locative.captions.detection import believed
+from locative.captions.scenes import objects_of
 from locative.cli import app
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vrd import read_vrd
@@ -20,7 +21,7 @@ from locative.io.annotations.coco_writer import write_coco
 from locative.networks.geometry import mirrored
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.names import COCO_CLASSES
-from studies.descriptions import facts_of, first_three, named_objects, predicted
+from studies.descriptions import first_three
 
 CASES = Path(__file__).parents[1] / "cases"
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -35,6 +36,15 @@ def scene(*things, image="a.png"):
 
 def said(description):
     return description.drop_duplicates(["image", "rank"])["sentence"].tolist()
+
+
+def facts_of(description):
+    return description.dropna(subset="relation").reset_index(drop=True)
+
+
+def predicted(facts):
+    sets = locative.predict(facts[PAIR_COLUMNS])["predicted"]
+    return np.array([word in words for word, words in zip(facts["relation"], sets, strict=True)])
 
 
 @pytest.fixture(scope="module")
@@ -144,8 +154,8 @@ def test_a_mirror_changes_no_choice_of_pairs(random_scenes):
 
 def test_people_state_the_first_three_facts_on_vrds_test_images(vrd_corpus):
     labelled = read_vrd(spatial=False).query("split == 'test'")
-    facts = facts_of(locative.describe(named_objects(labelled)))
-    assert first_three(facts, labelled)["Stated by people"].value >= 0.47
+    facts = facts_of(locative.describe(objects_of(labelled)[0]))
+    assert first_three(facts, labelled).value >= 0.47
     assert predicted(facts).mean() >= 0.99
 
 
@@ -180,9 +190,14 @@ def test_a_count_is_exact_only_if_no_like_thing_was_probably_missed():
 
 
 def test_only_calibrated_chances_keep_a_fact_unsaid():
-    objects = scene(CUPS[0], TABLE).assign(confidence=0.65)
-    assert "A cup is on the dining table." in said(locative.describe(objects))
+    objects = scene(CUPS[0], ("bottle", 210, 200, 240, 290)).assign(confidence=0.7)
+    assert len(facts_of(locative.describe(objects))) == 1
     assert facts_of(locative.describe(objects.assign(missed=0))).empty
+
+
+def test_what_rests_on_a_doubtful_thing_is_said_with_the_doubt():
+    objects = scene(CUPS[0], TABLE).assign(confidence=[0.95, 0.5], missed=0)
+    assert said(locative.describe(objects))[-1] == "A cup is on what may be a dining table."
 
 
 def test_the_objects_of_either_table_are_the_same():
@@ -259,6 +274,11 @@ def test_predict_keeps_its_numbers_under_max_gap(run):
 
 def test_the_command_refuses(run, monkeypatch):
     assert "is also an input" in run("describe boxes.json -f text -o boxes.json", 1).err
+    assert (
+        "from 0 to 1"
+        in run(f"describe {CASES}/percent-confidence/boxes.json --min-confidence 90", 1).err
+    )
+    assert "from 0 to 1" in run("describe a.png --min-confidence 90", 1).err
     assert "only input" in run("describe a.png boxes.json", 1).err
     assert "no file or folder gone.jpg" in run("describe gone.jpg", 1).err
     assert ".json" in run("detect a.png -o boxes.csv", 1).err

@@ -69,8 +69,7 @@ def test_the_rearranged_network_answers_as_the_plain_one():
     import torch
 
     processor, quick = detection._detector()
-    options = {"config": quick.config, "key_mapping": detection.LAYER_NAMES}
-    plain = detection.DETR.model("DetrForObjectDetection", **options)
+    plain = detection.plain_network()
     pixels = processor(data.coffee(), size={"width": 192, "height": 128}, return_tensors="pt")
     with torch.inference_mode():
         assert torch.allclose(quick(**pixels).logits, plain(**pixels).logits, atol=1e-2)

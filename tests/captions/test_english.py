@@ -58,7 +58,7 @@ def test_the_stored_nouns_are_the_librarys():
 
 
 def names(*boxes, people=False):
-    return [p and p.format("x") for p in tell_apart(np.array(boxes, float), people)]
+    return [p.format("x") or None for p in tell_apart(np.array(boxes, float), people)]
 
 
 def test_like_things_are_told_apart():

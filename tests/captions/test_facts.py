@@ -35,7 +35,7 @@ def chosen(predicted, scores, stated, chances=True):
     mentions = pd.DataFrame(stated, columns=TOPICS).fillna(0).to_numpy(float)
     answers = pd.DataFrame({"predicted": predicted, "scores": scores})
     facts = candidates(answers, mentions, things, np.array([[0, 1], [1, 0]]), chances)
-    return [(f.subject, f.word, round(f.worth, 3)) for f in facts.itertuples()]
+    return [(f.subject, f.relation, round(f.worth, 3)) for f in facts]
 
 
 def test_the_small_thing_is_placed_and_both_sides_add_to_the_worth():
@@ -64,7 +64,7 @@ def arranged(kinds, *facts):
 
 
 def test_each_subject_is_named_first_by_a_fact_or_else_by_its_place():
-    facts = [Fact(0, 0, 1, "on", "on", 1, 0.9), Fact(1, 2, 3, "near", "near", 1, 0.2)]
+    facts = [Fact(0, 0, 1, "on", "on", 1, 0.9), Fact(1, 2, 3, "near", "near", 1, 0.8)]
     kinds = "cup table dog sofa cat".split()
 
     def order(*subjects):
@@ -72,6 +72,8 @@ def test_each_subject_is_named_first_by_a_fact_or_else_by_its_place():
 
     assert order([2], [4]) == [(1, 2), (-1, 4), (0, 0)]
     assert order([3]) == [(-1, 3), (0, 0), (1, 2)]  # "A dog is near the sofa" is about the dog.
+    facts[1] = facts[1]._replace(worth=0.2)
+    assert order([2]) == [(-1, 2), (0, 0), (1, 2)]  # A slight fact waits for the better ones.
 
 
 def test_every_like_thing_on_a_landmark_is_counted():

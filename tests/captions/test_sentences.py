@@ -5,7 +5,7 @@ import locative
 from locative.captions.facts import Fact
 from locative.captions.sentences import Narrator, sentences
 from locative.networks.meanings import ENGLISH
-from locative.relations.corpus import PAIR_COLUMNS
+from locative.relations.corpus import EDGES, PAIR_COLUMNS
 
 LEFT, MIDDLE, RIGHT = (10, 40, 30, 90), (35, 40, 55, 90), (60, 40, 90, 90)
 
@@ -59,7 +59,9 @@ def told(names, *groups, real=1.0, missed=0.0):
     """The sentences for objects in a row, each from a word and its (subject, landmark) pairs."""
     names = names.split()
     boxes = np.array([[30 * n, 0, 30 * n + 20, 20] for n in range(len(names))], float)
-    narrator = Narrator(names, names, boxes / 100, *np.full((len(names), 2), [real, missed]).T)
+    objects = pd.DataFrame(boxes, columns=EDGES).assign(name=names, kind=names, image="a")
+    given = {"image_width": 100, "image_height": 100, "confidence": real, "missed": missed}
+    narrator = Narrator(objects.assign(**given))
     said = [
         narrator.say(
             [Fact(0 if word else -1, *ends, word, ENGLISH.meaning(word), 1, 1) for ends in pairs]

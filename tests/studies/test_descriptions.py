@@ -1,11 +1,13 @@
-import pandas as pd
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import pytest
+
+import locative
+from locative.captions import detection, scenes
 from locative.relations.corpus import PAIR_COLUMNS
-from studies.descriptions import (
-    checked,
-    first_three,
-    stated,
-)
+from studies import descriptions as study
 
 CUP, TABLE = ["cup", 300, 230, 345, 290], ["dining table", 100, 250, 540, 460]
 LAMP = ["lamp", 280, 10, 360, 90]
@@ -25,14 +27,16 @@ def test_a_fact_is_stated_in_its_meaning_or_from_the_other_side():
         (LAMP, "above", TABLE),
         (CUP, "under", TABLE),
     )
-    assert stated(facts, people).tolist() == [True, False, True, False]
-    found = first_three(facts.head(2), people)
-    assert (found["Stated by people"].value, found["If silence is wrong"]) == (1 / 2, 1 / 3)
+    assert study.stated(facts, people).tolist() == [True, False, True, False]
+    assert study.first_three(facts, people).value == 2 / 3
+    assert study.first_three(facts.iloc[[3, 0, 2]], people).value == 1 / 2  # one fact for a pair
 
 
 def test_a_fact_holds_for_two_real_objects_and_a_true_word():
     truth = pd.DataFrame([CUP, TABLE], columns=["name", "xmin", "ymin", "xmax", "ymax"])
-    truth = truth.assign(image="a").astype(dict.fromkeys(truth.columns[1:], float))
+    truth = truth.assign(image="a", image_width=640, image_height=480).astype(
+        dict.fromkeys(truth.columns[1:5], float)
+    )
     close, astray = ["cup", 305.0, 230, 345, 290], ["cup", 330.0, 230, 375, 290]
     facts = table(
         "relation",
@@ -42,7 +46,53 @@ def test_a_fact_holds_for_two_real_objects_and_a_true_word():
         (["bowl", *CUP[1:]], "on", TABLE),
         (close, "near", CUP),
     )
-    result = checked(facts, truth)
-    assert result["real"].tolist() == [True, True, False, False, False]
-    assert result["holds"].tolist() == [True, False, False, False, False]
-    assert result["subject_xmin"][0] == 300
+    assert study.hold(facts, truth).tolist() == [True, False, False, False, False]
+
+
+def test_a_subject_is_a_class_that_three_captions_name_by_any_word():
+    texts = [
+        "A man on a couch.",
+        "A boy and a puppy.",
+        "Two women, a man and a sofa.",
+        "An animal.",
+    ]
+    captions = pd.DataFrame({"image": "a", "statement": texts})
+    assert study.classes_named(captions, captions, 3).tolist() == [("a", "person")]
+    assert {name for _, name in study.classes_named(captions, captions)} == {
+        "person",
+        "couch",
+        "dog",
+    }
+
+
+@pytest.fixture(scope="module")
+def guesses():
+    return pd.read_csv(Path(__file__).parents[2] / "results/coco128-detections.csv").iloc[:, :-1]
+
+
+@pytest.fixture(scope="module")
+def halves():
+    try:
+        study.coco_captions()
+        return study.halves()
+    except locative.DataUnavailable as error:
+        pytest.skip(str(error))
+
+
+def test_the_shipped_weights_are_those_of_the_first_half(guesses, halves):
+    box, subject = study.fit_weights(guesses, halves[0])
+    assert box == pytest.approx(detection.BOX_WEIGHTS, abs=0.03)
+    assert subject == pytest.approx(scenes.SUBJECT_WEIGHTS, abs=0.15)
+
+
+def test_the_second_halfs_subjects_are_named_and_another_photographs_are_not(guesses, halves):
+    truth = halves[1]
+    told = locative.describe(detection.believed(guesses[guesses["image"].isin(truth["image"])]))
+    scores = study.measures(told, truth)
+    assert scores["Subjects named"].value >= 0.88 and scores["Absent"].value <= 0.08
+    assert scores["Facts that hold"].value >= 0.8
+    images = told["image"].unique()
+    moved = told[["image", "sentence"]].replace(
+        {"image": dict(zip(images, np.roll(images, 1), strict=True))}
+    )
+    assert study.measures(moved, truth)["Subjects named"].value < 0.5

@@ -30,10 +30,11 @@ DETR = Pretrained(
 SIDE = 480
 #: A guess to which DETR gives less than this is almost never real, and is not kept.
 LEAST_SCORE = 0.3
-#: The weights of `box_inputs`, from a logistic regression: `python -m studies.mention_model`.
+#: The weights of `box_inputs`, from a logistic regression: `python -m studies.descriptions`.
 BOX_WEIGHTS = (0.82, 0.21, -1.58)
-#: The chance of being real that a box needs. The best box of a picture's subject needs less.
-REAL, REAL_IF_SUBJECT = 0.8, 0.3
+#: The chance of being real that a box needs. The best box of a class is also kept if it has the
+#: second chance both of being real and of being the picture's subject.
+REAL, MAY_BE_SUBJECT = 0.75, 0.3
 
 # The weights bear the names that `timm` gives to a ResNet's layers. With these names they fit the
 # same network in `transformers`, so that neither `timm` nor `torchvision` is needed.
@@ -69,7 +70,7 @@ def guesses(paths: list[Path], side: int = SIDE) -> pd.DataFrame:
         raise InputError(f"There is no file or folder {printable(absent[0])}.")
     files = {os.path.abspath(file): file for path in paths for file in list_photographs(path)}
     require()
-    folder = cache_folder("detections", DETR, side, LEAST_SCORE, _look, _detector)
+    folder = cache_folder("detections", DETR, side, LEAST_SCORE, _look, _detector, plain_network)
     results = cached_images([*files.values()], lambda file: _look(file, side), folder, "Detecting")
     tables, top = [], common_folder(paths) if paths else ""
     for (place, file), found in zip(files.items(), results, strict=True):
@@ -88,8 +89,8 @@ def guesses(paths: list[Path], side: int = SIDE) -> pd.DataFrame:
 
 def box_inputs(found: pd.DataFrame) -> np.ndarray:
     """What tells whether each of the `guesses` is real: DETR's score, and the box's size."""
-    sure, size = found["score"].to_numpy(), scenes.areas(scenes.relative_boxes(found))
-    return np.column_stack([scenes.log_odds(sure), np.log(size), np.ones(len(found))])
+    sure = scenes.log_odds(found["score"].to_numpy())
+    return np.column_stack([sure, np.log(scenes.sizes(found)), np.ones(len(found))])
 
 
 def believed(found: pd.DataFrame, min_confidence: float | None = None) -> pd.DataFrame:
@@ -98,14 +99,12 @@ def believed(found: pd.DataFrame, min_confidence: float | None = None) -> pd.Dat
     boxes["confidence"] = sigmoid(box_inputs(boxes) @ BOX_WEIGHTS).round(3)
     boxes = scenes.distinct(boxes).sort_values("confidence", ascending=False, kind="stable")
     chance, classes = boxes["confidence"], [boxes["image"], boxes["kind"]]
-    subject = ~boxes.duplicated(["image", "kind"]) & (
-        scenes.subject_chances(boxes) >= scenes.SUBJECT
-    )
-    kept = chance >= (
-        np.where(subject, REAL_IF_SUBJECT, REAL) if min_confidence is None else min_confidence
-    )
+    kept = chance >= (REAL if min_confidence is None else min_confidence)
+    if min_confidence is None:
+        subject = np.minimum(chance, scenes.subject_chances(boxes)) >= MAY_BE_SUBJECT
+        kept |= subject & ~boxes.duplicated(["image", "kind"])
     # A speck in the background does not make "two people" wrong.
-    size = pd.Series(scenes.areas(scenes.relative_boxes(boxes)), boxes.index)
+    size = pd.Series(scenes.sizes(boxes), boxes.index)
     comparable = size >= size.where(kept).groupby(classes).transform("min") / 9
     boxes["missed"] = (chance * (comparable & ~kept)).groupby(classes).transform("sum").round(1)
     boxes["id"] = (boxes.groupby("image").cumcount() + 1).astype("Int64")
@@ -142,18 +141,24 @@ def _look(file: Path, side: int) -> Arrays:
     return {"size": size, "names": names[solid], "boxes": boxes[solid], "scores": scores[solid]}
 
 
+def plain_network() -> Any:
+    """DETR as `transformers` runs it."""
+    config = DETR.load("DetrConfig")
+    from transformers import ResNetConfig
+
+    config.backbone_config = ResNetConfig.from_dict({"out_features": ["stage4"]})
+    return DETR.model("DetrForObjectDetection", config=config, key_mapping=LAYER_NAMES)
+
+
 @cache
 def _detector() -> tuple[Any, Any]:
     """DETR's image processor, and its network at full precision, arranged for speed."""
     # oneDNN would keep kernels for every shape of photograph, and memory would grow with them.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
-    config = DETR.load("DetrConfig")
+    network = plain_network()
     import torch
-    from transformers import ResNetConfig
 
-    config.backbone_config = ResNetConfig.from_dict({"out_features": ["stage4"]})
-    network = DETR.model("DetrForObjectDetection", config=config, key_mapping=LAYER_NAMES)
     for layer in list(network.modules()):
         if norm := getattr(layer, "normalization", None):
             convolution, layer.normalization = layer.convolution, torch.nn.Identity()

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from contextlib import suppress
 from functools import lru_cache
-from itertools import cycle
+from itertools import chain, cycle, repeat
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 from locative.captions.sentences import numbered, one_each, sentences
 from locative.io.photographs.opening import open_image
 from locative.io.tables.cells import bar_joined
+from locative.io.tables.faults import SIZE
 from locative.io.tables.pairs import as_predictions
 from locative.relations.corpus import EDGES, ROLES
 
@@ -51,17 +52,15 @@ def draw(
 
     width = min(max(photograph.width, MIN_WIDTH), MAX_WIDTH)
     height = max(round(photograph.height * width / photograph.width), 1)
-    unit = width // 36
+    picture, unit = photograph.convert("RGB").resize((width, height)), width // 36
+    objects, step = _objects(rows, picture.size), unit * 3 // 2
+    _draw_objects(picture, objects, unit if len(objects) <= 6 else unit * 3 // 4)
     lines = [line for text in texts for line in _wrapped(text, unit, width - 2 * unit)]
-    step = unit * 3 // 2
     canvas = Image.new("RGB", (width, height + step * len(lines) + unit), "white")
-    canvas.paste(photograph.convert("RGB").resize((width, height)))
-    pen = ImageDraw.Draw(canvas)
-    objects = _objects(rows, width, height)
-    _draw_objects(pen, objects, (width, height), unit if len(objects) <= 6 else unit * 3 // 4)
-    for number, line in enumerate(lines):
-        start = unit, height + step * (number + 1)
-        pen.text(start, line, "#222222", _font(line, unit), anchor="ls")
+    canvas.paste(picture)
+    for number, line in enumerate(lines, start=1):
+        start = unit, height + step * number
+        ImageDraw.Draw(canvas).text(start, line, "#222222", _font(line, unit), anchor="ls")
     return canvas
 
 
@@ -76,76 +75,54 @@ def place_labels(boxes: np.ndarray, sizes: np.ndarray, frame: tuple[int, int]) -
         wish = np.clip([box[0], box[1] - size[1]], 0, room)
         # The nearest free place is level with the wish, or abuts another label, on each axis.
         options = np.vstack([wish, placed[:n, 2:] + 1, placed[:n, :2] - size - 1])
-        xs, ys = (
-            np.unique(v[(v >= 0) & (v <= most)]) for v, most in zip(options.T, room, strict=True)
-        )
-        starts = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 1, 2)
-        free = starts[
-            ~((starts <= placed[:n, 2:]) & (starts + size >= placed[:n, :2])).all(2).any(1), 0
-        ]
-        if len(free):
+        starts = np.dstack(np.meshgrid(*map(np.unique, options.T))).reshape(-1, 1, 2)
+        taken = ((starts <= placed[:n, 2:]) & (starts + size >= placed[:n, :2])).all(2).any(1)
+        if len(free := starts[~taken & ((starts >= 0) & (starts <= room)).all((1, 2)), 0]):
             start = free[np.hypot(*(free - wish).T).argmin()]
             placed[n] = [*start, *(start + size)]
     return placed
 
 
-def _surest(
-    predictions: pd.DataFrame, among: pd.DataFrame | None
-) -> tuple[pd.DataFrame, list[str]]:
+def _surest(rows: pd.DataFrame, among: pd.DataFrame | None) -> tuple[pd.DataFrame, list[str]]:
     """The rows, surest first and with their objects' phrases, and the first few in words."""
-    objects, ends = numbered(predictions, among)
+    objects, ends = numbered(rows, among)
     phrases = objects["phrase"].to_numpy(object)[ends]
-    given = map(bar_joined, predictions["scores"])
+    given = map(bar_joined, rows["scores"])
     chances = [[float(score) for score in text.split("|") if score] for text in given]
-    rows = predictions.assign(
-        scores=chances,
-        subject_phrase=phrases[0],
-        object_phrase=phrases[1],
-        sentence=sentences(predictions, among).to_numpy(),
-    ).iloc[np.argsort([-next(iter(s), 0) for s in chances], kind="stable")]
-    texts = []
-    for sentence, words, scores in rows[["sentence", "predicted", "scores"]].to_numpy()[
-        :MAX_SENTENCES
-    ]:
-        shown = ", ".join(f"{scores[n]:.2f}" for n in one_each(words))
-        texts.append(f"{sentence} ({shown})" if shown else sentence)
-    if len(rows) > MAX_SENTENCES:
-        texts.append(f"and {len(rows) - MAX_SENTENCES:,} less certain pairs")
-    return rows, texts
+    order = np.argsort([-next(iter(s), 0) for s in chances], kind="stable")
+    said, words, texts = sentences(rows, among).tolist(), [*rows["predicted"]], []
+    for row in order[:MAX_SENTENCES]:
+        shown = ", ".join(f"{chances[row][n]:.2f}" for n in one_each(words[row]))
+        texts.append(f"{said[row]} ({shown})" if shown else said[row])
+    if len(order) > MAX_SENTENCES:
+        texts.append(f"and {len(order) - MAX_SENTENCES:,} less certain pairs")
+    return rows.assign(subject_phrase=phrases[0], object_phrase=phrases[1]).iloc[order], texts
 
 
-def _objects(rows: pd.DataFrame, width: int, height: int) -> list[tuple[str, tuple[float, ...]]]:
-    """Each object's label and its box on the drawing, in the order in which the rows name them."""
-    scale = np.tile([width, height] / rows[["image_width", "image_height"]].to_numpy(float), 2)
-    sides = []
-    for role in ROLES:
-        edges = rows[[f"{role}_{edge}" for edge in EDGES]].to_numpy(float) * scale
-        boxes = map(tuple, edges.clip(0, [width - 1, height - 1] * 2).tolist())
-        sides.append(zip(rows[f"{role}_phrase"], boxes, strict=True))
-    ends = dict.fromkeys(end for pair in zip(*sides, strict=True) for end in pair)
-    return [
-        (re.sub("^(the|an?|some) ", "", name), box) for name, box in ends if isinstance(name, str)
-    ]
+def _objects(rows: pd.DataFrame, frame: tuple[int, int]) -> pd.DataFrame:
+    """Each object's box on the drawing, by its label, in the order in which the rows name them."""
+    fields = [f"{role}_{field}" for role in ROLES for field in ("phrase", *EDGES)]
+    ends = pd.DataFrame(rows[fields].to_numpy().reshape(-1, 5)).dropna().drop_duplicates()
+    boxes = ends.set_index(0).astype(float) * np.tile(frame / rows[SIZE].to_numpy(float)[0], 2)
+    boxes = boxes.clip(0, np.tile(frame, 2) - 1, axis=1)
+    return boxes.rename(index=lambda phrase: re.sub("^(the|an?|some) ", "", phrase))
 
 
-def _draw_objects(
-    pen: ImageDraw.ImageDraw,
-    objects: list[tuple[str, tuple[float, ...]]],
-    frame: tuple[int, int],
-    unit: int,
-) -> None:
-    for (_, box), colour in zip(objects, cycle(COLOURS)):
+def _draw_objects(picture: Image.Image, objects: pd.DataFrame, unit: int) -> None:
+    pen, boxes, names = ImageDraw.Draw(picture), objects.to_numpy(), objects.index[:MAX_LABELS]
+    sizes = np.array(
+        [(_font(name, unit).getlength(name) + unit / 2, unit * 1.35) for name in names]
+    )
+    places = place_labels(boxes[:MAX_LABELS], sizes, picture.size).tolist()
+    for box, place, colour in zip(boxes.tolist(), chain(places, repeat([np.nan])), cycle(COLOURS)):
         pen.rectangle(box, outline=colour, width=max(2, unit // 6))
-    named = objects[:MAX_LABELS]
-    sizes = [(_font(name, unit).getlength(name) + unit / 2, unit * 1.35) for name, _ in named]
-    places = place_labels(np.array([box for _, box in named]), np.array(sizes), frame).tolist()
-    labels = [entry for entry in zip(named, places, cycle(COLOURS)) if not np.isnan(entry[1][0])]
-    for (_, box), place, colour in labels:
-        pen.line([place[0], place[3], box[0], box[1]], colour, max(2, unit // 8))
-    for (name, _), place, colour in labels:
-        pen.rectangle(place, fill=colour)
-        middle = place[0] + unit / 4, (place[1] + place[3]) / 2
-        pen.text(middle, name, "white", _font(name, unit), anchor="lm")
+        if not np.isnan(place[0]):
+            pen.line([place[0], place[3], *box[:2]], colour, max(2, unit // 8))
+    for name, place, colour in zip(names, places, cycle(COLOURS)):
+        if not np.isnan(place[0]):
+            pen.rectangle(place, fill=colour)
+            middle = place[0] + unit / 4, (place[1] + place[3]) / 2
+            pen.text(middle, name, "white", _font(name, unit), anchor="lm")
 
 
 def _wrapped(text: str, size: int, room: float) -> list[str]:

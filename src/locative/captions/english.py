@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locative.captions.scenes import areas
+from locative.captions.scenes import SCENERY, areas
 from locative.relations.names import class_key
 
 #: `inflected` for the classes of VRD, COCO and VOC, since `inflect` takes a second to import.
 NOUNS = Path(__file__).with_name("nouns.json")
 
-SCENERY = set("sky street road grass sand snow water sea ground floor ceiling pavement".split())
 PAIRS = set(
     "glasses sunglasses eyeglasses spectacles goggles binoculars jeans pants shorts trousers "
     "tights leggings pajamas pyjamas scissors shears pliers tongs tweezers clippers headphones "
@@ -131,15 +130,15 @@ def whereabouts(boxes: np.ndarray, plural: bool) -> str:
     return f"{'are' if plural else 'is'} {place}"
 
 
-def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str | None]:
+def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str]:
     """For each of an image's like things, a pattern such as "{} on the left" or "larger {}".
 
-    It is `None` where nothing plain sets a thing apart, as in a crowd.
+    It is empty where nothing plain sets a thing apart, as in a crowd.
     """
     count, size = len(boxes), areas(boxes)
     if count == 1:
         return ["{}"]
-    patterns: list[str | None] = [None] * count
+    patterns = [""] * count
     *_, second, largest = np.argsort(size)
     ratio = size[largest] / size[second]
     if (across := _places(boxes[:, ::2], PLACES.get(count, []))) and ratio < DOMINANT:
@@ -157,14 +156,14 @@ def tell_apart(boxes: np.ndarray, people: bool = False) -> list[str | None]:
     return across or _places(boxes[:, 1::2], down if count <= 3 else []) or patterns
 
 
-def _places(spans: np.ndarray, names: list[str]) -> list[str | None]:
+def _places(spans: np.ndarray, names: list[str]) -> list[str]:
     """Name things in order along one axis, from either end for as long as the order is plain."""
     if not names:
         return []
     order = np.argsort(spans.sum(axis=1), kind="stable")
     low, high = spans[order].T
     plain = np.diff(low + high) / 2 > 0.3 * np.maximum((high - low)[1:], (high - low)[:-1])
-    found: list[str | None] = [None] * len(spans)
+    found = [""] * len(spans)
     for place, thing in enumerate(order):
         if plain[: place + 1].all() or plain[max(place - 1, 0) :].all():
             found[thing] = names[place]

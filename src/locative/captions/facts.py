@@ -1,14 +1,15 @@
 """Choose the few facts that are worth saying about an image, and gather them into sentences."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from locative.captions.mention import topic
-from locative.captions.scenes import areas, confidences, relative_boxes
+from locative.captions.scenes import confidences, sizes, subject_chances
 from locative.networks.meanings import ENGLISH
 from locative.relations.corpus import NONE
 
@@ -20,9 +21,12 @@ CONVERSE |= {"front": "behind", "left": "right", "right": "left", "near": "near"
 
 #: The chance of being true that a word needs. Contact, which the boxes confirm, needs less, and
 #: "on" less again where the subject is surely above its landmark.
-SURE, SURE_OF_CONTACT, SURE_OF_RESTING = 0.8, 0.7, 0.6
-#: The chance that what is named is there, below which no relation is stated and a name is hedged.
-LIKELY = 0.6
+SURE, SURE_OF_CONTACT, SURE_OF_RESTING = 0.75, 0.7, 0.6
+#: The chance that what is named is there, below which a name is hedged and only contact is told.
+LIKELY = 0.65
+#: A class is one of the picture's subjects from this chance up. Leaving one out costs a reader
+#: more than hearing of a minor thing.
+SUBJECT = 0.15
 #: The larger thing is the subject only if people put it so this many times as often.
 SMALL_FIRST = 8
 #: An object with less than this share of the image counts for less.
@@ -35,21 +39,23 @@ COMPANY = 0.6
 COUNTED = 0.35
 #: What a fact's worth is multiplied by for each way in which it repeats what has been said.
 FADE = 0.7
+#: A subject's fact goes before the best three only if it is worth this share of the best.
+INTRODUCING = 0.8
 #: After the first sentence, nothing is said that is worth less than this.
-WORTH_SAYING = 0.05
-MOST_KINDS = 4
+WORTH_SAYING = 0.005
+MOST_KINDS, MOST_SUBJECTS = 4, 3
 
 
 class Fact(NamedTuple):
     """A word that holds for one row of a pairs table. Objects are given by their positions.
 
-    With a `row` of -1, it only says where in the picture its subject is.
+    With a `row` and a `landmark` of -1, it only says where in the picture its subject is.
     """
 
     row: int
     subject: int
     landmark: int
-    word: str = ""
+    relation: str | None = None
     meaning: str = ""
     score: float = np.nan
     worth: float = 0
@@ -61,8 +67,8 @@ def candidates(
     objects: pd.DataFrame,
     ends: np.ndarray,
     chances: bool,
-) -> pd.DataFrame:
-    """The best fact about each two objects, best first, in the columns of `Fact`.
+) -> list[Fact]:
+    """The best fact about each two objects, best first.
 
     `stated` is the mention model's answer for each row, and `ends` its two objects. Unless the
     scores are the ready model's `chances` of truth, only a row's first word is considered.
@@ -76,25 +82,21 @@ def candidates(
     backwards = stated[back, [topic(CONVERSE.get(m, m)) for m in meaning]] * (back >= 0)
     backwards *= ~np.isin(meaning, ["in", "against"])
 
-    size = areas(relative_boxes(objects))
+    size = sizes(objects)
     real = confidences(objects)[ends[:, row]].prod(axis=0)
     if "missed" in objects:  # They are `detect`'s. Another detector's confidences are not chances.
-        real *= real >= LIKELY
+        real *= (real >= LIKELY) | np.isin(meaning, list(CONTACT))
     noticed = np.minimum(size / NOTICEABLE, 1) ** 0.5
     worth = (forwards + backwards) * real * noticed[subject] * noticed[landmark]
     # Rounded, so that equal facts tie whatever other images were in the same matrix.
-    worth = (worth * _interest(facts, objects.assign(size=size), ends, back)).round(5)
+    worth = (worth * _interest(facts, objects, ends, back)).round(5)
     small_first = (size[subject] <= size[landmark]) | np.isin(meaning, list(CONTACT))
     usual = forwards * np.where(small_first, SMALL_FIRST, 1 / SMALL_FIRST) >= backwards
-    facts = facts.assign(
-        subject=subject,
-        landmark=landmark,
-        worth=worth,
-        choice=worth * np.where(usual, 1, 0.55),
-        pair=np.minimum(subject, landmark) * len(objects) + np.maximum(subject, landmark),
-    )[worth > 0]
-    best = facts.sort_values("choice", ascending=False, kind="stable").drop_duplicates("pair")
-    return best.sort_values("worth", ascending=False, kind="stable")[list(Fact._fields)]
+    facts = facts.assign(subject=subject, landmark=landmark, worth=worth)
+    facts["pair"] = np.minimum(subject, landmark) * len(objects) + np.maximum(subject, landmark)
+    best = facts.iloc[np.argsort(-worth * np.where(usual, 1, 0.55), kind="stable")]
+    best = best[best["worth"] > 0].drop_duplicates("pair")[list(Fact._fields)]
+    return sorted(map(Fact._make, best.itertuples(index=False)), key=lambda fact: -fact.worth)
 
 
 def _interest(
@@ -108,8 +110,8 @@ def _interest(
     # Of two like things one is always on the left, and in a crowd someone is behind someone.
     idle = (own == other) & (sideways | far | (means(DIRECTIONS) & (peers > 3)))
     # Like things of very different sizes are seldom side by side: one is further away.
-    sizes = objects["size"].to_numpy()[ends[:, row]]
-    idle |= (own == other) & means({"near"}) & (sizes.max(axis=0) > UNEQUAL * sizes.min(axis=0))
+    small, large = np.sort(sizes(objects)[ends[:, row]], axis=0)
+    idle |= (own == other) & means({"near"}) & (large > UNEQUAL * small)
     # "Above" and "under" would hide that one rests on the other.
     resting = row[means({"on"})]
     idle |= means({"above", "under"}) & (np.isin(row, resting) | np.isin(back, resting))
@@ -119,10 +121,10 @@ def _interest(
 
 def _sayable(predictions: pd.DataFrame, chances: bool) -> pd.DataFrame:
     """A line for each meaning that may be said of a `row`, with its first such word."""
-    words = predictions[["predicted", "scores"]].set_axis(["word", "score"], axis=1)
-    words = words.reset_index(drop=True).explode(["word", "score"]).dropna()
-    words = words[words["word"] != NONE].astype({"score": float}).reset_index(names="row")
-    words["meaning"] = words["word"].map({w: ENGLISH.meaning(w) for w in words["word"].unique()})
+    words = predictions[["predicted", "scores"]].set_axis(["relation", "score"], axis=1)
+    words = words.reset_index(drop=True).explode(["relation", "score"]).dropna()
+    words = words[words["relation"] != NONE].astype({"score": float}).reset_index(names="row")
+    words["meaning"] = words["relation"].map(cache(ENGLISH.meaning))
     if not chances:
         return words.drop_duplicates("row")
     means, rows = words["meaning"].isin, words["row"]
@@ -132,8 +134,20 @@ def _sayable(predictions: pd.DataFrame, chances: bool) -> pd.DataFrame:
     return words[sure].drop_duplicates(["row", "meaning"])
 
 
+def subjects(objects: pd.DataFrame) -> dict[str, list[list[int]]]:
+    """The things that each image is of, class by class. One that dwarfs its like stands alone."""
+    salience, size, found = subject_chances(objects), sizes(objects), dict[str, list[list[int]]]()
+    classes = objects.groupby(["image", "kind"]).indices.items()
+    for (image, _), like in sorted(classes, key=lambda item: -salience[item[1][0]]):
+        own = found.setdefault(image, [])
+        if not own or (salience[like[0]] >= SUBJECT and len(own) < MOST_SUBJECTS):
+            large = like[size[like] * UNEQUAL >= size[like].max()]
+            own.append((large if len(large) == 1 else like).tolist())
+    return found
+
+
 def arrange(
-    facts: list[Fact], kinds: Sequence[str], subjects: Sequence[list[int]] = ()
+    facts: list[Fact], kinds: Sequence[int], subjects: Sequence[list[int]] = ()
 ) -> Iterator[list[Fact]]:
     """Yield the facts of one image's sentences, best first. `kinds` gives each object's class.
 
@@ -141,8 +155,8 @@ def arrange(
     fact or else by its place. A fact is worth less once its subject has been placed, or its
     classes have been spoken of.
     """
-    placed, related = Counter[int](), Counter[frozenset[str]]()
-    met, patterns, settled = set[int](), set[tuple[str, str, str]](), set[tuple[int, str]]()
+    placed, related = Counter[int](), Counter[frozenset[int]]()
+    met, patterns, settled = set[int](), set[tuple[int, str, int]](), set[tuple[int, int]]()
     leading = set[int]().union(*subjects)
 
     def worth(fact: Fact) -> float:
@@ -157,20 +171,19 @@ def arrange(
             return False
         return (own, fact.meaning, other) not in patterns and (fact.subject, other) not in settled
 
-    def introduces(fact: Fact, things: set[int]) -> bool:
-        ends = {fact.subject, fact.landmark}
-        telling = fact.worth >= WORTH_SAYING or ends <= leading
-        return telling and not ends.isdisjoint(things) and (bool(met) or fact.subject in leading)
-
     while True:
         facts = list(filter(is_new, facts))
+        options = [f for f in facts if not placed or worth(f) >= WORTH_SAYING]
         if unnamed := next((set(things) for things in subjects if met.isdisjoint(things)), None):
-            options = [fact for fact in facts if introduces(fact, unnamed)]
-            if not options:
-                yield [Fact(-1, thing, thing) for thing in sorted(unnamed)]
+            about = [f for f in options if unnamed & {f.subject, f.landmark}]
+            least = INTRODUCING * max(map(worth, facts), default=0) * (placed.total() < 3)
+            good = [f for f in about if worth(f) >= least and (met or f.subject in leading)]
+            if not (good or (met and about)):
+                yield [Fact(-1, thing, -1) for thing in sorted(unnamed)]
                 met |= unnamed
                 continue
-        elif not (options := [f for f in facts if not placed or worth(f) >= WORTH_SAYING]):
+            options = good or options
+        if not options:
             return
         best = max(options, key=worth)
         sentence = _gather(best, [f for f in facts if f.meaning == best.meaning], kinds)
@@ -183,7 +196,7 @@ def arrange(
             settled.add((fact.subject, kinds[fact.landmark]))
 
 
-def _gather(best: Fact, alike: list[Fact], kinds: Sequence[str]) -> list[Fact]:
+def _gather(best: Fact, alike: list[Fact], kinds: Sequence[int]) -> list[Fact]:
     """The facts that one sentence can say with `best`, from others of its meaning."""
     own, other = kinds[best.subject], kinds[best.landmark]
     alike = [f for f in alike if kinds[f.landmark] == other and f is not best]
@@ -211,14 +224,10 @@ def _gather(best: Fact, alike: list[Fact], kinds: Sequence[str]) -> list[Fact]:
 
 def _cluster(best: Fact, like: list[Fact]) -> list[Fact]:
     """Grow a group of like things that are near one another, by one fact for each newcomer."""
-    links = defaultdict[int, list[Fact]](list)
-    for fact in like:
-        links[fact.subject].append(fact)
-        links[fact.landmark].append(fact)
-    group, members = [best], {best.subject, best.landmark}
-    for fact in group:  # which grows
-        for link in links.pop(fact.subject, []) + links.pop(fact.landmark, []):
-            if not members >= {link.subject, link.landmark}:
+    group, members, size = [best], {best.subject, best.landmark}, 0
+    while size < (size := len(group)):
+        for link in like:
+            if (link.subject in members) != (link.landmark in members):
                 group.append(link)
                 members |= {link.subject, link.landmark}
     return group

@@ -12,11 +12,11 @@ from locative.relations.names import class_key
 SAME_OBJECT = 0.7
 #: And two detections of different classes, such as a car and a truck, from this one.
 SAME_DETECTION = 0.9
-#: The weights of `subject_inputs`, from a logistic regression: `python -m studies.mention_model`.
-SUBJECT_WEIGHTS = (0.33, 2.35, 2.63)
-#: A class is one of the picture's subjects from this chance up. Leaving one out costs a reader
-#: more than hearing of a minor thing.
-SUBJECT = 0.2
+#: The weights of `subject_inputs`, from a logistic regression: `python -m studies.descriptions`.
+SUBJECT_WEIGHTS = (0.29, 2.68, 3.06)
+SCENERY = set("sky street road grass sand snow water sea ground floor ceiling pavement".split())
+#: What is large but is seldom the point, and the share of its extent that counts.
+BACKDROPS, BACKDROP = SCENERY | {"table", "diningtable"}, 0.5
 
 
 def objects_of(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
@@ -25,10 +25,8 @@ def objects_of(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     An object has its `image`, `name`, box and `kind`, which is the key of its class, and its
     `confidence`, `missed` and `depth` if the table gives them.
     """
-    given = (
-        f for f in ("confidence", "missed", "depth") if {f"subject_{f}", f"object_{f}"} <= {*table}
-    )
-    fields = [*EDGES, *given]
+    fields = [*EDGES, "confidence", "missed", "depth"]
+    fields = [f for f in fields if f"subject_{f}" in table and f"object_{f}" in table]
     sides = [table[["image", *SIZE, role, *(f"{role}_{f}" for f in fields)]] for role in ROLES]
     sides = [side.set_axis(["image", *SIZE, "name", *fields], axis=1) for side in sides]
     ends = with_kinds(pd.concat(sides, ignore_index=True))
@@ -51,6 +49,11 @@ def areas(boxes: np.ndarray) -> np.ndarray:
 def relative_boxes(objects: pd.DataFrame) -> np.ndarray:
     """Each object's edges, as shares of its image's sides."""
     return objects[list(EDGES)].to_numpy(float) / objects[SIZE * 2].to_numpy(float)
+
+
+def sizes(objects: pd.DataFrame) -> np.ndarray:
+    """Each object's share of its image's area."""
+    return areas(relative_boxes(objects))
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -103,7 +106,8 @@ def subject_inputs(objects: pd.DataFrame) -> np.ndarray:
     """
     sure, images = confidences(objects).clip(0.01, 0.99), pd.factorize(objects["image"])[0]
     classes = objects.groupby(["image", "kind"]).ngroup().to_numpy()
-    extent = np.bincount(classes, sure * areas(relative_boxes(objects)))[classes] ** 0.5
+    extent = np.bincount(classes, sure * sizes(objects))[classes] ** 0.5
+    extent *= np.where(objects["kind"].isin(BACKDROPS), BACKDROP, 1)
     total = np.bincount(images, extent / np.bincount(classes)[classes])[images]
     surest = pd.Series(sure).groupby(classes).transform("max").to_numpy()
     return np.column_stack([log_odds(surest), np.log(extent / total), np.ones(len(sure))])

@@ -1,7 +1,7 @@
 """Put prepositions into English sentences: one for each pair, or a few for an image."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 
 from locative.captions.english import counted, joined, noun, tell_apart, whereabouts
 from locative.captions.facts import LIKELY, Fact
-from locative.captions.scenes import objects_of, with_kinds
+from locative.captions.scenes import confidences, objects_of, relative_boxes, with_kinds
 from locative.io.annotations.objects import as_objects, is_objects
+from locative.io.tables.cells import as_numbers
 from locative.io.tables.pairs import GEOMETRY, as_pairs, as_predictions
 from locative.networks.meanings import ENGLISH
 from locative.relations.corpus import EDGES, NONE
@@ -76,32 +77,23 @@ def _relation(words: tuple[str, ...]) -> str:
 
 
 class Narrator:
-    """Speaks of one image's objects. It remembers which of them the reader has met.
+    """Speaks of a table's objects, by their positions. It remembers which the reader has met."""
 
-    The edges of `boxes` run from 0 to 1. Each object has a chance of being `real`, and a number of
-    like things that were probably `missed`.
-    """
-
-    def __init__(
-        self,
-        names: list[str],
-        kinds: list[str],
-        boxes: np.ndarray,
-        real: np.ndarray,
-        missed: np.ndarray,
-    ) -> None:
-        self.kinds, self.totals, self.met = kinds, Counter(kinds), set[int]()
-        self.boxes, self.real, self.missed = boxes, real, missed
-        self.nouns = {kind: noun(name) for kind, name in zip(kinds[::-1], names[::-1], strict=True)}
+    def __init__(self, objects: pd.DataFrame) -> None:
+        classes = objects.groupby(["image", "kind"])
+        self.kinds, self.met = classes.ngroup().tolist(), set[int]()
+        self.totals, self.real = Counter(self.kinds), confidences(objects)
+        self.nouns = [noun(name) for name in classes["name"].first()]
+        self.boxes = relative_boxes(objects)
+        #: How many more things like each were probably missed.
+        self.missed = as_numbers(objects.reindex(columns=["missed"]))["missed"].fillna(0).to_numpy()
         #: What each object is called, such as "the cup on the left", or in a crowd "a cup".
-        self.phrases = [""] * len(kinds)
-        for kind, thing in self.nouns.items():
-            like = [n for n, own in enumerate(kinds) if own == kind]
-            for n, pattern in zip(like, tell_apart(boxes[like], kind in PEOPLE), strict=True):
+        self.phrases: dict[int, str] = {}
+        for (_, kind), like in classes.indices.items():
+            thing = self.nouns[self.kinds[like[0]]]
+            for n, pattern in zip(like, tell_apart(self.boxes[like], kind in PEOPLE), strict=True):
                 definite = pattern and (thing.many or len(like) == 1)
-                self.phrases[n] = (
-                    f"the {pattern.format(thing.bare)}" if pattern and definite else thing.one
-                )
+                self.phrases[n] = f"the {pattern.format(thing.bare)}" if definite else thing.one
 
     def say(self, facts: Sequence[Fact]) -> str:
         """One sentence for facts that share a meaning and a class of landmark."""
@@ -110,7 +102,7 @@ class Narrator:
             return self._place(subjects)
         landmarks = list(dict.fromkeys(fact.landmark for fact in facts))
         own, other = (self.nouns[self.kinds[ends[0]]] for ends in (subjects, landmarks))
-        relation = _relation((facts[0].word,))
+        relation = _relation((facts[0].relation,))
         # People say "on the table" at first mention, but "on skis".
         landmark = self._phrase(landmarks, known=not other.plural or self.met.issuperset(landmarks))
         if own is other and facts[0].meaning == "near":
@@ -120,7 +112,8 @@ class Narrator:
             landmark = f"{'other' if own.plural else 'another'} {own.bare}"
         elif len(subjects) == len(landmarks) > 1 and own.many:
             relation, landmark = f"each {relation}", other.one
-        groups = self._by_kind(subjects)
+        kinds = dict.fromkeys(self.kinds[n] for n in subjects)
+        groups = [[n for n in subjects if self.kinds[n] == kind] for kind in kinds]
         subject = joined([self._phrase(group, self.met.issuperset(group)) for group in groups])
         several = len(groups) > 1 or own.plural or (len(subjects) > 1 and own.many)
         self.met.update(subjects, landmarks)
@@ -131,25 +124,22 @@ class Narrator:
         kind, boxes = self.kinds[like[0]], self.boxes[like]
         missed = self.missed[like[0]] if len(like) == self.totals[kind] else 0
         thing, count = self.nouns[kind], len(like) + int(missed)
-        subject = counted(count, thing, exact=missed < 0.5)
-        if self.real[like].max() < LIKELY:
-            subject = f"what may be {subject}"
+        subject = self._hedge(like) + counted(count, thing, exact=missed < 0.5)
         self.met.update(like)
         if missed >= len(like):  # Most of them have no box.
             return f"The picture shows {subject}."
         several = thing.plural or (count > 1 and bool(thing.many))
         return _sentence(f"{subject} {whereabouts(boxes, several)} the picture")
 
-    def _by_kind(self, things: Iterable[int]) -> list[list[int]]:
-        groups: dict[str, list[int]] = {}
-        for thing in things:
-            groups.setdefault(self.kinds[thing], []).append(thing)
-        return list(groups.values())
+    def _hedge(self, like: list[int]) -> str:
+        return "what may be " * bool(self.real[like].max() < LIKELY and self.met.isdisjoint(like))
 
     def _phrase(self, like: list[int], known: bool) -> str:
         """Some things of one class. They take "the" if they are all of it, and are `known`."""
         kind = self.kinds[like[0]]
         thing, whole = self.nouns[kind], len(like) == self.totals[kind]
+        if hedge := self._hedge(like):
+            return hedge + counted(len(like), thing, exact=False)
         if len(like) == 1 and (known or not whole):
             return self.phrases[like[0]]
         # Where only some of a crowd are spoken of, the same may well be true of more.
