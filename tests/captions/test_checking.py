@@ -1,5 +1,6 @@
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,10 @@ import pytest
 
 import locative
 from locative.captions import judge
+from locative.captions.chances import OFFSETS, WEIGHTS
 from locative.captions.checking import summary
 from locative.cli import main
+from locative.datasets.ready import ready_predictor
 from locative.datasets.simulated import simulate_scenes
 from locative.errors import InputError
 
@@ -66,13 +69,42 @@ def test_verdicts(image, text, verdict, reason):
     assert (row["score"] <= judge.FALSE) == (verdict == "false")
 
 
-def test_the_score_is_the_models_chance_for_the_best_pair():
-    pairs = locative.predict(locative.make_pairs(OBJECTS), all_scores=True)
-    riders = pairs.query("subject == 'person' and object == 'horse'")["score_on"]
-    row = checked(2, "A man on top of a horse")
-    assert row["score"] == pytest.approx(riders.max(), abs=0.001) and riders.min() < 0.5
+def test_the_score_is_that_of_the_best_pair():
+    text = "A man on top of a horse"
+    rider, bystander = (checked(2, text, OBJECTS.drop(other))["score"] for other in (5, 4))
+    row = checked(2, text)
+    assert row["score"] == rider > 0.5 > bystander
     assert list(row[["subject", "relation", "object"]]) == ["person", "on the top of", "horse"]
-    assert checked(2, "No man is on a horse")["score"] == pytest.approx(1 - row["score"])
+    assert checked(2, "No man is on top of a horse")["score"] == pytest.approx(1 - rider)
+
+
+def test_a_score_worked_by_hand():
+    pairs = locative.make_pairs(OBJECTS[3:5]).query("subject == 'person'")
+    model = ready_predictor()
+    true, chosen = (dict(zip(model.labels, x, strict=True)) for x in model.scorer.judge(pairs)[0])
+    odds = [np.log(true[word] / (1 - true[word])) for word in ("on", "on the top of")]
+    evidence = [*odds, np.log(chosen["on"] + chosen["on the top of"] + 0.003)]
+    expected = 1 / (1 + np.exp(-np.dot(evidence, WEIGHTS) - OFFSETS["on"]))
+    assert checked(2, "A man on top of a horse")["score"] == pytest.approx(expected, abs=0.002)
+    # The weights suit the ready model alone, so another's chances are taken as they are.
+    said = pd.DataFrame({"image": [2], "statement": ["A man on top of a horse"]})
+    other = locative.check(OBJECTS, said, replace(model, seen=model.seen[1:]))
+    assert other["score"][0] == pytest.approx(true["on"], abs=0.001)
+
+
+def test_what_can_be_read_two_ways_is_not_decided():
+    diner = [("person", 200, 20, 440, 330), ("pizza", 180, 310, 470, 470)]
+    ends = [("dog", 0, 400, 40, 440), ("dog", 550, 20, 590, 60), ("cat", 595, 20, 635, 60)]
+    scene = pd.DataFrame(diner + ends, columns=OBJECTS.columns[1:6])
+    scene = scene.assign(image=1, image_width=640, image_height=480)
+    assert "faces the pizza" in checked(1, "A man in front of a pizza", scene)["reason"]
+    assert "some are near" in checked(1, "A dog far from a cat", scene)["reason"]
+    assert checked(1, "A dog far from a cat", scene.drop(3))["verdict"] == "true"
+
+
+def test_cocos_ids_name_its_files():
+    objects = OBJECTS.assign(image="COCO_val2014_0000000000" + OBJECTS["image"])
+    assert checked(2, "A man on a horse", objects)["verdict"] == "true"
 
 
 def test_a_detector_may_miss_things_and_a_pairs_table_may_omit_them():

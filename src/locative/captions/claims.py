@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple
 
 from locative.captions.everyday import Names, is_a
@@ -55,7 +56,8 @@ class Clause:
         """Take in some things, "it" or "each other", and give the claims that they complete."""
         mood = next(mood for mood, tags in MOODS.items() if re.fullmatch(tags, self.tags))
         if not self.topic and self.relations:  # "on the table is a cup"
-            self.inverted += [(r, thing) for r in self.relations for thing in things or self.it]
+            places = product(self.relations, things or self.it)
+            self.inverted += [where for where in places if not self._is_idiom((), *where)]
         elif not self.topic:
             self.topic = things or self.it
             yield from (Claim((t,), *where, mood) for t in things for where in self.inverted)
@@ -95,7 +97,8 @@ class Clause:
         if relation == "by" and self.verb.endswith(("ed", "en", "wn")):
             return not among(self.verb, "placed")
         used = relation == "on" and is_a([landmark], *WORDS["devices"]) and is_a(subjects, "person")
-        return used or self.verb.startswith(IDIOMS.get(relation, ()))
+        crowd = relation == "in" and among(landmark, "amounts")
+        return used or crowd or self.verb.startswith(IDIOMS.get(relation, ()))
 
 
 def find_claims(text: str, names: Names, tags: dict[str, str] = TAGS) -> list[Claim]:

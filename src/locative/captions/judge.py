@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from locative.captions.chances import chances
 from locative.captions.claims import CONTACT, Claim
 from locative.captions.description import objects_in
 from locative.captions.everyday import Names, is_a
@@ -17,12 +18,12 @@ from locative.errors import InputError
 from locative.fitted.predictor import Predictor
 from locative.io.annotations.objects import is_objects, pairs_at
 from locative.io.tables.reading import MAX_ROWS
-from locative.networks.meanings import ENGLISH, FRONT, own_word, usual_spelling
+from locative.networks.meanings import ENGLISH, FRONT, own_word
 from locative.progress import track
 
-#: A claim is true from this chance up, and false from that one down. Of the cuts that decide over
-#: 52% of the VSR training statements that the ready model never saw, these are right most often.
-TRUE, FALSE = 0.81, 0.22
+#: A claim is true from this chance up, and false from that one down. These cuts decide just over half
+#: of the VSR training statements that the ready model never saw.
+TRUE, FALSE = 0.82, 0.13
 #: A detection with a lower chance can cast doubt on a verdict, but cannot give one.
 FOUND = 0.5
 #: The chance of a claim about a thing that has no box, where people drew the boxes.
@@ -49,8 +50,8 @@ class Judge:
         self.model, self.objects = model, objects.dropna(subset="name")
         self.names = Names(self.objects["name"].unique())
         self.word = cache(lambda relation: own_word(relation, model.labels))
-        chances = self.objects["chance"].to_numpy()
-        self.detected, self.weights = any(chances < 1), np.where(chances < FOUND, chances, 1)
+        real = self.objects["chance"].to_numpy()
+        self.detected, self.weights = any(real < 1), np.where(real < FOUND, real, 1)
         #: Whether it has every object of its classes, as a table of chosen pairs does not.
         self.complete = is_objects(table)
         #: The positions of each image's objects, by class.
@@ -68,7 +69,7 @@ class Judge:
         vectors = glove(self.names.entries, download=False)
         for block in track(iter(lambda: list(islice(pairs, BLOCK)), []), "Checking"):
             numbers, ends = np.split(np.array(block).T, [1])
-            scores = self.model.scores(pairs_at(self.objects, ends), vectors)
+            scores = chances(self.model, pairs_at(self.objects, ends), vectors)
             scores = scores * self.weights[ends].prod(axis=0)[:, None]
             seen, starts = np.unique(numbers, return_index=True)
             best[seen] = np.maximum(best[seen], np.maximum.reduceat(scores, starts))
@@ -117,14 +118,14 @@ class Judge:
             return Row(*said, *self._unboxed(image, absent, claim))
         if len(self._found(image, *ends, least=1)) < 2:
             return Row(*said, reason=f"only one {first} has a box")
-        # People use the words of a meaning loosely, so "on top of" is judged as "on".
         scores = dict(zip(self.model.labels, self.best[image, *ends].tolist(), strict=True))
-        score = scores[self.word(plain := ENGLISH.plain(usual_spelling(word))) or word]
-        if score >= TRUE:
+        if word == "far from" and min(scores[word], scores.get("near", 0)) > 0.5:
+            return Row(*said, reason="some are far apart, and some are near")
+        if (score := scores[word]) >= TRUE:
             return Row(*said, "true", score, f"the boxes show: {word}")
         if score > FALSE:
             return Row(*said, "unknown", score, "the model is unsure")
-        if plain == FRONT and is_a([subject], "person") and is_a(ends[1:], *WORDS["faced"]):
+        if word == FRONT and is_a([subject], "person") and is_a(ends[1:], *WORDS["faced"]):
             return Row(*said, reason=f"it may mean that the {first} faces the {second}")
         shown = ", ".join(w for w in scores if scores[w] >= TRUE and ENGLISH.plain(w) == w)
         reason = f"the boxes show: {shown}" if shown else "the boxes do not show it"

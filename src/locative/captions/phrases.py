@@ -56,7 +56,8 @@ def words_of(sentence: str, names: Names, tags: dict[str, str] = TAGS) -> list[s
     rest, words = WORD.findall(text), []
     while rest:
         spans = (" ".join(rest[:size]) for size in range(min(len(rest), 6), 1, -1))
-        words.append(next((s for s in spans if s in tags or names.known(s)), rest[0]))
+        whole = (s for s in spans if s in tags or (names.known(s) and {*s.split()} - tags.keys()))
+        words.append(next(whole, rest[0]))  # "lap top" is a laptop, but "her on" is no heron
         del rest[: words[-1].count(" ") + 1]
     return [word for word in words if not word[0].isdigit() or names.reach(word)]
 
