@@ -47,7 +47,7 @@ def random_pairs(n_pairs: int, boxes: str) -> Any:
 def write_inputs(folder: Path, wanted: set[tuple[int, str]]) -> None:
     """Write each size and kind of input: a table as `KIND-SIZE.csv`, or a tool's export."""
     import locative
-    from locative.datasets.photo_corpora import COCO18, read_corpus
+    from locative.datasets.photo_corpora import read_corpus
     from locative.io.output import write_table
 
     for size, kind in wanted:
@@ -65,9 +65,10 @@ def write_inputs(folder: Path, wanted: set[tuple[int, str]]) -> None:
         elif kind == "VRD":  # its test images come last, and the ready model has not seen them
             table = locative.load_corpus("vrd").pairs.tail(size).drop(columns="split")
         else:
-            table = read_corpus(kind)[0].head(size)[["image", "text"]].astype(str)
+            captions, labels = read_corpus(kind)
+            table = captions.head(size)[["image", "text"]].astype(str)
+            (folder / "concepts.txt").write_text("\n".join(labels))
         write_table(table, folder / f"{kind}-{size}.csv")
-    (folder / "concepts.txt").write_text("\n".join(COCO18.values()))
 
 
 def _export(objects: Any, folder: Path, kind: str) -> None:

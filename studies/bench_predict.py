@@ -64,7 +64,7 @@ def commands(scale: int) -> Iterator[tuple[str, int, str, list[str], str, str]]:
     compare, by_hand = (program.format(f"VRD-{many}.csv") for program in (COMPARE, BY_HAND))
     yield "locative.compare", many, "VRD", ["-c", compare], "the same fits in a loop", by_hand
     line = "concepts fit {} --concepts concepts.txt --no-wikipedia -o m"
-    yield case("concepts fit, again", 100, "coco18", line, IMPORTS)
+    yield case("concepts fit, again", max(500 // scale, 100), "coco18", line, IMPORTS)
 
 
 def process(folder: str, arguments: list[str]) -> Run:
