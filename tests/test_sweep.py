@@ -42,9 +42,9 @@ def test_edited_code_is_not_hidden(tmp_path):
 
 
 def test_a_worker_with_other_code_is_refused():
-    assert _run(3, PACKAGE_DIGEST, dict, a=1)[:2] == (3, {"a": 1})
+    assert _run(PACKAGE_DIGEST, False, dict, 3, a=1)[:2] == (3, {"a": 1})
     with pytest.raises(LocativeError, match="other Locative code"):
-        _run(3, "as it was before an edit", dict)
+        _run("as it was before an edit", False, dict, 3)
 
 
 def test_a_dask_cluster_gives_the_same_fits():

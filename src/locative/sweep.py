@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,12 +62,12 @@ def sweep(
         # Workers that are already running would hold the code as it was before an edit.
         n_jobs = 1 if edited or len(missing) == 1 else -1
         with _workers(scheduler or os.environ.get("LOCATIVE_DASK"), n_jobs) as parallel:
-            run = joblib.delayed(_run)
-            calls = (run(i, PACKAGE_DIGEST, function, **shared, **tasks[i]) for i in missing)
+            run = partial(joblib.delayed(_run), PACKAGE_DIGEST, bool(files), function)
+            calls = (run(i, **shared, **tasks[i]) for i in missing)
             for i, result, used in track(parallel(calls), label, len(missing)):
                 results[i] = result
-                stamps = {f: _first_seen.setdefault(f, _stamp(f)) for f in {*loaded, *used}}
                 if files:
+                    stamps = {f: _first_seen.setdefault(f, _stamp(f)) for f in {*loaded, *used}}
                     _keep((stamps, result), files[i])
     return [results[i] for i in range(len(tasks))]
 
@@ -125,14 +126,14 @@ def _read(file: Path) -> Any:
 
 
 def _run(
-    index: int, code: str, function: Callable[..., T], /, **arguments: Any
+    code: str, is_kept: bool, function: Callable[..., T], index: int, /, **arguments: Any
 ) -> tuple[int, T, list[str]]:
     if code != PACKAGE_DIGEST:
         raise LocativeError(
             "A worker has other Locative code than this process. If the source was edited, start "
             "again; on a cluster, install the same version everywhere."
         )
-    return index, function(**arguments), list(_loaded())
+    return index, function(**arguments), list(_loaded()) if is_kept else []
 
 
 @contextmanager
