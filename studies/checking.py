@@ -47,9 +47,11 @@ def opposite(caption: str) -> str:
 
 
 def vsr_sentences(split: str = "test") -> pd.DataFrame:
-    """VSR's sentences whose relation the ready model has, with people's judgement as `label`."""
+    """VSR's sentences whose relation the ready model has, but for a rare "at", and their `label`."""
     table = pd.read_json(registry.fetch(registry.pinned(f"random/{split}.jsonl")), lines=True)
-    return table.loc[table["relation"].isin(MEANING_OF), ["image", "caption", "label"]]
+    return table.loc[
+        table["relation"].isin(MEANING_OF.keys() - {"at"}), ["image", "caption", "label"]
+    ]
 
 
 def measured(objects: pd.DataFrame, statements: pd.DataFrame) -> dict[str, float]:

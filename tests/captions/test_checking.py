@@ -181,6 +181,8 @@ COCO_FILE = {
     [
         ("said.csv", "Image;Statement\nstreet.png;A man left of a car\n"),
         ("said.json", json.dumps(COCO_FILE)),
+        ("said.txt", "street.png#0\tA man left of a car\n"),
+        ("said.jsonl", json.dumps({"image": "street", "text": ["A man left of a car", "A tree"]})),
         ("said.json", json.dumps([{"image_id": "street", "caption": "A man left of a car"}])),
     ],
 )

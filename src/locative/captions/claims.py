@@ -13,6 +13,8 @@ from locative.networks.meanings import MEANING_OF
 IDIOMS = {word: tuple(stems.split()) for word, stems in GRAMMAR["idioms"].items()}
 CONTACT = {spelling for spelling, meaning in MEANING_OF.items() if meaning in ("on", "in")}
 END = Phrase("stop", ".")
+#: A list of captions in one cell arrives joined by bars.
+SENTENCE_END = re.compile(r"[;!?|]|\.(?!\d)|\n(?![a-z])")
 #: The tags of a clause up to a landmark, and its mood. The first that fits holds.
 MOODS = {
     "not": r"(thing |pronoun )?(be |verb )*not (be |verb )*relation \w+ ",
@@ -105,7 +107,7 @@ def find_claims(text: str, names: Names, tags: dict[str, str] = TAGS) -> list[Cl
     """Read a text's claims, a sentence at a time, from left to right."""
     claims: list[Claim] = []
     now = Clause(names)
-    for sentence in filter(str.strip, re.split(r"[;!?]|\.(?!\d)", text)):
+    for sentence in filter(str.strip, SENTENCE_END.split(text)):
         previous, rest = END, [END] * 5 + split(sentence, names, tags)[::-1]
         supposed = "if " * any(phrase.tag == "if" for phrase in rest)
         now = Clause(names, supposed, now.topic or now.it, bool(now.last))

@@ -21,8 +21,8 @@ from locative.io.tables.reading import MAX_ROWS
 from locative.networks.meanings import ENGLISH, FRONT, own_word
 from locative.progress import track
 
-#: A claim is true from this chance up, and false from that one down. These cuts decide just over half
-#: of the VSR training statements that the ready model never saw.
+#: A claim is true from this chance up, and false from that one down. These cuts decide just over
+#: half of the VSR training statements that the ready model never saw.
 TRUE, FALSE = 0.82, 0.13
 #: A detection with a lower chance can cast doubt on a verdict, but cannot give one.
 FOUND = 0.5

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from locative.errors import InputError
-from locative.io.caption_files import read_coco_captions
+from locative.io.caption_files import read_coco_captions, read_token_file
 from locative.io.files import listed
 from locative.io.photographs.finding import stem_key
 from locative.io.tables.cells import as_text
@@ -19,18 +19,18 @@ COLUMNS = {
     "image": ["image", "file_name", "image_id"],
     "statement": ["statement", "caption", "sentence", "text"],
 }
+READERS = {".json": read_coco_captions, ".txt": read_token_file, ".token": read_token_file}
 
 
 def read_statements(source: pd.DataFrame | str | Path, encoding: str | None = None) -> pd.DataFrame:
-    """A table or a COCO captions file, with `image` and `statement` as its first columns."""
+    """A table, or COCO's or Flickr's captions, with `image` and `statement` as its first columns."""
     known = [name for names in COLUMNS.values() for name in names]
     if isinstance(source, pd.DataFrame):
         table, place = with_known_names(source, known), "The statements"
     else:
-        place = str(source)
-        is_json = place.lower().endswith(".json")
-        coco = read_coco_captions(Path(source), encoding) if is_json else None
-        table = read_table(source, (), known, encoding=encoding) if coco is None else coco
+        place, reader = str(source), READERS.get(Path(source).suffix.lower())
+        captions = reader(Path(source), encoding) if reader else None
+        table = read_table(source, (), known, encoding=encoding) if captions is None else captions
     found = {next((n for n in names if n in table), own): own for own, names in COLUMNS.items()}
     table = table.rename(columns=found)
     require_columns(place, list(table), list(COLUMNS), list(COLUMNS))
