@@ -34,6 +34,7 @@ parts:
     chapters:
       - file: notebooks/19_tutorial
       - file: book/describe
+      - file: book/check
       - file: notebooks/20_your_own_study
       - file: notebooks/21_model_card
       - file: book/command-line

@@ -27,6 +27,7 @@ def read(text, names=COCO):
         ("An orange and white cat lounges on a snow covered bench", "cat on bench"),
         ("A hot dog next to a teddy bear", "hot dog next to teddy bear"),
         ("A train pulls up next to a bus stop", "train next to stop"),
+        ("<s>A <b>cat</b> on a bed<|end|>", "cat on bed"),
         ("A cat on a man's lap", "cat on lap"),
         ("A herd of sheep near a slice of pizza", "sheep near pizza"),
         ("A cat on the hood of a parked car", "cat on car"),

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,11 +40,9 @@ def github(repo: str, commit: str, path: str) -> str:
     return f"https://raw.githubusercontent.com/{repo}/{commit}/{quote(path)}"
 
 
-def _pins(folder: str, base_url: str, sha256: dict[str, str]) -> list[PinnedFile]:
-    return [
-        PinnedFile(f"{folder}/{name}", base_url + quote(name), f"sha256:{digest}")
-        for name, digest in sha256.items()
-    ]
+def _pins(top: str, repo: str, commit: str, folder: str, sha256: dict) -> list[PinnedFile]:
+    url = github(repo, commit, folder)
+    return [PinnedFile(f"{top}/{n}", url + quote(n), f"sha256:{sha256[n]}") for n in sha256]
 
 
 def _album(name: str, repo: str, commit: str, members: str, sha256: str) -> list[PinnedFile]:
@@ -55,7 +52,7 @@ def _album(name: str, repo: str, commit: str, members: str, sha256: str) -> list
 
 # fmt: off
 FILES: dict[str, list[PinnedFile]] = {
-    "vrd": _pins("vrd", github("StanfordVL/ReferringRelationships", "c479ec870763afb879cd98fb98da85e97e9b7a4d", "data/VRD/"), {
+    "vrd": _pins("vrd", "StanfordVL/ReferringRelationships", "c479ec870763afb879cd98fb98da85e97e9b7a4d", "data/VRD/", {
         "annotations_train.json": "2e7404157ffc2022fb7230baf2ffd453d5a4dc5875cd5adbc688002a7d401d6c",
         "annotations_test.json": "f3dc50010f4d3149ccc79a568c89ad46a617c9cb2c7f773d7ac0aed163eaf9c9",
         "train_image_metadata.json": "f41ad05096683338f05482046e1a74f001053a3e3bbff83214ef6bb456da5578",
@@ -63,7 +60,7 @@ FILES: dict[str, list[PinnedFile]] = {
         "objects.json": "1c57d1730f9991ec8e11ee6dd42e05cb1497ced2126bb93feda91dd4fe627ef3",
         "predicates.json": "b16fc9f3ec075d0deb72cbaf251fdb39b9bc200624b8e51122f1c6e1b886287a",
     }),
-    "2.5vrd": _pins("2.5vrd", github("google-research-datasets/2.5vrd", "77a09a41d901d62a4d5f8c48c1b6af21352cd130", "data/"), {
+    "2.5vrd": _pins("2.5vrd", "google-research-datasets/2.5vrd", "77a09a41d901d62a4d5f8c48c1b6af21352cd130", "data/", {
         "within_image_objects_validation.csv": "99ac787aaf6bf214a3f2768c590c406a6f4d422a170ccec6287b8387360d47e7",
         "within_image_vrd_validation.csv": "74524306122ce8b3c57ceee8a298778cd8ab80642105f4f64d94439424afa0e5",
     }),
@@ -78,20 +75,18 @@ FILES: dict[str, list[PinnedFile]] = {
         "md5:c289bc5d7f2f02c6dc9f2f9b67641813",
         stand_in="vectors/glove.6B.50d.txt",
     )],
-    "word2vec": _pins("vectors", github("FireSterLine/interactionwise-vrd", "06b94989e2784da972a7ee09089852936b00dd02", "data/vrd/all/"), {
+    "word2vec": _pins("vectors", "FireSterLine/interactionwise-vrd", "06b94989e2784da972a7ee09089852936b00dd02", "data/vrd/all/", {
         "objects-emb-gnews.json": "f87e10a3970017c7c4c7a3f9f64e01c6e408135d67af778ba81d31508d91c0ef",
-    }) + _pins("vectors", github("valeoai/ZS3", "6031f4a0be1aab15c1fcfdf930611bb93a3cf795", "zs3/embeddings/context/"), {
+    }) + _pins("vectors", "valeoai/ZS3", "6031f4a0be1aab15c1fcfdf930611bb93a3cf795", "zs3/embeddings/context/", {
         "pascalcontext_class_w2c.npy": "d3ba294822f3a0de9e5e2992902d4bec6100170cf88a8387982aa1f766f74255",
     }),
-    "vsr": _pins("vsr", github("cambridgeltl/visual-spatial-reasoning", "b27a0af0ee1462d2b6b92c8c83e869d9254a241a", "data/splits/"), {
+    "vsr": _pins("vsr", "cambridgeltl/visual-spatial-reasoning", "b27a0af0ee1462d2b6b92c8c83e869d9254a241a", "data/splits/", {
         "random/train.jsonl": "8b725a8621f2d0f94745f1fefdcf3ff8a7eb96fd358676296ff9c9a4ff463c6e",
         "random/dev.jsonl": "90de24b811597a913310d043758f1119a1ba9ebf1b1ca8f1e27c4907f01980d4",
         "random/test.jsonl": "8ade82a0b93ac9dc1e53f6cf1f11e9d5536776a3715102b6b4d27d4f81d551cc",
         "zeroshot/train.jsonl": "62daf2c5d573667038f88feaf1d26a1154c892083a72d83ed5c7551666ed3066",
         "zeroshot/dev.jsonl": "0abda42fe9333ab6a8671b32886738b5cfa6d37a8c277b56d8368c339c8dffce",
         "zeroshot/test.jsonl": "914d9156723b912d8f794b179248af865a68c5f81c9d8e3a21d007778cacaad4",
-    }) + _pins("vsr", github("cambridgeltl/visual-spatial-reasoning", "b27a0af0ee1462d2b6b92c8c83e869d9254a241a", "analysis_scripts/"), {
-        "rel_meta_category_dict.txt": "49fbbefdb5377b866ece4e539cf2ec02967129e8a911d6dc9b126b3e2a3d3da5",
     }),
     "coco": [PinnedFile(
         "coco/annotations_trainval2017.zip",
@@ -99,9 +94,9 @@ FILES: dict[str, list[PinnedFile]] = {
         "md5:f4bbac642086de4f52a3fdda2de5fa2c",
         stand_in="coco/instances_extract.json",
     )],
-    "leeds": _pins("leeds", github("alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/collected data/"), {
+    "leeds": _pins("leeds", "alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/collected data/", {
         "clean semantic annotation list.csv": "dafa790ea8e4bf9db79b14d57757f2bb223a1838b435c9e6de7bfc45a66f0776",
-    }) + _pins("leeds", github("alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/Scene Data/"), {
+    }) + _pins("leeds", "alrichardbollans/semantic-analysis-spatial-prepositions", "ad3cc58207ad307c37206c7f78364ebd00eb8d87", "Analysis/2019 study/Scene Data/", {
         "relations.csv": "0019ae4892b3275adc22daccfb9cc31f03f273c6fe8d601af10cdc20490276ec",
     }),
     "coco18": _album(
@@ -115,10 +110,10 @@ FILES: dict[str, list[PinnedFile]] = {
     "nuswide1800": _album(
         "nuswide1800", "bingoyahoo/cs2108assignment1", "388694091e273c1221456316cbfbc0d3c94ce0cd",
         r"ImageData/(train|test)/(data/\w+/\w+\.jpg|\w+_text_tags\.txt)", "6c97ac2953af61b0b986a8ffce047d68f70872ca451aaf57cb3ab3b3bc861454",
-    ) + _pins("nuswide1800", github("brthmas/Fast-Zero-Shot-Image-Tagging", "51f3fa6c0e8714f4f09eef8b0a608c6559ed3678", "NUS-WIDE/"), {
+    ) + _pins("nuswide1800", "brthmas/Fast-Zero-Shot-Image-Tagging", "51f3fa6c0e8714f4f09eef8b0a608c6559ed3678", "NUS-WIDE/", {
         "ConceptsList.zip": "7b34fb418067cfb2b2dbfbcc3ec4fb6c9593aef91214184ef311f8b966dcba58",
         "Groundtruth.zip": "005ce2de8f94da909ef57c73481ccf42cd575fe09f054235f8da91203de67257",
-    }) + _pins("nuswide1800", github("brthmas/Fast-Zero-Shot-Image-Tagging", "587747e1efab996d42a051520a50b9b1c6ffce3c", "Dataset/"), {
+    }) + _pins("nuswide1800", "brthmas/Fast-Zero-Shot-Image-Tagging", "587747e1efab996d42a051520a50b9b1c6ffce3c", "Dataset/", {
         "labels_test.zip": "9e9dcc00bdc7aa2a76d153b66fea9d9bee48124002e7bdba0c3a4907869fd410",
         "labels_train.zip": "28e5f3e2e6b6916cd4c95aed31590a33758ddbf7648e139a2b4755d66bb91802",
     }),
@@ -182,14 +177,11 @@ def _advice(file: PinnedFile) -> str:
 
 def fetch(file: PinnedFile) -> Path:
     """The path of a verified copy or of its stand-in, downloaded if there is neither yet."""
-    if path := locate(file):
-        if path.match(file.path):
-            verify(file, path)
-    elif file.members:
-        _unpack(file, path := cache_dir() / file.path)
-    else:
-        path = cache_dir() / file.path
-        download(file.url, path, file.path, lambda scratch: verify(file, scratch, file.url))
+    path = (found := locate(file)) or cache_dir() / file.path
+    if not found:
+        (_unpack if file.members else _download)(file, path)
+    elif path.match(file.path):
+        verify(file, path)
     return path
 
 
@@ -209,7 +201,7 @@ def _unpack(album: PinnedFile, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache_dir()) as scratch:
         packed, unpacked = Path(scratch, f"{album.path}.zip"), Path(scratch, album.path)
-        download(album.url, packed, album.path, _check_whole)
+        _download(album, packed)
         with zipfile.ZipFile(packed) as archive:
             for member in archive.infolist():
                 member.filename = member.filename.partition("/")[2]  # without the top folder
@@ -222,18 +214,8 @@ def _unpack(album: PinnedFile, folder: Path) -> None:
             part.rename(folder / part.name)
 
 
-def _check_whole(path: Path) -> None:
-    # GitHub makes an archive as it sends it, with no length, so a cut shows only here.
-    if not zipfile.is_zipfile(path):
-        raise InputError("The download was cut short. Nothing was kept; try again.")
-
-
-def download(url: str, target: Path, label: str, check: Callable[[Path], object] = bool) -> None:
-    """Save an address to `target`, whole or not at all. `LOCATIVE_OFFLINE` forbids it.
-
-    `label` is the place in a data folder that the download is for. A failed transfer is tried
-    again, and so is one for which `check` raises `InputError`.
-    """
+def _download(file: PinnedFile, target: Path) -> None:
+    """Save a file or archive, whole or not at all, with retries. `LOCATIVE_OFFLINE` forbids it."""
     import pooch
 
     quiet = "LOCATIVE_PROGRESS" in os.environ  # in the book's build, it would land on the page
@@ -241,10 +223,13 @@ def download(url: str, target: Path, label: str, check: Callable[[Path], object]
 
     def transfer(url: str, scratch: str, _: object) -> None:
         pooch.HTTPDownloader(progressbar=not quiet, chunk_size=2**16, timeout=30)(url, scratch, _)
-        check(Path(scratch))
+        if not file.members:
+            verify(file, Path(scratch), url)
+        elif not zipfile.is_zipfile(scratch):  # GitHub sends no length, so a cut shows only here
+            raise InputError("The download was cut short. Nothing was kept; try again.")
         os.chmod(scratch, 0o644)  # pooch's scratch files are private
 
-    name = target.name
+    name, url, label = target.name, file.url, file.path
     store = pooch.Pooch(target.parent, "", {name: None}, {name: url}, retry_if_failed=RETRIES)
     try:
         if os.environ.get("LOCATIVE_OFFLINE"):
@@ -253,7 +238,7 @@ def download(url: str, target: Path, label: str, check: Callable[[Path], object]
     except OSError as error:
         raise DataUnavailable(
             f"{label} is not on this machine and could not be downloaded ({reason(error)}). Try "
-            f"again later, or {'save' if Path(label).suffix else 'unpack'} {url} as {label} in a "
+            f"again later, or {'unpack' if file.members else 'save'} {url} as {label} in a "
             "folder and set LOCATIVE_DATA to that folder."
         ) from error
 
