@@ -47,7 +47,7 @@ def opposite(caption: str) -> str:
 
 
 def vsr_sentences(split: str = "test") -> pd.DataFrame:
-    """VSR's sentences whose relation the ready model has, but for a rare "at", and their `label`."""
+    """VSR's sentences and their `label`, where the model has the relation. "At" is too rare."""
     table = pd.read_json(registry.fetch(registry.pinned(f"random/{split}.jsonl")), lines=True)
     return table.loc[
         table["relation"].isin(MEANING_OF.keys() - {"at"}), ["image", "caption", "label"]

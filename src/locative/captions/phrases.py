@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from locative.captions.everyday import Names, singulars
+from locative.captions.everyday import Names, is_a, singulars
 from locative.networks.meanings import SPELLINGS
 
 GRAMMAR = tomllib.loads(Path(__file__).with_name("grammar.toml").read_text(encoding="utf-8"))
@@ -65,7 +65,8 @@ def words_of(sentence: str, names: Names, tags: dict[str, str] = TAGS) -> list[s
 def _head(run: list[str], names: Names) -> str:
     """The noun that says what a thing is: "station" for "a big train station"."""
     *others, last = [word for word in run if word not in ADJECTIVES] or run or [""]
-    return others[-1] if others and among(last, "parts") and names.reach(others[-1]) else last
+    whole = others and among(last, "parts") and not is_a(others[-1:], "person")  # "the car hood"
+    return others[-1] if whole and names.reach(others[-1]) else last
 
 
 def _passed_over(head: str, names: Names) -> bool:

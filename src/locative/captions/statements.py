@@ -23,7 +23,7 @@ READERS = {".json": read_coco_captions, ".txt": read_token_file, ".token": read_
 
 
 def read_statements(source: pd.DataFrame | str | Path, encoding: str | None = None) -> pd.DataFrame:
-    """A table, or COCO's or Flickr's captions, with `image` and `statement` as its first columns."""
+    """A table or a file of captions, with `image` and `statement` as its first columns."""
     known = [name for names in COLUMNS.values() for name in names]
     if isinstance(source, pd.DataFrame):
         table, place = with_known_names(source, known), "The statements"
