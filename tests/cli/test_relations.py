@@ -157,7 +157,7 @@ def test_a_bad_row_leaves_no_output_unless_skipped(run):
         ("predict street.csv -o out.xlsx", "Cannot write .xlsx"),
         ("fit simulated.csv -o street.csv/model", "Cannot write street.csv/model"),
         ("predict absent.csv", "Cannot read absent.csv"),
-        ("predict street.png", "is not text"),
+        ("predict street.png", "use detect or describe"),
         ("predict street.csv --model street.png", "not a Locative model"),
         ("predict street.csv --min-confidence 0.5", "is for detections"),
         ("fit street.csv -o model", "no prepositions"),

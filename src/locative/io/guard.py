@@ -14,6 +14,8 @@ from pathlib import Path
 
 from locative.errors import InputError, LocativeError
 
+LOST = "{} is also an input, and would be lost. Choose another output."
+TWICE = "{} is named for two outputs. Choose another for one of them."
 _runs: list[dict[Hashable, Path | None]] = []  # each file's name as an output, or None if read
 
 
@@ -35,18 +37,13 @@ def one_run() -> Iterator[None]:
 def note_read(file: str | Path | int) -> None:
     """Record that the run reads a file, given by its path or its descriptor."""
     if _runs and os.path.isfile(file) and (output := _runs[-1].setdefault(_identity(file))):
-        raise LocativeError(*_lost(output).args)  # A reader may pass over an `InputError`.
+        raise LocativeError(LOST.format(output))  # A reader may pass over an `InputError`.
 
 
-def note_output(path: Path, *inputs: str | Path) -> None:
-    """Record that the run will replace a file, which must not be among `inputs`."""
-    if path.exists() and _identity(path) in map(_identity, inputs):
-        raise _lost(path)
-    if _runs:
-        if (earlier := _runs[-1].setdefault(_identity(path), path)) is None:
-            raise _lost(path)
-        if earlier is not path:
-            raise InputError(f"{path} is named for two outputs. Choose another for one of them.")
+def note_output(path: Path) -> None:
+    """Record that the run will replace a file."""
+    if _runs and (earlier := _runs[-1].setdefault(_identity(path), path)) is not path:
+        raise InputError((TWICE if earlier else LOST).format(path))
 
 
 def _identity(file: str | Path | int) -> Hashable:
@@ -56,7 +53,3 @@ def _identity(file: str | Path | int) -> Hashable:
     except OSError:
         return os.path.realpath(str(file))
     return status.st_dev, status.st_ino
-
-
-def _lost(path: Path) -> InputError:
-    return InputError(f"{path} is also an input, and would be lost. Choose another output.")

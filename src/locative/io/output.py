@@ -15,30 +15,20 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from locative.errors import InputError
-from locative.io.files import (
-    atomic_path,
-    is_stream,
-    naming_full_disk,
-    spreadsheet_safe,
-    standard_stream,
-)
+from locative.io import files
 from locative.io.guard import note_output
 from locative.io.tables.pairs import in_blocks
 
 FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
-def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any work, an output that is a folder, is unwritable or is among `inputs`.
-
-    In a command, it is also refused as soon as it turns out to be any file that the run reads, or
-    another output.
-    """
-    if path is None or is_stream(path):
+def check_output(path: Path | None) -> None:
+    """Refuse an output that is a folder or is unwritable and, in a command, keep it from inputs."""
+    if path is None or files.is_stream(path):
         return
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the output a file name.")
-    note_output(path, *filter(None, inputs))
+    note_output(path)
     folder = _nearest_folder(path)
     places = [folder, path] if path.exists() else [folder]
     if not folder.is_dir() or not all(os.access(place, os.W_OK) for place in places):
@@ -79,19 +69,17 @@ def write_lines(lines: Iterable[str], path: Path | None = None) -> None:
 @contextmanager
 def _opened(path: Path | None) -> Iterator[IO[bytes]]:
     """Gather the output in a file with no name, so that a run which fails leaves nothing."""
-    folder = None if path is None or is_stream(path) else str(_nearest_folder(path))
+    folder = None if path is None or files.is_stream(path) else str(_nearest_folder(path))
     name = path if folder else f"{path or 'standard output'}, by way of {gettempdir()}"
-    with naming_full_disk(name), SpooledTemporaryFile(2**22, dir=folder) as gathered:
+    with files.naming_full_disk(name), SpooledTemporaryFile(2**22, dir=folder) as gathered:
         yield gathered
         gathered.seek(0)
-        if stream := standard_stream(path):
+        if stream := files.standard_stream(path):
             shutil.copyfileobj(gathered, stream)
             stream.flush()
         elif path:
-            with (
-                atomic_path(path) if folder else nullcontext(path) as place,
-                place.open("ab") as file,
-            ):
+            target = files.atomic_path(path) if folder else nullcontext(path)
+            with target as place, place.open("ab") as file:
                 shutil.copyfileobj(gathered, file)
 
 
@@ -106,7 +94,7 @@ def _formatted(block: pd.DataFrame, form: str, header: bool) -> bytes:
         return text.encode() if len(block) else b""
     separator = "\t" if form == "tsv" else ","
     columns = pa.table([_cells(column) for _, column in block.items()], list(map(str, block)))
-    safe = spreadsheet_safe(columns.to_pandas(use_threads=False, types_mapper=pd.ArrowDtype))
+    safe = files.spreadsheet_safe(columns.to_pandas(use_threads=False, types_mapper=pd.ArrowDtype))
     table = pa.table([pa.array(column) for _, column in safe.items()], list(safe))
     top = safe.head(0).to_csv(index=False, sep=separator, lineterminator="\n") if header else ""
     # Arrow quotes all text or none, and refuses "none" where a cell needs quotes.

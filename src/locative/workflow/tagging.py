@@ -53,7 +53,7 @@ def make_ontology(
     concepts: Path, output: Path, leads: Path | None, wikipedia: bool, encoding: str | None
 ) -> Ontology:
     """Build and write the ontology of a list of concepts."""
-    check_output(output, concepts, leads)
+    check_output(output)
     built = _ontology(concepts, leads, wikipedia, encoding)
     files.write_ontology(built, output)
     return built
@@ -74,7 +74,7 @@ def fit(
     """Train and save a tagger, or the paper's SVMs if they have settings or another descriptor."""
     rows = with_file_names(read_image_table(table, encoding, folder))
     rows = merge_rows(rows, rows["path"])
-    check_output(output, table, concepts, leads, *rows["path"])
+    check_output(output)
     images.require(descriptor)
     _refuse_if_most(
         rows, {i: "there is no such file" for i, p in enumerate(rows["path"]) if not p.is_file()}
@@ -121,7 +121,7 @@ def annotate(
         for path in given
     )
     rows = pd.concat(parts, ignore_index=True)
-    check_output(output, model, *given, *rows["path"])
+    check_output(output)
     if (count := rows["image"].nunique()) > photo_tables.MAX_IMAGES:
         raise InputError(f"That is {count:,} images. The limit is {photo_tables.MAX_IMAGES:,}.")
     ids = _ids(rows) if as_run else []

@@ -12,15 +12,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from locative.errors import InputError
-from locative.io.tables import cells
+from locative.io.tables import cells, reading
 from locative.io.tables.faults import SIZE, Fault, Tally, box_faults, number_faults
-from locative.io.tables.reading import (
-    header_key,
-    read_table,
-    require_columns,
-    stream_table,
-    with_known_names,
-)
+from locative.io.tables.reading import header_key, require_columns, with_known_names
 from locative.relations import corpus
 
 EDGES = list(corpus.EDGES)
@@ -54,7 +48,8 @@ def read_pairs(
     such rows are left out and counted in a warning. `encoding` is that of a file which is not
     Unicode.
     """
-    text = read_table(path, optional=KNOWN, encoding=encoding, sparse=SPARSE)
+    blocks = reading.stream_table(path := Path(path), (), KNOWN, encoding, SPARSE, whole=True)
+    text = reading.join_blocks(blocks, path)
     (pairs,) = _checked([text], path, skip_invalid, boxes, features=True)
     return pairs
 
@@ -66,7 +61,7 @@ def stream_pairs(
 
     Your own columns stay as typed. Invalid rows are reported at the end, when all are counted.
     """
-    blocks = stream_table(Path(path), REQUIRED, KNOWN, encoding, SPARSE)
+    blocks = reading.stream_table(Path(path), REQUIRED, KNOWN, encoding, SPARSE, whole=False)
     return _checked(blocks, path, skip_invalid, boxes=True, features=False)
 
 

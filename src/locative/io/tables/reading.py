@@ -18,43 +18,32 @@ import pyarrow.compute as pc
 from locative.errors import InputError
 from locative.io.files import listed
 from locative.io.tables.cells import is_blank, printable
-from locative.io.tables.delimited import (
-    BLOCK_CHARACTERS,
-    Block,
-    folded,
-    split_blocks,
-    split_line,
-    transpose,
-)
+from locative.io.tables.delimited import Block, folded, split_blocks, split_line, transpose
 from locative.io.text import check_size, open_bytes, open_text, parse_json, read_text
 from locative.progress import track
 
 MAX_ROWS = 5_000_000  # of a table that is held in memory
 HEADER_ROWS = 50  # how far down the header may be
+BATCH_BYTES = 5_000_000  # of Parquet's text, unpacked
 SEPARATORS = ",;\t|"
 
+Names = Sequence[str]
 Rows = Sequence[Sequence[str]]
 Known = dict[str, str]  # each name that is looked for, by its `header_key`
-Parts = Iterator[tuple[Sequence[str], Block]]  # each block of a file, with its header
+Parts = Iterator[tuple[Names, Block]]  # each block of a file, with its header
 
 
 def read_table(
-    path: str | Path,
-    required: Sequence[str] = (),
-    optional: Sequence[str] = (),
-    *,
-    encoding: str | None = None,
-    sparse: Sequence[str] = (),
+    path: str | Path, required: Names = (), optional: Names = (), *, encoding: str | None = None
 ) -> pd.DataFrame:
     """Read a table into a frame of text, indexed by the file's own row numbers.
 
     The header is the row that holds the `required` names. These and the `optional` ones are
     recognised whatever their case, spaces and underscores; other columns keep their names.
     Cells are stripped and otherwise stay as typed: an empty one is `""`, and a list is joined
-    by a vertical bar. Empty rows are left out, and so is a blank column that is nameless or
-    `sparse`. `encoding` is that of a file which is not Unicode.
+    by a vertical bar. Empty rows are left out, and so is a blank column with no name.
     """
-    blocks = stream_table(Path(path), required, optional, encoding, sparse, any_size=False)
+    blocks = stream_table(Path(path), required, optional, encoding, sparse=(), whole=True)
     return join_blocks(blocks, Path(path))
 
 
@@ -68,14 +57,12 @@ def join_blocks(blocks: Iterable[pd.DataFrame], path: Path) -> pd.DataFrame:
 
 
 def stream_table(
-    path: Path,
-    required: Sequence[str],
-    optional: Sequence[str],
-    encoding: str | None,
-    sparse: Sequence[str],
-    any_size: bool = True,
+    path: Path, required: Names, optional: Names, encoding: str | None, sparse: Names, whole: bool
 ) -> Iterator[pd.DataFrame]:
-    """Yield what `read_table` gives, in blocks. Delimited text is never held whole."""
+    """Yield what `read_table` gives, in blocks. A `sparse` column is left out if it is blank.
+
+    Delimited text may be of any size, unless it is to be held `whole`.
+    """
     known = {header_key(name): name for name in [*required, *optional]}
     match path.suffix.lower():
         case ".parquet" | ".pq":
@@ -85,7 +72,7 @@ def stream_table(
         case ".jsonl" | ".ndjson" | ".json":
             parts = _records(path, encoding)
         case _:
-            parts = _delimited(path, known, encoding, any_size)
+            parts = _delimited(path, known, encoding, any_size=not whole)
 
     held, blank, rows = [], None, 0
     for header, cells in parts:
@@ -103,9 +90,7 @@ def stream_table(
     yield from (block.drop(columns=blank) for block in held if len(block))
 
 
-def require_columns(
-    source: str | Path, names: list[str], required: Sequence[str], single: Sequence[str]
-) -> None:
+def require_columns(source: str | Path, names: Names, required: Names, single: Names) -> None:
     """Refuse a header that lacks a `required` name, or repeats a `single` one."""
     if missing := [name for name in required if name not in names]:
         found = listed((repr(str(name)[:30]) for name in names if name != ""), 20) or "none"
@@ -114,7 +99,7 @@ def require_columns(
         raise InputError(f"{source}: two columns are named {repeated[0]}. Remove or rename one.")
 
 
-def with_known_names(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+def with_known_names(frame: pd.DataFrame, names: Names) -> pd.DataFrame:
     """Give a DataFrame's columns these names, however they are spelt there."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Give a table, as `read_pairs` does, not {type(frame).__name__}.")
@@ -281,10 +266,10 @@ def _parquet(path: Path) -> Parts:
             _check_rows(path, rows := file.metadata.num_rows)
             # Text that repeats is stored once, so only unpacking it bit by bit shows its size.
             texts = [f.name for f in file.schema_arrow if not pa.types.is_primitive(f.type)]
-            size, row = BLOCK_CHARACTERS, 1
+            size, row = BATCH_BYTES, 1
             for batch in file.iter_batches(100, columns=texts, use_threads=False):
                 check_size(path, size := size + sum(_column_text(c).nbytes for c in batch.columns))
-            for batch in file.iter_batches(1 + rows * BLOCK_CHARACTERS // size):
+            for batch in file.iter_batches(1 + rows * BATCH_BYTES // size):
                 numbers = range(row, row := row + len(batch))
                 yield batch.schema.names, (numbers, list(map(_column_text, batch.columns)))
         except (pa.ArrowException, OSError) as error:
