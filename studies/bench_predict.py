@@ -74,7 +74,7 @@ def process(folder: str, arguments: list[str]) -> Run:
         child = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log)
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit(f"{arguments} failed:\n{Path(log.name).read_text()[-2000:]}")
+        raise ChildProcessError(f"{arguments} failed:\n{Path(log.name).read_text()[-2000:]}")
     return {
         "seconds": time.perf_counter() - start,
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
@@ -130,21 +130,25 @@ def in_python(seconds: float) -> list[tuple[str, int, str, str, Run]]:
 
 
 def main(scale: int = 1) -> None:
-    cases, seconds = list(commands(scale)), SECONDS / scale
+    cases, seconds, failures = list(commands(scale)), SECONDS / scale, []
     with TemporaryDirectory() as folder:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             pool.submit(write_inputs, Path(folder), {case[1:3] for case in cases}).result()
             rows = pool.submit(in_python, seconds / 2).result()
         for work, size, kind, arguments, floor, program in cases:
             ours, least = (partial(process, folder, a) for a in (arguments, ["-c", program]))
-            if work.endswith("again"):
-                ours()
-            rows.append((work, size, kind, floor, found := beside(ours, least, seconds)))
+            try:
+                if work.endswith("again"):
+                    ours()
+                rows.append((work, size, kind, floor, found := beside(ours, least, seconds)))
+            except ChildProcessError as error:  # The other cases' figures are still worth having.
+                failures.append(str(error))
+                continue
             print(f"{work}, {size:,} ({kind}): {found['ratio']:.1f} times {floor}", flush=True)
             if work.startswith("predict") and kind in BOXES and size > 3:
                 with Path(folder, arguments[-1]).open("rb") as lines:
                     if sum(1 for _ in lines) != size + (work == "predict"):
-                        raise SystemExit("The output has lost rows.")
+                        failures.append(f"{arguments} lost rows.")
 
     import pandas as pd
 
@@ -155,6 +159,8 @@ def main(scale: int = 1) -> None:
         seed=0,
         command="python -m studies.bench_predict",
     ).to_csv(RESULTS, index=False, float_format="%.4g")
+    if failures:
+        sys.exit("\n".join(failures))
 
 
 if __name__ == "__main__":
