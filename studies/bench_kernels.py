@@ -1,4 +1,4 @@
-"""Part II's benchmarks: `python -m studies.bench_kernels`.
+"""Time the intersection kernel, and measure memory: `python -m studies.bench_kernels`.
 
 The histograms are random, with the length of the classic descriptors. The run fails if the kernel
 is less than 15 times as fast as scikit-learn's way, or if memory grows faster than the images.
@@ -9,7 +9,6 @@ import sys
 import time
 import timeit
 import tracemalloc
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -20,7 +19,6 @@ from sklearn.metrics.pairwise import manhattan_distances
 from locative.concepts.annotator import ConceptAnnotator, Settings
 from locative.concepts.kernels import combine, intersection
 from locative.concepts.ontology import Concept, Ontology
-from locative.datasets.photo_corpora import read_corpus
 
 
 def histograms(count: int, seed: int = 0) -> np.ndarray:
@@ -48,14 +46,6 @@ def peak_mb(size: int) -> int:
     peak = tracemalloc.get_traced_memory()[1] + X.nbytes
     tracemalloc.stop()
     return peak // 10**6
-
-
-def concepts_fit(folder: Path, n_images: int = 500) -> list[str | Path]:
-    """Write some of coco18's captions and its concepts, and give the command that learns them."""
-    (table, labels), photos, names = read_corpus("coco18"), folder / "p.csv", folder / "c.txt"
-    table[["image", "text"]].head(n_images).to_csv(photos, index=False)
-    names.write_text("\n".join(labels))
-    return ["concepts", "fit", photos, "--concepts", names, "--no-wikipedia", "-o", folder / "m"]
 
 
 if __name__ == "__main__":
