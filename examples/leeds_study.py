@@ -23,9 +23,10 @@ result = locative.compare(corpus, models, folds=5)
 
 table = result.table()
 figure = locative.chart(table, "Accuracy")
-locative.export(table[["Clusters", "Accuracy", "F"]], "table-4.tex")
+locative.export(table[["Cut", "Accuracy", "F"]], "table-4.tex")
 locative.export(table, "table-4.csv")
 locative.export(result.recalls(), "table-5.tex", digits=2)
+locative.export(result.confusion("random forest"), "confusion.tex")
 locative.export(figure, "accuracy.pdf")
 locative.export(figure, "accuracy.csv")
 

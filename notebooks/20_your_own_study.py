@@ -15,6 +15,8 @@
 # is a numeric column. For a file of your own, use `locative.read_pairs`.
 
 # %%
+import pandas as pd
+
 import locative
 
 rows = locative.read_leeds()
@@ -63,7 +65,7 @@ models["forest"] = make_pipeline(features, RandomForestClassifier(50))
 
 
 # %%
-def rules(pair):
+def rules(pair: pd.Series) -> str:
     touches = pair.contact_proportion > 0
     fits = {
         "in|inside": pair.bbox_overlap_proportion > 0.5,

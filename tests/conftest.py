@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
+import numpy as np
 import pooch
 import pytest
 import urllib3
@@ -17,6 +18,7 @@ from locative.datasets.registry import FILES, locate
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vectors import glove
 from locative.io.files import cache_dir
+from locative.metrics import accuracy, top_k
 from locative.relations.corpus import Corpus
 from locative.relations.names import VOC_CLASSES
 from studies.relations.experiments import Study
@@ -82,6 +84,19 @@ def small_study():
     scenes = simulate_scenes(1200)
     corpus = Corpus("small scenes", scenes, glove(VOC_CLASSES), exhaustive=True, simulated=True)
     return Study(corpus, Protocol(n_init=2, refits=3, ks=(10, 50, 150, 200)))
+
+
+@pytest.fixture(scope="session")
+def chance():
+    """The accuracy to beat: of the best constant set, or of some answers dealt to other pairs."""
+
+    def chance(Y, answers):
+        Y, rng = np.asarray(Y), np.random.default_rng(0)
+        counts = np.broadcast_to(Y.sum(axis=0), Y.shape)
+        constant = max(accuracy(Y, top_k(counts, size)) for size in range(1, Y.shape[1] + 1))
+        return max(constant, *(accuracy(Y, rng.permutation(answers)) for _ in range(5)))
+
+    return chance
 
 
 @pytest.fixture

@@ -41,7 +41,9 @@ def test_a_named_group_is_saved_and_needed(run):
     votes.drop(columns="gap").to_csv("lacking.csv", index=False)
     run("fit train.csv -o m --kind paper --group mine=gap,space:height --features mine --k 10")
     scores = run("evaluate new.csv -m m --json --word près=near")
-    assert json.loads(scores.out)["accuracy"] > 0.7 and not scores.err
+    found = json.loads(scores.out)
+    assert found["accuracy"] > max(0.7, found["baselines"]["constant"]["accuracy"] + 0.2)
+    assert not scores.err
     assert "predicted" in run("predict new.csv -m m").out
     assert "no column gap" in run("predict lacking.csv -m m", 1).err
     assert "no boxes" in run("evaluate new.csv", 1).err

@@ -32,11 +32,13 @@ def estimator(name):
 
 
 @pytest.mark.parametrize("name", ["best", "paper", "pipeline"])
-def test_cross_validation_and_search_by_image(scenes, name):
-    X, Y = scenes
+def test_cross_validation_and_search_by_image(scenes, name, chance):
+    is_cat = np.arange(len(scenes[0])) % 2 == 0
+    X = scenes[0].assign(subject=np.where(is_cat, "cat", "car"), object="person")
+    Y = pd.DataFrame({"near": ~is_cat, "on": is_cat}).astype(int)
     folds, model = GroupKFold(2), estimator(name)
     found = cross_validate(clone(model), X, Y, groups=X["image"], cv=folds, error_score="raise")
-    assert (found["test_score"] > 0.15).all()
+    assert (found["test_score"] > chance(Y, Y) + 0.2).all()
     seed = "clusterlabeller__random_state" if name == "pipeline" else "random_state"
     search = GridSearchCV(model, {seed: [0]}, cv=folds).fit(X, Y, groups=X["image"])
     assert search.best_score_ == pytest.approx(found["test_score"].mean())
@@ -91,7 +93,7 @@ def test_labels_as_pandas_reads_them_give_the_same_model(scenes, name):
     assert expected.score(X, text.where(text.index < half)) == expected.score(X[:half], text[:half])
 
 
-def test_a_none_column_keeps_its_place_for_named_scorers(scenes):
+def test_a_none_column_keeps_its_place_for_named_scorers(scenes, chance):
     X, Y = scenes
     wide = Y.copy()
     wide.insert(1, "none", 1 - Y.max(axis=1))
@@ -101,7 +103,8 @@ def test_a_none_column_keeps_its_place_for_named_scorers(scenes):
     assert np.array_equal(np.delete(scores, 1, axis=1), plain.decision_function(X))
     assert np.array_equal(sets[:, 1], ~plain.predict(X).any(axis=1))
     assert model.select(scores, threshold=1).sum(axis=0)[:3].tolist() == [0, len(X), 0]
-    assert get_scorer("f1_micro")(model, X, wide) > 0.15
+    assert get_scorer("jaccard_samples")(model, X, wide) == pytest.approx(accuracy(wide, sets))
+    assert accuracy(wide, sets) > chance(wide, sets) + 0.05
 
 
 def test_any_name_of_the_validation_split_chooses(scenes):

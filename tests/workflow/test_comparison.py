@@ -99,7 +99,7 @@ def test_a_corpus_keeps_named_splits_and_counts_blank_pairs(judgements):
     assert corpus.Y.any(axis=1).all() and not corpus.exhaustive
 
 
-def test_any_estimator_joins_the_tables_and_the_chart(corpus):
+def test_any_estimator_joins_the_tables_and_the_chart(corpus, chance):
     own = make_pipeline(
         locative.ColumnFeatures(["space:height", "space:gap"]), StandardScaler(), SVC()
     )
@@ -116,7 +116,8 @@ def test_any_estimator_joins_the_tables_and_the_chart(corpus):
     result = locative.compare(corpus, models, seeds=1)
     table = result.table(intervals=False)
     assert list(table.index) == [*models, PEOPLE, TWO_PEOPLE]
-    assert (table["Accuracy"] > 0.2).all() and table.loc["with its own features", "Accuracy"] > 0.7
+    for name in models:
+        assert table.loc[name, "Accuracy"] > chance(result.Y, result.answers[name][0]) + 0.1, name
     assert list(result.recalls().columns)[3:] == [*models, "People"]
     drawn = locative.chart(table).axes[0].get_yticklabels()
     assert [label.get_text() for label in drawn] == list(table.index)

@@ -102,26 +102,22 @@ def fit_each(
         groups.setdefault(key, (steps, []))[1].append((number, rest))
     found: list[dict[int, list[Fit]]] = [{} for _ in models]
     for key, (steps, members) in groups.items():
-        if key is True:
-            shared = {"data": splits, **(asked or {})}
-        else:
-            shared = {"data": [_inputs(split, steps, features) for split in splits]}
+        whole = key is True
+        data = splits if whole else [_inputs(split, steps, features) for split in splits]
+        shared: dict[str, Any] = {"data": data, **(asked if whole and asked else {})}
         tasks = [
             (number, {"model": model, "seed": seed, "fold": fold, "keep": keep})
             for number, model in members
             for seed in (seeds if _unseeded(model) else [0])
             for fold in range(len(splits))
         ]
-        results = (sweep or _in_turn)(_fit, [task for _, task in tasks], shared=shared)
+        each = [task for _, task in tasks]
+        results = sweep(_fit, each, shared=shared) if sweep else [_fit(**shared, **t) for t in each]
         for (number, task), (fit, said) in zip(tasks, results, strict=True):
             found[number].setdefault(task["seed"], []).append(fit)
             for message, category in said:
                 warnings.warn(message, category, stacklevel=2)
     return [list(by_seed.values()) for by_seed in found]
-
-
-def _in_turn(function: Callable[..., Any], tasks: list[dict], shared: Mapping) -> list[Any]:
-    return [function(**shared, **task) for task in tasks]
 
 
 def _parted(model: Any) -> tuple[Pipeline | None, Any]:
@@ -204,7 +200,7 @@ def _fit(
 
 
 def _answers(model: Any, X: Any, labels: list[str], prior: np.ndarray) -> Fit:
-    last, settings = last_step(model), {"Cut": "own"}
+    last, settings = last_step(model), dict[str, Any](Cut="own")
     if isinstance(model, ClusterLabeller):  # which saves placing the rows in clusters twice
         given = select(scores := model.decision_function(X), model.threshold)
     elif isinstance(model, OneLabel):

@@ -69,10 +69,7 @@ class Measure:
 
 
 def measures(
-    Y: np.ndarray,
-    answers: Iterable[np.ndarray],
-    images: Any,
-    counted: np.ndarray | None = None,
+    Y: np.ndarray, answers: Iterable[np.ndarray], images: Any, counted: Any = None
 ) -> dict[str, Measure]:
     """Equations 6 to 10, and macro and micro recall, of each seed's 0/1 `answers`.
 

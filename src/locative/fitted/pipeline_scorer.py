@@ -1,7 +1,8 @@
 """A scikit-learn pipeline of our own parts, as a model that predicts, is scored and is saved."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ from locative.relations.features import (
     ColumnFeatures,
     DepthFeatures,
     FixedFeatures,
-    PairFeatures,
     WordVectors,
 )
 from locative.relations.labeller import Labeller
@@ -36,52 +36,23 @@ def leaves(step: Any) -> Iterator[Any]:
         yield step
 
 
-@dataclass(frozen=True, eq=False)
 class PipelineScorer:
-    """The scores of a fitted pipeline, even for an unknown class or with no depth."""
+    """The `Scorer` of a fitted pipeline. It scores even an unknown class, or with no depth."""
 
-    pipeline: Pipeline
-
-    @property
-    def vectors(self) -> Mapping[str, np.ndarray]:
-        return next((p.rows_ for p in leaves(self.pipeline) if isinstance(p, WordVectors)), {})
-
-    @property
-    def columns(self) -> list[str]:
-        own = (part for part in leaves(self.pipeline) if isinstance(part, ColumnFeatures))
-        return list(dict.fromkeys(column for part in own for column in part.columns))
-
-    @property
-    def needs_boxes(self) -> bool:
-        parts = leaves(self.pipeline)
-        return any(isinstance(p, FixedFeatures) or getattr(p, "estimated_", False) for p in parts)
-
-    @property
-    def marks(self) -> Sequence[str]:
-        return getattr(_witness(self.pipeline), "columns", ())
-
-    @property
-    def meanings(self) -> Mapping[str, str]:
-        return {}
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        last = self.pipeline[-1]
-        return {"Clusters": len(last.counts_), "t": last.threshold} if len(self.counts) else {}
-
-    @property
-    def has_centres(self) -> bool:
-        return hasattr(getattr(self.pipeline[-1], "clusterer_", None), "cluster_centers_")
-
-    @property
-    def centres(self) -> np.ndarray:
-        last = self.pipeline[-1]
-        return last.clusterer_.cluster_centers_[last.clusters_] if self.has_centres else np.empty(0)
-
-    @property
-    def counts(self) -> np.ndarray:
-        last = self.pipeline[-1]
-        return getattr(last, "counts_", np.empty((0, len(last.classes_)))).astype(np.int32)
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline, parts, last = pipeline, list(leaves(pipeline)), pipeline[-1]
+        self.vectors = next((p.rows_ for p in parts if isinstance(p, WordVectors)), {})
+        own = [list(p.columns) for p in parts if isinstance(p, ColumnFeatures)]
+        self.columns, self.marks = list(dict.fromkeys(chain(*own))), max(own, key=len, default=[])
+        self.needs_boxes = any(
+            isinstance(p, FixedFeatures) or getattr(p, "estimated_", False) for p in parts
+        )
+        self.meanings: dict[str, str] = {}
+        self.counts = getattr(last, "counts_", np.empty((0, len(last.classes_)))).astype(np.int32)
+        self.settings = {"Clusters": k, "t": last.threshold} if (k := len(self.counts)) else {}
+        centres = getattr(getattr(last, "clusterer_", None), "cluster_centers_", None)
+        self.has_centres = centres is not None
+        self.centres = np.empty(0) if centres is None else centres[last.clusters_]
 
     def transform(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         if not self.has_centres:
@@ -150,8 +121,7 @@ def as_predictor(model: Any) -> Predictor:
             "Give a fitted RelationModel, or a pipeline that ends in a ClusterLabeller or a "
             "NetworkLabeller. `locative.compare` scores any other estimator."
         )
-    last, scorer = model[-1], PipelineScorer(model)
-    if getattr(last, "classes_", np.empty(0)).dtype.kind not in "UO":
+    if getattr(last := model[-1], "classes_", np.empty(0)).dtype.kind not in "UO":
         raise InputError(
             "The pipeline does not know its prepositions' names. Fit it on them, as in "
             'pipeline.fit(pairs, pairs["prepositions"]).'
@@ -160,17 +130,11 @@ def as_predictor(model: Any) -> Predictor:
     balances = {"accurate": getattr(last, "balance", 0.0), "balanced": float(not favours_rare)}
     points = {name: {"threshold": last.threshold, "balance": b} for name, b in balances.items()}
     # The class pairs were not counted, so one unnamed pair of classes stands for them all.
-    prior = last.prior_
+    scorer, prior, labels = PipelineScorer(model), last.prior_, last.classes_.tolist()
     counted = ClassPairs([], np.zeros((1, 2), int), (prior * 1e6).astype(np.int32)[None])
-    seen = np.unique(getattr(_witness(model), "seen_", np.empty(0, np.uint64)))
-    labels = last.classes_.tolist()
+    marked = (p for p in leaves(model) if list(getattr(p, "columns", ())) == scorer.marks)
+    seen = np.unique(next((p.seen_ for p in marked if hasattr(p, "seen_")), np.empty(0, np.uint64)))
     return Predictor(labels, scorer, prior, points, counted, {"kind": "pipeline"}, seen)
-
-
-def _witness(pipeline: Pipeline) -> Any:
-    """The part whose fingerprints best tell one pair from another."""
-    parts = [part for part in leaves(pipeline) if isinstance(part, PairFeatures)]
-    return max(parts, key=lambda part: len(getattr(part, "columns", ())), default=None)
 
 
 def fit_pipeline(pipeline: Pipeline, pairs: pd.DataFrame, labels: list[str]) -> Predictor:

@@ -168,7 +168,7 @@ def _warn_of_foreign_words(result: Comparison) -> None:
     for name, run in result.runs.items():
         fit = run.fits[0][0]
         known = {fit.meanings.get(word, word) for word in (*result.knows(name), NONE)}
-        spoken = compress(result.labels, result.truth(name).any(axis=0))
+        spoken = compress(result.labels, result.truth(name).sum(axis=0))
         foreign = [repr(word) for word in spoken if fit.meanings.get(word, word) not in known]
         if foreign and run.how != OUTSIDE:
             warnings.warn(

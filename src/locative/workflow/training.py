@@ -1,7 +1,7 @@
 """Make users' estimators ready to fit, and choose a cut for each that has none."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -34,7 +34,7 @@ from locative.relations.paper import paper_pipeline
 
 #: The cuts that are tried on validation rows. Of equals, the earlier is taken.
 CUTS = [Cut(top=1), Cut()]
-CUTS += [Cut(**{kind: t}) for t in THRESHOLDS[:0:-1] for kind in ("threshold", "chance")]
+CUTS += [cut for t in THRESHOLDS[:0:-1] for cut in (Cut(threshold=t), Cut(chance=t))]
 
 
 def fit_and_cut(
@@ -65,7 +65,7 @@ def fit_and_cut(
         known = keyed_vectors(vectors, training_classes(pairs))
         return paper_pipeline(feature_sets(pairs, found)[-1], known, groups=found)[:-1]
 
-    fit = partial(fit_each, features=features, **options)
+    fit: Callable[..., Any] = partial(fit_each, features=features, **options)
     whole = {"vectors": vectors, **asked}
     fits = dict(zip(ready, fit([*ready.values()], splits, seeds=seeds, asked=whole), strict=True))
     tuned = [i for i in ready if i in uncut and not has_own_cut(ready[i]) and _graded(fits[i])]
