@@ -7,7 +7,7 @@ import pandas as pd
 
 from locative.datasets.ready import ready_predictor
 from locative.io.annotations.objects import make_pairs
-from locative.networks.geometry import Boxes, mirrored, reversed_pairs
+from locative.networks.geometry import Boxes, reversed_pairs
 from locative.networks.meanings import ENGLISH, MEANING_OF
 from locative.networks.truth import LIKELY
 from locative.relations.corpus import EDGES, ROLES
@@ -76,6 +76,13 @@ def reliability(chances: np.ndarray, true: np.ndarray) -> pd.DataFrame:
     cells = pd.DataFrame({"chance": chances, "true": true})
     bins = cells.groupby((10 * cells["chance"]).astype(int).clip(upper=9))
     return bins.mean().assign(count=bins.size()).reset_index(drop=True)
+
+
+def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:
+    """The pairs with the boxes of `rows` flipped left to right. Labels are left as they are."""
+    names = [f"{role}_{edge}" for role in ROLES for edge in EDGES]
+    edges = np.vstack(Boxes.of(pairs).mirrored(rows)[:2])
+    return pairs.assign(**dict(zip(names, edges, strict=True)))
 
 
 def sense(speak: Speaker, pairs: pd.DataFrame) -> dict[str, float]:

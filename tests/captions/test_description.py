@@ -18,10 +18,10 @@ from locative.cli import app
 from locative.datasets.simulated import simulate_scenes
 from locative.datasets.vrd import read_vrd
 from locative.io.annotations.coco_writer import write_coco
-from locative.networks.geometry import mirrored
 from locative.relations.corpus import PAIR_COLUMNS
 from locative.relations.names import COCO_CLASSES
 from studies.descriptions import first_three
+from studies.truth.measures import mirrored
 
 CASES = Path(__file__).parents[1] / "cases"
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -5,8 +5,9 @@ import pytest
 from locative.datasets.simulated import simulate_scenes
 from locative.errors import InputError
 from locative.networks.box_features import BoxFeatures
-from locative.networks.geometry import Boxes, mirrored, reversed_pairs, sided_labels
+from locative.networks.geometry import Boxes, reversed_pairs, sided_labels
 from locative.relations.corpus import PAIR_COLUMNS
+from studies.truth.measures import mirrored
 
 PAIR = pd.DataFrame(
     [["a", 200, 100, "cup", 20, 10, 60, 50, "table", 40, 40, 160, 90]], columns=PAIR_COLUMNS

@@ -6,10 +6,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 import locative
-from locative.networks.geometry import Boxes, mirrored
+from locative.networks.geometry import Boxes
 from locative.networks.states import States, usual_limits
 from locative.networks.truth import Truth
 from locative.relations.corpus import PAIR_COLUMNS
+from studies.truth.measures import mirrored
 
 QUICK = {"n_networks": 1, "hidden": (32,), "learning_rate": 0.02}
 
@@ -31,7 +32,7 @@ def test_offsets_by_hand():
 
 def test_a_pair_and_its_mirror_image_face_the_same_way():
     pairs = table([(10, 20), (80, 5), (45, 40)]).assign(image_width=130)  # the last is level
-    own, seen = (Boxes.of(p).facing_right() for p in (pairs, mirrored(pairs)))
+    own, seen = (b.mirrored(b.faces_left()) for b in map(Boxes.of, (pairs, mirrored(pairs))))
     assert np.array_equal(own.features(), seen.features())
     assert not own.faces_left().any()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from locative.captions.scenes import objects_of
-from locative.networks.geometry import BOX_FEATURES, OFFSETS, Boxes, box_matrix, mirrored
+from locative.networks.geometry import BOX_FEATURES, OFFSETS, Boxes
 from locative.networks.inference import Layers, forward, sigmoid
 from locative.relations.corpus import ROLES
 from locative.relations.names import Vectors
@@ -35,7 +35,7 @@ def mention_inputs(pairs: pd.DataFrame, vectors: Vectors) -> np.ndarray:
     words = np.array([vectors.get(name, np.zeros(VECTOR_SIZE)) for name in names], np.float32)
 
     boxes = Boxes.of(pairs)
-    geometry = box_matrix(mirrored(pairs, ~boxes.faces_left()))
+    geometry = boxes.mirrored(~boxes.faces_left()).features().T
     gap = boxes.offsets()[OFFSETS.index("gap")]
     feature = dict(zip(BOX_FEATURES, geometry.T, strict=True))
     covered = np.maximum(*(feature[f"overlap: share of {role}"] for role in ROLES))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -52,13 +51,13 @@ class Fit:
     ) -> Self:
         """Incomplete labels would punish a model that gives every true word, so it gives fewer."""
         unknown = {name: vectors[name] for name in model.unknown_names(pairs) if name in vectors}
-        ask = partial(model.answers, pairs, unknown, **how)
-        answers, natural = ask(), model.gives_truth and not exhaustive
+        answers = model.answers(pairs, unknown, **how)
+        natural = model.gives_truth and not exhaustive
         return cls(
             model.labels,
             answers.scores,
             model.prior,
-            _given(ask(natural=True) if natural else answers),
+            _given(answers._replace(sizes=answers.few) if natural else answers),
             every=_given(answers),
             first=answers.order[:, 0],
             meanings=model.scorer.meanings,

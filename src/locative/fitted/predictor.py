@@ -69,12 +69,8 @@ class Answers(NamedTuple):
     scores: np.ndarray
     order: np.ndarray
     sizes: np.ndarray
-
-    @classmethod
-    def ranked(cls, scores: np.ndarray, merit: np.ndarray, most: int | None = None) -> "Answers":
-        """The words that have any `merit`, the highest first, and at `most` so many."""
-        sizes = np.count_nonzero(merit, axis=1).clip(max=most or merit.shape[1])
-        return cls(scores, np.argsort(-merit, axis=1, kind="stable"), sizes)
+    #: How many of those a person would choose: at most two.
+    few: np.ndarray
 
     def given(self) -> tuple[np.ndarray, np.ndarray]:
         """The row and the column of each word that is given, pair by pair and in order."""
@@ -178,10 +174,13 @@ class Predictor:
             judged = by_chunks(partial(self.scorer.judge, vectors=vectors), pairs)
             scores, shares, chosen = judged[:, 0], judged[:, 1], self.point(point)
             rarity = (self.prior + 1e-9).astype(np.float32) ** np.float32(chosen["balance"])
-            merit = (shares + 1e-12) / rarity * self.select(scores, point, threshold)
-            if natural:  # A second word must be a close rival of the first.
-                merit *= merit >= chosen["threshold"] * merit.max(axis=1, keepdims=True)
+            weights, close = (shares + 1e-12) / rarity, chosen["threshold"]
         else:
-            scores = self.scores(pairs, vectors)
-            merit = scores * self.select(scores, point, threshold)
-        return Answers.ranked(scores, merit, most=2 if natural else None)
+            scores = weights = self.scores(pairs, vectors)
+            close = 0
+        merit = weights * self.select(scores, point, threshold)
+        order, sizes = np.argsort(-merit, axis=1, kind="stable"), np.count_nonzero(merit, axis=1)
+        best = np.take_along_axis(merit, order[:, :2], axis=1)
+        # A natural second word must be a close rival of the first.
+        few = np.minimum(sizes, (best >= close * best[:, :1]).sum(axis=1))
+        return Answers(scores, order, few if natural else sizes, few)

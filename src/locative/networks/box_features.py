@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from locative.networks.geometry import BOX_FEATURES, box_matrix
+from locative.networks.geometry import BOX_FEATURES, Boxes
 from locative.relations.features import FixedFeatures
 
 
@@ -19,4 +19,4 @@ class BoxFeatures(FixedFeatures):
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
         """The features of each pair."""
-        return box_matrix(X)
+        return Boxes.of(X).features().T

@@ -113,7 +113,8 @@ class PairEncoder:
         return bounded(X) if self.depth else X.clip(-REACH, REACH, out=X)
 
     def _unscaled(self, boxes: Boxes) -> np.ndarray:
-        rows = boxes.facing_right().features(np.float32) if self.mirrorless else boxes.features()
+        turned = boxes.mirrored(boxes.faces_left()) if self.mirrorless else boxes
+        rows = turned.features(np.float32 if self.mirrorless else np.float64)
         if self.depth:
             rows = np.vstack([rows, boxes.depths, boxes.depths[0] - boxes.depths[1]])
         return rows.astype(np.float32, copy=False).T

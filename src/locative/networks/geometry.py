@@ -109,10 +109,6 @@ class Boxes(NamedTuple):
         """Some of the pairs."""
         return Boxes(*(part[:, rows] for part in self))
 
-    def facing_right(self) -> "Boxes":
-        """Each pair, or its mirror image if it `faces_left`: so a mirror changes nothing."""
-        return self.mirrored(self.faces_left())
-
     def mirrored(self, flipped: np.ndarray | bool) -> "Boxes":
         """With the `flipped` pairs turned left to right."""
         subject, landmark = self.subject.copy(), self.landmark.copy()
@@ -139,17 +135,6 @@ class Boxes(NamedTuple):
         x, y = shift / (subject[2:] - subject[:2] + landmark[2:] - landmark[:2])
         gap = box_gap(subject.T, landmark.T, self.size.T)
         return np.array([gap, -x, x, -y, y]).clip(0, 1)
-
-
-def box_matrix(pairs: pd.DataFrame) -> np.ndarray:
-    """`box_features` with a row for each pair."""
-    return Boxes.of(pairs).features().T
-
-
-def mirrored(pairs: pd.DataFrame, rows: np.ndarray | bool = True) -> pd.DataFrame:
-    """The pairs with the boxes of `rows` flipped left to right. Labels are left as they are."""
-    edges = np.vstack(Boxes.of(pairs).mirrored(rows)[:2])
-    return pairs.assign(**dict(zip(_NUMBERS, edges, strict=False)))
 
 
 def reversed_pairs(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -116,13 +117,10 @@ class NetworkScorer:
 
     columns = marks = ()
     needs_boxes = True
+    settings = MappingProxyType[str, Any]({})
 
     @property
     def meanings(self) -> Mapping[str, str]:
-        return {}
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
         return {}
 
     @cached_property
@@ -136,8 +134,5 @@ class NetworkScorer:
         return nearest_known(self.transform(pairs, vectors), self.centres)
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
-        classes, geometry = (
-            self.encoder.classes(pairs, vectors),
-            self.encoder.geometry(Boxes.of(pairs)),
-        )
-        return mean_shares(logits(self.networks, classes, geometry), self.prior)
+        classes, boxes = self.encoder.classes(pairs, vectors), Boxes.of(pairs)
+        return mean_shares(logits(self.networks, classes, self.encoder.geometry(boxes)), self.prior)

@@ -8,8 +8,6 @@ import pandas as pd
 from locative.metrics import accuracy, macro_recall, ratio
 from locative.relations.equations import THRESHOLDS, select
 
-BALANCES = THRESHOLDS
-
 
 def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0) -> np.ndarray:
     """Divide shares by `prior ** balance`, and then by the row's highest, as equation 2 does.
@@ -26,7 +24,7 @@ def relative_scores(shares: np.ndarray, prior: np.ndarray, balance: float = 0.0)
 def operating_points(shares: np.ndarray, Y: np.ndarray, prior: np.ndarray) -> pd.DataFrame:
     """The accuracy and macro recall of `shares` at each `balance` and `threshold`."""
     rows = []
-    for balance, threshold in product(BALANCES, THRESHOLDS[1:]):
+    for balance, threshold in product(THRESHOLDS, THRESHOLDS[1:]):
         sets = select(relative_scores(shares, prior, balance), threshold)
         rows.append((balance, threshold, accuracy(Y, sets), macro_recall(Y, sets)))
     return pd.DataFrame(rows, columns=["balance", "threshold", "accuracy", "macro_recall"])

@@ -11,8 +11,7 @@ def columns(pairs: pd.DataFrame, *names: str) -> np.ndarray:
     """Numeric columns of a pairs table, as the rows of an array."""
     if missing := [name for name in names if name not in getattr(pairs, "columns", ())]:
         raise InputError(f"Expected a pairs table, but it has no column {', '.join(missing)}.")
-    taken = pairs.take([pairs.columns.get_loc(name) for name in names], axis=1)
-    values = np.ascontiguousarray(taken.to_numpy(dtype=float).T)
+    values = np.array([pairs[name].to_numpy(float) for name in names])
     if not (finite := np.isfinite(values)).all():
         for name, valid in zip(names, finite, strict=True):
             _require(valid, pairs, f"{name} is missing or not finite")
