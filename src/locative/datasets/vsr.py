@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from locative.relations.names import COCO_CLASSES
 
 SCHEMES = ("random", "zeroshot")
 SPLITS = {"train": "train", "dev": "validation", "test": "test"}
+COCO_PARTS = ("train2017", "val2017")
 _CLASS = "|".join(sorted(COCO_CLASSES, key=len, reverse=True))
 CAPTION = re.compile(rf"The ({_CLASS}) .+ the ({_CLASS})\.")
 
@@ -30,13 +32,9 @@ def read_vsr(scheme: str = "random") -> pd.DataFrame:
     if scheme not in SCHEMES:
         raise InputError(f"scheme must be one of {SCHEMES}, not {scheme!r}.")
     objects, statements = coco_objects(), []
-    for name, split in SPLITS.items():
-        for line in (
-            registry.fetch(registry.pinned(f"{scheme}/{name}.jsonl")).read_bytes().splitlines()
-        ):
-            row = json.loads(line)
-            (classes,) = CAPTION.findall(row["caption"])
-            statements.append((row["image"], *classes, split, row["relation"], bool(row["label"])))
+    for split, row in _statements(scheme):
+        (classes,) = CAPTION.findall(row["caption"])
+        statements.append((row["image"], *classes, split, row["relation"], bool(row["label"])))
     pairs = pd.DataFrame(statements, columns=["image", *ROLES, "split", "relation", "true"])
     # A class that a caption names has one box in its image.
     boxes = objects.drop_duplicates(["image", "name"], keep=False).set_index(["image", "name"])
@@ -44,9 +42,8 @@ def read_vsr(scheme: str = "random") -> pd.DataFrame:
     for role in ROLES:
         pairs = pairs.join(boxes[list(EDGES)].add_prefix(f"{role}_"), on=["image", role])
     if (lost := pairs.isna().any(axis=1)).any():
-        raise InputError(
-            f"COCO's file lacks a box that VSR names in {pairs['image'][lost.idxmax()]}."
-        )
+        image = pairs["image"][lost.idxmax()]
+        raise InputError(f"COCO's file lacks a box that VSR names in {image}.")
     said = list(zip(pairs["relation"], pairs["true"], strict=True))
     return pairs[[*PAIR_COLUMNS, "split", "relation"]].assign(
         prepositions=[(relation,) * true for relation, true in said],
@@ -54,17 +51,20 @@ def read_vsr(scheme: str = "random") -> pd.DataFrame:
     )
 
 
+def _statements(scheme: str) -> Iterator[tuple[str, dict]]:
+    for name, split in SPLITS.items():
+        file = registry.fetch(registry.pinned(f"{scheme}/{name}.jsonl"))
+        yield from ((split, json.loads(line)) for line in file.read_bytes().splitlines())
+
+
 @cache
 def coco_objects() -> pd.DataFrame:
     """The objects of VSR's photographs, crowds aside. Their boxes are not fetched unasked."""
     path = registry.local(registry.FILES["coco"][0])
-    statements = (registry.fetch(registry.pinned(f"random/{name}.jsonl")) for name in SPLITS)
-    wanted = {json.loads(s)["image"] for file in statements for s in file.read_bytes().splitlines()}
+    wanted = {row["image"] for _, row in _statements("random")}
     files: list[Path | zipfile.Path] = [path]
     if path.suffix == ".zip":
-        files = [
-            zipfile.Path(path, f"annotations/instances_{p}2017.json") for p in ("train", "val")
-        ]
+        files = [zipfile.Path(path, f"annotations/instances_{p}.json") for p in COCO_PARTS]
     rows = []
     for file in files:
         # The outlines are most of the file, and would take gigabytes of memory.
@@ -73,11 +73,8 @@ def coco_objects() -> pd.DataFrame:
         names = {category["id"]: category["name"] for category in coco["categories"]}
         for thing in coco["annotations"]:
             x, y, width, height = thing["bbox"]
-            if (
-                (image := images.get(thing["image_id"]))
-                and not thing.get("iscrowd")
-                and width * height
-            ):
+            image = images.get(thing["image_id"])
+            if image and not thing.get("iscrowd") and width * height:
                 where = image["file_name"], image["width"], image["height"]
                 rows.append((*where, names[thing["category_id"]], x, y, x + width, y + height))
     return pd.DataFrame(rows, columns=["image", "image_width", "image_height", "name", *EDGES])

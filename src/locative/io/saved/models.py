@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from locative.fitted.model import RelationModel
 
 KIND, VERSION = "relations", 3
+ENCODER_META = ("names", "depth", "mirrorless")
 ENCODER_ARRAYS = ("vectors", "codes", "centre", "scale")
 TRUTH_ARRAYS = ("label_rate", "limits", "floors", "by_depth")
 PARTS = ("weights", "biases")
@@ -45,11 +46,6 @@ def write_predictor(predictor: Predictor, path: str | Path) -> None:
         from locative.io.saved.pipelines import pack_pipeline
 
         meta, arrays = pack_pipeline(predictor.scorer)
-    if isinstance(predictor.scorer, TruthScorer):
-        truth = predictor.scorer.truth
-        meta["lexicon"] = truth.lexicon and asdict(truth.lexicon)
-        arrays |= _pack_networks(truth.networks, "truth_")
-        arrays |= {name: a for name in TRUTH_ARRAYS if (a := getattr(truth, name)) is not None}
     counted = predictor.class_pairs
     meta |= {"labels": predictor.labels, "points": predictor.points}
     meta |= {"parameters": predictor.parameters, "counted": counted.names}
@@ -70,10 +66,13 @@ def load_relation_model(path: str | Path) -> "RelationModel":
 def read_predictor(path: str | Path) -> Predictor:
     """Read a saved model, without the scikit-learn estimator round it."""
     meta, arrays = load_model(path, KIND, VERSION)
+    numbers = [a for name, a in arrays.items() if a.dtype.kind == "f" and name != "limits"]
     try:
+        if not all(np.isfinite(array).all() for array in numbers):
+            raise ValueError("Only a limit may be infinite.")
         if "parameters" not in meta:
             _migrate_version_1(meta, arrays)
-        return _checked(_restore(meta, arrays), arrays)
+        return _checked(_restore(meta, arrays))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is damaged or was edited. Copy it again, or train it again."
@@ -82,11 +81,8 @@ def read_predictor(path: str | Path) -> Predictor:
 
 def _migrate_version_1(meta: Meta, arrays: Arrays) -> None:
     """Version 1 numbered each pair of classes, and kept no parameters but those that show."""
-    meta["counted"], meta["mirrorless"], arrays["seen"] = (
-        meta["names"],
-        False,
-        np.empty(0, np.uint64),
-    )
+    meta |= {"counted": meta["names"], "mirrorless": False}
+    arrays["seen"] = np.empty(0, np.uint64)
     arrays["class_pairs"] = np.column_stack(divmod(arrays["class_pairs"], len(meta["names"]) + 1))
     meta["parameters"] = {"kind": meta["kind"], "random_state": None}
     if meta["kind"] == "best":
@@ -99,9 +95,7 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
     scorer: Any
     if meta["kind"] == "best":
         columns: dict[str, Any] = {name: arrays[name] for name in ENCODER_ARRAYS}
-        encoder = PairEncoder(
-            meta["depth"], meta["names"], mirrorless=meta["mirrorless"], **columns
-        )
+        encoder = PairEncoder(**columns, **{name: meta[name] for name in ENCODER_META})
         prior, centres, counts = (arrays[name] for name in ("prior", "centres", "counts"))
         parts = encoder, _networks(arrays), prior, centres, counts
         scorer = NetworkScorer(*parts)
@@ -122,19 +116,17 @@ def _restore(meta: Meta, arrays: Arrays) -> Predictor:
     return Predictor(meta["labels"], scorer, prior, points, counted, parameters, arrays["seen"])
 
 
-def _checked(model: Predictor, arrays: Arrays) -> Predictor:
-    """The model, if its parts fit together and hold numbers. Only a limit may be infinite."""
-    numbers = [a for name, a in arrays.items() if a.dtype.kind == "f" and name != "limits"]
+def _checked(model: Predictor) -> Predictor:
+    """The model, if its parts fit together and score a pair."""
     widths = {len(model.prior), model.scorer.counts.shape[1], model.class_pairs.counts.shape[1]}
     sound = widths == {len(model.labels)} == {len(set(map(str.strip, model.labels)))}
-    sound &= all(np.isfinite(array).all() for array in numbers)
     for point in map(model.point, ("accurate", "balanced")):
         sound &= 0 <= point["threshold"] <= 1 and 0 <= point["balance"] <= 1
-    if isinstance(model.scorer, NetworkScorer):
-        name = next(iter(model.scorer.vectors))
-        pair = pd.DataFrame([["", 9, 9, name, 1, 1, 5, 5, name, 4, 4, 8, 8]], columns=PAIR_COLUMNS)
-        scores = model.scores(pair.assign(subject_depth=100, object_depth=0))
-        sound &= scores.shape == (1, len(model.labels)) and 0 <= scores.min() <= scores.max() <= 1
+    name = next(iter(model.scorer.vectors), "")
+    pair = pd.DataFrame([["", 9, 9, name, 1, 1, 5, 5, name, 4, 4, 8, 8]], columns=PAIR_COLUMNS)
+    others = {"subject_depth": 100, "object_depth": 0, **dict.fromkeys(model.scorer.columns, 1)}
+    scores = model.scores(pair.assign(**others))
+    sound &= scores.shape == (1, len(model.labels)) and 0 <= scores.min() <= scores.max() <= 1
     if not sound:
         raise ValueError("Its parts do not fit together.")
     return model
@@ -142,10 +134,16 @@ def _checked(model: Predictor, arrays: Arrays) -> Predictor:
 
 def _pack_scorer(scorer: NetworkScorer) -> tuple[Meta, Arrays]:
     encoder = scorer.encoder
-    meta = {name: getattr(encoder, name) for name in ("names", "depth", "mirrorless")}
+    meta = {name: getattr(encoder, name) for name in ENCODER_META}
     arrays = {name: getattr(encoder, name) for name in ENCODER_ARRAYS}
     arrays |= {"centres": scorer.centres, "counts": scorer.counts}
-    return meta | {"kind": "best"}, arrays | _pack_networks(scorer.networks)
+    arrays |= _pack_networks(scorer.networks)
+    if isinstance(scorer, TruthScorer):
+        truth = scorer.truth
+        meta["lexicon"] = truth.lexicon and asdict(truth.lexicon)
+        arrays |= _pack_networks(truth.networks, "truth_")
+        arrays |= {name: a for name in TRUTH_ARRAYS if (a := getattr(truth, name)) is not None}
+    return meta | {"kind": "best"}, arrays
 
 
 def _pack_networks(networks: list[Layers], prefix: str = "") -> Arrays:

@@ -47,13 +47,16 @@ def pack_pipeline(scorer: Any) -> tuple[Meta, Arrays]:
 
 
 def unpack_pipeline(meta: Meta, arrays: Arrays) -> PipelineScorer:
-    """The fitted pipeline, as a model's scorer. One that was edited raises `ValueError`."""
-    try:
-        is_new = "pipeline" in meta
-        pipeline = _unpack(meta["pipeline"], arrays) if is_new else _version_1(meta, arrays)
-        _check(scorer := PipelineScorer(pipeline), meta["labels"], arrays)
-    except AttributeError as error:
-        raise ValueError("A part is missing or of the wrong kind.") from error
+    """The fitted pipeline, as a model's scorer. One that was edited is refused."""
+    pipeline = _unpack(meta["pipeline"], arrays) if "pipeline" in meta else _version_1(meta, arrays)
+    scorer = PipelineScorer(pipeline)
+    if not (
+        all((p.scale_ > 0).all() for p in leaves(pipeline) if getattr(p, "with_std", False))
+        and (scorer.counts >= 0).all()
+        and len(scorer.counts) == len(scorer.centres)
+        and pipeline[-1].classes_.tolist() == meta["labels"]
+    ):
+        raise ValueError("The pipeline holds impossible numbers, or other labels than the model.")
     return scorer
 
 
@@ -108,19 +111,3 @@ def _version_1(meta: Meta, arrays: Arrays) -> Pipeline:
     labeller.clusters_, labeller.counts_ = np.arange(k), arrays["counts"]
     labeller.classes_, labeller.prior_ = np.array(meta["labels"]), arrays["prior"]
     return pipeline
-
-
-def _check(scorer: PipelineScorer, labels: list[str], arrays: Arrays) -> None:
-    """The numbers must be possible, and the parts must fit together to score a pair."""
-    scales = [p.scale_ for p in leaves(scorer.pipeline) if getattr(p, "with_std", False)]
-    if not (
-        all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind == "f")
-        and all((scale > 0).all() for scale in scales)
-        and (scorer.counts >= 0).all()
-        and len(scorer.counts) == len(scorer.centres)
-        and scorer.pipeline[-1].classes_.tolist() == labels
-    ):
-        raise ValueError("The pipeline holds impossible numbers, or other labels than the model.")
-    pair = pd.DataFrame([["", 9, 9, *2 * ["", 1, 1, 2, 2]]], columns=PAIR_COLUMNS)
-    if scorer.scores(pair.assign(**dict.fromkeys(scorer.columns, 1))).shape != (1, len(labels)):
-        raise ValueError("The pipeline does not score the model's labels.")
