@@ -89,11 +89,16 @@ scores, by_word = card.scores(test), card.word_table(test)
 # %% tags=["remove-input"]
 caption = f"{len(test):,} test pairs, with 95% intervals over images."
 show_table(scores, "ready-scores", caption, vrd.title)
+found, first = scores["Labels found"], scores["First word"]
 say(f"""
-    Without class names, its first word falls from {scores["First word"].iloc[0]:.2f} to
-    {scores["First word"].iloc[1]:.2f}. It knows the classes of VRD, COCO and Pascal VOC, and looks
-    up other names in GloVe if you have fetched it. Words differ widely, and it never gives “across”
-    or “outside of”:
+    It finds {found.iloc[0].value:.0%} of the labels with {scores["Words per pair"].iloc[0]:.1f}
+    words per pair. But always giving as many of the commonest words finds
+    {found.iloc[-1].value:.0%}, so this alone shows little. The first word says more:
+    {first.iloc[0]:.2f}, against {first.iloc[2]:.2f} for counting class pairs.
+
+    With the names hidden, that falls to {first.iloc[1]:.2f}. It knows the classes of VRD, COCO and
+    Pascal VOC, and looks up other names in GloVe if you have fetched it. Words differ widely, and
+    it never gives “across” or “outside of”.
 """)
 caption = "The share of each word's test labels that are found, and that are its first word."
 show_table(by_word, "ready-labels", caption, vrd.title, digits=2)

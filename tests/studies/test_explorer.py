@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urljoin
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,7 @@ def site(tmp_path_factory):
     write_model(folder / "_static")
     source = (BOOK / "explorer.md").read_text(encoding="utf-8")
     (folder / "book").mkdir()
+    (folder / "book" / "other.html").touch()
     path = folder / "book" / "explorer.html"
     path.write_text(HEAD + re.search(r"```\{raw\} html(.*?)```", source, re.S)[1], encoding="utf-8")
     with playwright.sync_playwright() as driver:
@@ -176,12 +178,19 @@ def test_a_typed_scene_gives_a_command_that_repeats_it(page, tmp_path):
     assert f"{run.stdout.strip()}." == f"scene: {page.inner_text('.sentence').lower()}"
 
 
-def test_back_returns_to_the_same_menus_and_scores(page):
-    page.select_option("#explorer-subject", "dog")
-    before = check_against_python(page)
-    page.goto("about:blank")
+@pytest.mark.parametrize("link", ["#how-to-read-it", "other.html"])
+def test_back_returns_to_the_same_scene_and_menus(page, link):
+    menus = {"subject": "dog", "map": "behind", "answer": "--natural"}
+    for menu, value in menus.items():
+        page.select_option(f"#explorer-{menu}", value)
+    drag(page, ".box.subject", 250, -100)
+    before, scene, address = check_against_python(page), shown_pair(page), page.url
+    page.goto(urljoin(address, link))
+    page.goto(urljoin(address, "other.html?further"))
     page.go_back()
-    assert page.input_value("#explorer-subject") == "dog"
+    page.go_back()
+    assert page.url == address and shown_pair(page).equals(scene)
+    assert {menu: page.input_value(f"#explorer-{menu}") for menu in menus} == menus
     assert check_against_python(page) == before
 
 
