@@ -116,7 +116,8 @@ for other in ("geometry", "forest", "rules"):
 locative.chart(result.confusion("rules"))
 
 # %% [markdown]
-# `worst` lists the pairs with the lowest accuracy, to look up in the scenes.
+# The rules often say “in” of what people call “under”, since a thing under a table can lie within
+# its bounding box. They also miss most of “against”. `worst` lists pairs to look up in the scenes.
 
 # %%
 result.worst("rules", 5)
