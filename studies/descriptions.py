@@ -61,13 +61,16 @@ def photographs() -> list[Path]:
     return sorted(registry.photographs("coco128").rglob("*.jpg"))
 
 
-def halves() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """coco128's true boxes: the half that we tune on, and the other without VSR's photographs."""
+def true_objects() -> pd.DataFrame:
+    """The boxes that COCO's annotators drew in coco128."""
     labels = registry.photographs("coco128") / "object_detection/labels/val2017"
-    truth = locative.read_objects(
-        labels, names="coco", images=photographs()[0].parent, keep_empty=True
-    )
-    first = truth["image"].rank(method="dense") <= 64
+    folder = photographs()[0].parent
+    return locative.read_objects(labels, names="coco", images=folder, keep_empty=True)
+
+
+def halves() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The true boxes of the half that we tune on, and of the other without VSR's photographs."""
+    first = (truth := true_objects())["image"].rank(method="dense") <= 64
     return truth[first], truth[~first & ~truth["image"].isin(read_vsr()["image"])]
 
 
