@@ -20,7 +20,7 @@ FLOOR = 4
 if __name__ == "__main__":
     torch.set_num_threads(1)
     processor, network, seconds = DETR.load("AutoImageProcessor"), plain_network(), {}
-    first, *rest = photographs()[:13]
+    first, *rest = photographs()[:9]
     with torch.inference_mode(), TemporaryDirectory() as empty:
         os.environ["LOCATIVE_CACHE"] = empty
         for name, work in {

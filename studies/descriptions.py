@@ -138,14 +138,13 @@ if __name__ == "__main__":
     guesses.assign(command=COMMAND).to_csv("results/coco128-detections.csv", index=False)
     print("BOX_WEIGHTS and SUBJECT_WEIGHTS:", *fit_weights(guesses, truth))
     true = truth.dropna(subset="name")
+    small = scenes.sizes(true) < 0.01
     for side in (320, 480, 800):
         guesses = detection.guesses(photographs()[:64], side)
         scores = measures(locative.describe(detection.believed(guesses)), truth)
         found = true.index.isin(matches(detection.believed(guesses, 0.5), truth))
-        small, other = (
-            found[(scenes.sizes(true) < 0.01) == is_small].mean() for is_small in (1, 0)
-        )
-        row = {"Short side": side, "Small objects found": small, "Others found": other}
+        row = {"Short side": side, "Small objects found": found[small].mean()}
+        row["Others found"] = found[~small].mean()
         rows.append(row | {name: getattr(score, "value", score) for name, score in scores.items()})
     sizes = pd.DataFrame(rows).round(3).assign(command=COMMAND)
     sizes.to_csv("results/coco128-sizes.csv", index=False)
