@@ -88,7 +88,7 @@ models["rules"] = corpus.pairs.assign(predicted=corpus.pairs.apply(rules, axis=1
 # %%
 result = locative.compare(corpus, models, folds=5)
 table = result.table()
-table[["Run", "Cut", "Accuracy", "Macro recall"]].fillna("")
+table[["Accuracy", "Macro recall", "Run", "Cut"]].fillna("")
 
 # %% [markdown]
 # `Run` says whether a model was fitted here, frozen (as `ready_model()` would be) or outside. `Cut`
