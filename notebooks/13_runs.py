@@ -17,7 +17,7 @@ from locative.datasets.photo_corpora import load_photographs
 from studies.concepts import claims, experiments
 from studies.concepts.figures import runs_figure, worded
 from studies.concepts.measures import values
-from studies.notebook import say, show_figure, show_table
+from studies.notebook import quoted, say, show_figure, show_table
 
 # %% [markdown]
 # ## One run
@@ -73,14 +73,16 @@ say(f"""
 # ## What each step adds
 #
 # We start from run 1, and switch on one use of the ontology after another, tuning afresh each time.
-# The paper's steps have almost nothing to act on among coco18's own classes, so we also score it
-# with “animal” and “vehicle”. That favours the ontology, since captions seldom use either word.
+# To be kind to the paper, tuning also chooses which parents to add: none, the strong ones or all.
+# coco18's own classes have no strong edges, so we also score it with “animal” and “vehicle”. That
+# favours the ontology, since captions seldom use either word.
 
 # %%
 cases = {"nuswide1800": (nuswide, ()), "coco18 with parents": (coco, claims.with_parents(coco))}
 cases["coco18"] = coco, ()
 steps = pd.DataFrame({name: claims.steps(*case) for name, case in cases.items()})
 person = claims.gain_through(coco, "person")
+{corpus.name: experiments.choices(corpus, experiments.BEST) for corpus in (nuswide, coco)}
 
 # %% tags=["remove-input"]
 words = {"run1": "Score with no ontology", "merge": "Merging lists"}
@@ -88,12 +90,13 @@ words |= {"negatives": "Choosing negatives", "expand": "Adding parents"}
 words |= {"paper": "The paper's steps together", "words": "Synonyms and kinds (ours)"}
 caption = "Gains in MF-samples. The 95% intervals cover the test images and five seeds."
 show_table(worded(steps, "Step", **words, all="All steps together"), "kdevir-steps", caption, both)
-paper, ours = values(steps).loc["paper"], values(steps).loc["words"]
+to_person = [edge.child for edge in coco.ontology.edges if edge.parent == "person"]
 say(f"""
-    The paper's steps gain {paper.iloc[0]:z.3f} on nuswide1800. On coco18 they gain
-    {paper.iloc[1]:z.3f} with the parents, and {paper.iloc[2]:z.3f} without. Our own step adds
-    {ours["coco18"]:z.3f} there. Taking only its answers for “person”, whom captions call a man or a
-    skier, adds {person}.
+    The paper's steps gain {steps.loc["paper", "nuswide1800"]} on nuswide1800, the corpus with a
+    real hierarchy. On coco18 they gain {steps.loc["paper", "coco18"]}. There, weak edges lead from
+    {quoted(to_person)} to “person”, so adding all parents brings the answers nearer to the constant
+    one. Our own step adds {steps.loc["words", "coco18"]}, or {person} if only “person”, whom
+    captions call a man or a skier, has its synonyms and kinds.
 """)
 
 # %% [markdown]
@@ -113,10 +116,14 @@ for name, found in unseen.items():
     show_figure(runs_figure(worded(found)), f"kdevir-figure-5-{name}", caption, name)
 table = pd.concat({name: worded(lead) for name, lead in leads.items()}, names=["Corpus"])
 show_table(table, "kdevir-unseen", "The lead in MF-samples over run 1.", both)
+paper, ours = leads["coco18"]["unseen"]
+say(f"""
+    On coco18's unseen concepts, run 3 leads by {paper}, but with our step by {ours}. Differences
+    of this size need not mean better classifiers: unseen concepts share thresholds that were tuned
+    mostly for “person”, so they move with how well that one concept is learnt.
+""")
 
 # %% [markdown]
-# UNSEEN
-#
 # ## Try it
 #
 # Give the first run `nuswide.ontology.bare()`, which has only the names. Then change `seed`. Which

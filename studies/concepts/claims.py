@@ -10,23 +10,24 @@ from itertools import pairwise
 import pandas as pd
 
 from locative.concepts.baselines import Answer, constant
+from locative.concepts.ontology import Concept
 from locative.datasets.photo_corpora import COCO18_PARENTS, PhotoCorpus, load_photographs
 from locative.sweep import sweep
 from locative.verdicts import Estimate, Verdict, records
-from studies.concepts.experiments import CDK, FULL, PLAIN, PLAIN_CDK, RUNS, Run, answer
+from studies.concepts.experiments import BEST, BEST_CDK, PLAIN, PLAIN_CDK, RUNS, Run, answer
 from studies.concepts.measures import estimate
 
 SEEDS = range(5)
 FAR = 0.05  # the least lead in MF-samples that we call "by far"
 # By name: the claim, its run, the run that it must beat, and the least lead.
 CLAIMS = {
-    "ontology": ("The ontology improves annotation", FULL, PLAIN, 0.0),
-    "ontology-far": ("The ontology improves it “tremendously”", FULL, PLAIN, FAR),
-    "ontology-cdk": ("The ontology helps with the context-dependent kernel", CDK, PLAIN_CDK, 0.0),
+    "ontology": ("The ontology improves annotation", BEST, PLAIN, 0.0),
+    "ontology-far": ("The ontology improves it “tremendously”", BEST, PLAIN, FAR),
+    "ontology-cdk": ("The ontology also helps the context kernel", BEST_CDK, PLAIN_CDK, 0.0),
 }
 # Each of these adds one use of the ontology to the one before.
 STEPS = {"run1": PLAIN, "merge": PLAIN.using(merge=True, links=True), "negatives": RUNS["run2"]}
-STEPS |= {"expand": FULL, "words": RUNS["words"]}
+STEPS |= {"expand": BEST, "words": BEST.using(words=True)}
 
 
 def with_parents(corpus: PhotoCorpus) -> tuple[str, ...]:
@@ -63,16 +64,16 @@ def steps(corpus: PhotoCorpus, concepts: Sequence[str] = ()) -> pd.Series:
     """Run 1's score, what each of the `STEPS` adds, and the sums without and with our own."""
     pairs = {step: (STEPS[step], STEPS[before]) for before, step in pairwise(STEPS)}
     ours = {"words": pairs.pop("words"), "all": (STEPS["words"], PLAIN)}
-    rows = {"run1": (PLAIN, None), **pairs, "paper": (FULL, PLAIN), **ours}
+    rows = {"run1": (PLAIN, None), **pairs, "paper": (BEST, PLAIN), **ours}
     return pd.Series({name: gain(corpus, *pair, concepts) for name, pair in rows.items()})
 
 
 def gain_through(corpus: PhotoCorpus, concept: str) -> Estimate:
-    """What run 3 gains by taking just one concept's answers from the run with our own step."""
-    before, after = repeated(corpus, FULL), repeated(corpus, RUNS["words"])
-    pairs = zip(before, after, strict=True)
-    mixed = [(old.assign(**{concept: new[concept]}), scores) for (old, scores), (new, _) in pairs]
-    return estimate(corpus.truth("test"), "mf_samples", mixed, before)
+    """What our own step adds if just one concept has its synonyms and kinds."""
+    concepts = [c if c.name == concept else Concept(c.name) for c in corpus.ontology.concepts]
+    one = replace(corpus, ontology=replace(corpus.ontology, concepts=concepts))
+    sides = repeated(one, STEPS["words"]), repeated(corpus, BEST)
+    return estimate(corpus.truth("test"), "mf_samples", *sides)
 
 
 def unseen(corpus: PhotoCorpus, runs: Sequence[str], minus: str | None = None) -> pd.DataFrame:
@@ -114,9 +115,9 @@ def verdict(corpus: PhotoCorpus, name: str, seeds: range = SEEDS) -> Verdict:
 
 
 def against_constant(corpus: PhotoCorpus, seeds: range = SEEDS) -> Verdict:
-    """Our own question: does the full system beat giving every image the same concepts?"""
+    """Our own question: does the system beat giving every image the same concepts?"""
     concepts = with_parents(corpus)
-    truth, answers = corpus.truth("test", concepts), repeated(corpus, FULL, concepts, seeds)
+    truth, answers = corpus.truth("test", concepts), repeated(corpus, BEST, concepts, seeds)
     same = [constant(corpus.truth("tune", concepts), len(truth))]
     moved = [
         (a.sample(frac=1, random_state=s), b) for s, (a, b) in zip(seeds, answers, strict=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Run:
 
     settings: Settings
     lengths: tuple[int, ...] = (100, 300, 1000)  # the values of m that tuning chooses among
+    expansions: tuple[str, ...] = ()  # and those of `expand`, if it is to choose that too
     concepts: tuple[str, ...] = ()  # those that it is tuned for, if not the corpus's scored ones
     url: bool = False  # CDK takes a new image's URL as context, and CCHIK accepts what it names
     human: bool = False  # train on people's labels instead of text
@@ -37,6 +39,7 @@ class Run:
 FULL = Run(replace(PAPER, n=3))
 PLAIN = FULL.using(merge=False, negatives=False, links=False, expand="none")
 CDK, PLAIN_CDK = (replace(run.using(kernel="cdk"), url=True) for run in (FULL, PLAIN))
+BEST, BEST_CDK = (replace(run, expansions=("none", "strong", "all")) for run in (FULL, CDK))
 RUNS = {
     "run1": PLAIN,
     "run2": FULL.using(expand="none"),
@@ -47,7 +50,7 @@ RUNS = {
     "run7": PLAIN_CDK,
     "run8": CDK,
     "run9": CDK.using(expand="all"),
-    "run10": FULL.using(n=10),
+    "run10": replace(FULL.using(n=10), lengths=(300,)),
     "url": replace(FULL, url=True),
     "words": FULL.using(words=True),
     "human": replace(FULL, human=True),
@@ -98,23 +101,24 @@ def _responses(corpus: PhotoCorpus, run: Run) -> dict[tuple[str, bool], Response
 def _tuned(corpus: PhotoCorpus, run: Run) -> tuple[float, Answer]:
     """MF-samples on the tuning images with the best thresholds, and the test images' answer."""
     # Training ignores what is left out here, and `text` only lets CCHIK be told the URL.
-    trained = Run(
-        run.using(expand="none", text=True).settings, (), (), False, run.human, run.shuffled
-    )
+    settings = replace(run.settings, expand="none", text=True)
+    trained = Run(settings, human=run.human, shuffled=run.shuffled)
     responses, labels = _responses(corpus, trained), corpus.truth("tune", run.concepts)
     annotator = _annotator(corpus, run).tune(responses["tune", run.url], labels, per_concept=False)
     tune, test = (annotator.annotate(responses[split, run.url]) for split in ("tune", "test"))
     return mf_samples(labels, tune[0][list(labels)]), test
 
 
-def length(corpus: PhotoCorpus, run: Run) -> int:
-    """The run's m. As in the paper, it is the one that does best on the tuning images."""
-    return max(run.lengths, key=lambda m: _tuned(corpus, run.using(m=m, seed=0))[0])
+def choices(corpus: PhotoCorpus, run: Run) -> dict[str, Any]:
+    """The run's m and `expand`. As in the paper, they are what does best on the tuning images."""
+    grid = product(run.lengths, run.expansions or [run.settings.expand])
+    options = ({"m": m, "expand": expand} for m, expand in grid)
+    return max(options, key=lambda option: _tuned(corpus, run.using(**option, seed=0))[0])
 
 
 def answer(corpus: PhotoCorpus, run: Run) -> Answer:
     """A run's decisions and scores for the test images."""
-    return _tuned(corpus, run.using(m=length(corpus, run)))[1]
+    return _tuned(corpus, run.using(**choices(corpus, run)))[1]
 
 
 def without_pixels(corpus: PhotoCorpus) -> dict[str, Answer]:

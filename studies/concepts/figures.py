@@ -30,7 +30,7 @@ LABELS = MEASURES | {
     "run7": "Run 7: CDK, no ontology",
     "run8": "Run 8: CDK",
     "run9": "Run 9: CDK, weak parents too",
-    "run10": "Run 10: n = 10",
+    "run10": "Run 10: n = 10, m = 300",
     "url": "Run 3 with the URL",
     "words": "Run 3 with synonyms and kinds",
     "human": "Run 3 with people's labels",

@@ -14,7 +14,7 @@ from locative.io.tables.cells import printable
 from locative.io.text import open_text, read_text
 
 COLUMNS = ["image", "text"]
-TOKEN_LINE = re.compile(r"([^\t]+?)(?:#\d+)?\t(.*)")
+TOKEN_LINE = re.compile(r"([^\t]+?)(?:#\d+)? *\t(.*)")
 
 
 def read_coco_captions(path: Path, encoding: str | None = None) -> pd.DataFrame | None:

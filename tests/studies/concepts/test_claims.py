@@ -48,15 +48,16 @@ def test_the_context_kernel_needs_urls(corpus):
 
 
 def test_the_papers_steps_help_only_where_there_is_a_parent_to_find(corpus):
-    assert claims.gain(corpus, claims.FULL, claims.PLAIN, seeds=SEEDS).low > claims.FAR
+    assert claims.gain(corpus, claims.BEST, claims.PLAIN, seeds=SEEDS).low > claims.FAR
     flat = replace(corpus, scored=["dog", "cat"])
-    assert claims.gain(flat, claims.FULL, claims.PLAIN, seeds=SEEDS).low <= 0
+    assert claims.gain(flat, claims.BEST, claims.PLAIN, seeds=SEEDS).low <= 0
 
 
 def test_the_steps_add_up_and_a_gain_is_traced_to_its_concept(corpus, monkeypatch):
     def simulated(corpus, run):
         truth = corpus.truth("test")
-        chosen = truth.assign(dog=truth["dog"] & run.settings.words)
+        knows = run.settings.words and bool(corpus.ontology.concepts[0].kinds)
+        chosen = truth.assign(dog=truth["dog"] & knows)
         return chosen.assign(animal=truth["animal"] & run.settings.merge), truth
 
     monkeypatch.setattr(claims, "answer", simulated)
