@@ -1,164 +1,156 @@
 # %% [markdown]
-# # Testing the claims
+# # Verdicts
 #
-# The paper draws its conclusions from differences between means, with no measure of their spread.
-# This chapter restates each conclusion as a quantity that should exceed a bar, and gives that
-# quantity an interval. The [page of verdicts](../book/verdicts.md) shows the whole table.
+# This page tests the main claims of two papers: Birmingham and Muscat (2019), who predict spatial
+# prepositions by clustering, and the KDEVIR entry to ImageCLEF 2014, which tags photographs with
+# the help of an ontology. We could not obtain either paper's corpus. A claim that fails here may
+# still be true there.
 
-# %%
-import numpy as np
-from sklearn.pipeline import make_pipeline
+# %% tags=["remove-input"]
+import pandas as pd
 
-from locative import ClusterLabeller, load_corpus
-from locative.metrics import example_scores
-from locative.relations.paper import make_features
-from locative.verdicts import Estimate, Verdict, bootstrap
-from studies.notebook import plain, say, show_verdicts, stored
-from studies.relations import summaries
-from studies.relations.claims import OURS, judge
+from locative import load_corpus
+from locative.errors import DataUnavailable
+from locative.verdicts import FAILS, HOLDS, steadied
+from studies import claims_table
+from studies.concepts import claims as concepts
+from studies.notebook import as_csv, listed, plain, say, show, show_figure, span, stored
+from studies.relations import reruns
+from studies.relations.claims import CLAIMS, MAIN, judge
+from studies.relations.evidence import Evidence
 from studies.relations.experiments import Study
-from studies.relations.reruns import confirmed
-from studies.relations.search import at_set_size
+from studies.relations.specifications import (
+    PAPERS_TOP_4,
+    REWEIGHTED,
+    specification_curve,
+    specifications,
+)
 
-study = Study(load_corpus())
-corpus = study.corpus
+own = Study(load_corpus())
+others = [study for study in reruns.public_studies() if study.corpus.title != own.corpus.title]
+evidence = [Evidence(study) for study in (own, *others)]
+first = reruns.confirmed(verdict for each in evidence for verdict in judge(each, *MAIN))
 
-# %% [markdown]
-# ## One claim, step by step
-#
-# Take “language beats geometry”. The quantity is GloVe's accuracy minus GF's, and the bar is 0.
-#
-# A model that gives larger sets gains recall and loses precision, whatever its features. So we do
-# not fix $t$. `at_set_size` lowers it until a model gives exactly as many prepositions per pair as
-# the development rows have. We keep the accuracy of each test pair under each seed.
+kept, is_stored = stored("concept-verdicts", notice=False), False
+try:
+    second = concepts.judge()
+except DataUnavailable:
+    second, is_stored = list(claims_table.restored(kept.query("first_seed == 0"))), True
+second = steadied(second, kept.to_dict("records"))
 
+table = claims_table.tidy(first, second)
+claims_table.show_claims(table, "claims")
 
-# %%
-def accuracies(features: str, seed: int) -> np.ndarray:
-    labeller = ClusterLabeller(n_clusters=150, n_init=1, random_state=seed)
-    model = make_pipeline(make_features(features, corpus), labeller)
-    model.fit(corpus.pairs[corpus.development], corpus.Y[corpus.development])
-    answers = at_set_size(model.decision_function(corpus.pairs[corpus.test]), study.set_size)
-    return example_scores(corpus.Y[corpus.test], answers)["accuracy"]
-
-
-language = np.array([accuracies("GloVe", seed) for seed in range(5)])
-geometry = np.array([accuracies("GF", seed) for seed in range(5)])
-
-# %% [markdown]
-# Two kinds of luck could explain a lead: which images are in the test set, and which seeds we ran.
-# `bootstrap` draws the test images with replacement 1,000 times, and tells our function how often
-# each pair was drawn. It draws whole images, since pairs from one photograph are not independent.
-# Our function returns a lead for each seed, so the interval is also widened by their spread.
-
-
-# %%
-def lead(ours: np.ndarray, theirs: np.ndarray) -> Estimate:
-    images = corpus.pairs["image"][corpus.test]
-    return bootstrap(lambda drawn: (ours - theirs) @ drawn / drawn.sum(), images)
-
-
-# %%
-claim = Verdict("Language beats geometry", "", corpus.title, "lead", lead(language, geometry))
-print(claim.estimate, claim.outcome)
+# %% tags=["remove-input"]
+checked = set(stored("verdict-seeds", notice=False)["corpus"])
+unchecked = [plain(e.corpus.title) for e in evidence if e.corpus.title not in checked]
+tests = table.dropna(subset="value")
+passed = tests["control_low"] > tests["bar"]
+say(
+    f"""
+    Each cell gives the measure and its 95% interval, which must be above 0 unless the row says
+    otherwise. † Does not survive Holm's correction for these {len(tests)} tests. ‡ Other seeds
+    disagree. The control passed {passed.sum()} of the tests. The download has both sides' scores,
+    each control's result, and the reason why a claim is not testable.
+    """
+    + f"We have not tried other seeds on {listed(unchecked)}. " * bool(unchecked)
+    + "**KDEVIR's rows are stored results**, since its photographs are not here." * is_stored
+)
 
 # %% [markdown]
-# The first number is the lead, and the brackets hold its 95% interval. The claim **holds** if the
-# whole interval is above the bar, **does not hold** if none of it is, and is otherwise
-# **inconclusive**.
+# ## The corpora
 #
-# ## When there is nothing to find
+# - **vrd-voc** is the closest to the first paper's corpus: [photographs with the same
+#   classes](01_data.ipynb), but with about one preposition per pair where the paper has two.
+# - **VRD** is the whole of that corpus, with 100 classes. It includes vrd-voc, so the two are not
+#   independent.
+# - **Leeds** is [a small study](08_leeds.ipynb) in which people ticked every word that fits. Its
+#   figures depend slightly on the copy of GloVe.
+# - The **simulated scenes** have [true depth](09_simulated.ipynb), but our own rules made their
+#   labels. On the two VRD corpora, the model's depth features are estimated from the boxes.
+# - **coco18** and **nuswide1800** are photographs with captions or tags, for
+#   [the second paper](10_ontology.ipynb).
 #
-# A test should stay silent when there is no effect. So we set the language model against itself,
-# with five other seeds.
+# The first paper's equation 2 has two readings: *as printed*, and *balanced*, which favours rare
+# words. Its results [seem to come from the second](07_equation_2.ipynb), so we test both.
 #
-# An inconclusive lead does not show that two models are equal. That claim needs a *margin*: it
-# holds only if the whole interval lies within the margin of 0.
+# ## Clustering or reweighting?
+#
+# The first paper's central claim is that clustering beats a random forest. The answer depends on
+# choices that the paper does not discuss, so we tried every combination of six: the corpus, the
+# split, the reading, the rival, the measure, and the cut-off for rare words. The model always has
+# the paper's $k$ and $t$. At *equal words*, the forest gives as many words per pair as the model.
+# The *reweighted* forest has balanced class weights.
 
-# %%
-nothing = lead(language, np.array([accuracies("GloVe", seed) for seed in range(5, 10)]))
-better = Verdict("One is better", "", corpus.title, "lead", nothing)
-equal = Verdict("They are equal", "", corpus.title, "lead", nothing, margin=0.01)
-print(f"{nothing}\n{better.claim}: {better.outcome}\n{equal.claim}: {equal.outcome}")
+# %% tags=["remove-input"]
+other_split = "pair" if own.corpus.split_by == "image" else "image"
+real = [e for e in evidence[1:] if not e.corpus.simulated]
+resplit = Evidence(Study(own.corpus.resplit(other_split), own.protocol))
+curve = specifications([evidence[0], resplit, *real])
+caption = "Specification curve. Above, clustering's lead with its 95% interval. Below, the choices."
+corpora = listed(curve["corpus"].unique()) + "; depth is estimated where a corpus has no ratings"
+show_figure(specification_curve(curve), "specification-curve", caption, corpora)
+link = "<p>Each test's scores and interval are in the download.</p>"
+show({"text/html": link, "text/csv": as_csv(curve)}, name="specifications", title=caption)
+
+
+# %% tags=["remove-input"]
+def tally(tests: pd.DataFrame) -> str:
+    ahead, behind = (tests["verdict"].eq(outcome).sum() for outcome in (HOLDS, FAILS))
+    return f"ahead in {ahead} and behind in {behind} of {len(tests)}"
+
+
+macro = curve.query("reading == 'balanced' and measure == 'macro_recall'")
+by_rival = dict(list(macro.groupby("rival")))
+cut_offs = by_rival[PAPERS_TOP_4].merge(curve[["corpus", "split"]].head(1))
+say(f"""
+    Over all the tests, clustering is {tally(curve)}. Its best case is the paper's own: the
+    balanced reading, scored by macro recall. There it is {tally(by_rival[PAPERS_TOP_4])} against
+    the top 4 of the paper's small forest. On {plain(own.corpus.title)}, that lead is
+    {listed(span([lead], "+.2f") for lead in cut_offs["value"])} over the words with at least
+    {listed(map(str, cut_offs["cut_off"]))} test labels.
+
+    At equal words per pair, it is {tally(by_rival["tuned, equal words"])} against a tuned forest,
+    and {tally(by_rival[REWEIGHTED])} against one that is also reweighted. The difference between
+    those two counts is what reweighting does, without any clustering.
+""")
 
 # %% [markdown]
-# The project's tests do the like for every claim below. Each must hold when its effect is planted,
-# and must not when there is none.
-#
-# ## The other measures
-#
-# Each figure is the mean of ten seeds at the paper's $k$, or of six under the full protocol.
-#
-# - **Against several rivals, or for several prepositions**, we give the least of the leads. So the
-#   claim holds only if it holds for each. Of the prepositions that the paper names, a claim keeps
-#   those with 20 test labels or more.
-# - **The encodings** are compared on the test rows, where the paper averages over its grid. No
-#   lead that involves GloVe is given if over a fifth of the pairs have a class that it lacks.
-# - **Depth** must be measured, not estimated. Beside GloVe's 100 columns its three barely move the
-#   clusters, so that a test can miss it even where it decides every label. We therefore
-#   [turn language down](05_results.ipynb#how-much-should-language-weigh), by the weight that the
-#   validation rows prefer without depth. With the paper's scaling we ask only whether depth
-#   changes accuracy by less than 0.01.
-# - **The stable region.** Doubling $k$ should change the set size by less than a tenth, on the full
-#   feature set at the paper's $t$.
-# - **The forest.** The paper sets the model's answer, of about two prepositions, against the
-#   forest's four. We repeat that, and also let each give four. The *tuned* forest has 30 trees of
-#   any depth, and three seeds. Its leaf size (5 or 25) and class weights (none or balanced) are
-#   chosen on the validation rows for the recall in question.
-# - **The forest's accuracy** should be within 0.05 of the paper's. One guess can find only one of a
-#   pair's labels, so we test that only where the sets are about as large as the paper's.
-# - **Near-synonyms** should be more alike than nine in ten other couples of prepositions, and than
-#   each couple of [opposites](06_similarity.ipynb#a-control-opposites). Against opposites, we draw
-#   equally many labels of each word. Here we resample the development images within each seed's
-#   clusters.
-# - **Independence of the seed** is a rank correlation above 0.9 between two seeds' similarities.
-#
-# The bars and margins are our own reading of “stable”, “similar” and “about”. The intervals are
-# printed, so you can apply others.
-#
-# ## Two more guards
-#
-# **Other seeds.** A verdict near its bar could still change with the seeds. So every test has been
-# run under three other sets of seeds, with the weight and the tuned forest chosen afresh.
-# `confirmed` turns a verdict to inconclusive unless they all agree with it.
+# ## Where each claim holds
 
-# %%
-verdicts = confirmed(judge(study))
-say(summaries.seeds(stored("verdict-seeds"), verdicts))
+# %% tags=["remove-input"]
+texts = {name: CLAIMS[name].text for name in ("top-4", "equal-words", "language", "depth")}
+texts["equal-words"] = "Clustering beats a forest at equal words per pair (our question)"
+lines = [f"- **{text}.** {claims_table.where(first, name)}" for name, text in texts.items()]
+lines.append(f"- **{second[0].claim}.** {claims_table.where(second, second[0].name)}")
+say("\n".join(lines), name="findings")
 
 # %% [markdown]
-# **Many comparisons.** Among dozens of 95% intervals, one or two may mislead by chance. Holm's
-# correction raises the standard of proof so that the chance of *any* false verdict in a table is
-# about 5%. A verdict that does not survive it is marked “not after correction”.
-
-# %%
-say(summaries.correction(verdicts))
-
-# %% [markdown]
-# ## What we found
+# Whether a model's words are *true* is a question of ours, which
+# [a later chapter](16_truth.ipynb) tests on VSR.
 #
-# The paper's own claims come first.
-
-# %%
-say(summaries.front(verdicts, corpus.title), name="front-claims")
-
-# %%
-claimed = [verdict for verdict in verdicts if not verdict.name.startswith(OURS)]
-heading = f"On {plain(corpus.title)}, the paper's own claims fare as follows.\n"
-say(heading + summaries.findings(claimed), name="findings-claims")
-
-# %% [markdown]
-# The rest are questions of ours, which the paper does not put.
-
-# %%
-say(summaries.findings([verdict for verdict in verdicts if verdict.name.startswith(OURS)]))
-
-# %% tags=["hide-output"]
-show_verdicts(verdicts, "verdicts-relations")
-
-# %% [markdown]
-# ## Try it
+# ## How a verdict is reached
 #
-# Test a claim of your own with `accuracies` and `lead`: does `"IV"` beat `"LE"`? Then pass `lead`
-# one seed of each model, as in `language[:1]`. How much narrower is the interval, and does it stay
-# put when you take another seed?
+# We chose the claims by the weight that each paper gives them. A claim **holds** if the whole
+# interval is above its bar, **does not hold** if none of it is, and is otherwise **inconclusive**.
+#
+# - **The interval** comes from resampling the test images, and is widened by the spread between
+#   five seeds. The verdict is inconclusive unless three other sets of seeds, which we ran and
+#   stored, all give the same one.
+# - **The control** goes through the same test, and must not pass it. *Shuffled answers* are the
+#   model's own, given to the wrong pairs.
+# - **The forest** is tuned on each corpus's validation rows, as the paper's was. At equal words
+#   per pair, the forest and the model's $k$ are both tuned for macro recall.
+# - **Feature sets** are compared with $t$ set to give people's number of words per pair.
+# - **Section 4.5's claims** are scored on the validation rows, as in the paper, over five values of
+#   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01.
+#
+# On all of VRD, k-means has one restart and not three. [The full protocol](23_protocol.ipynb)
+# repeats the vrd-voc column with the paper's 1,000.
+#
+# ## What would change our mind
+#
+# A run on the first paper's corpus, with `make book CORPUS=spatialvoc2k`, adds its column to the
+# table. If clustering beats the reweighted forest there at equal words per pair, the clusters
+# themselves help. That build also checks
+# [what each reading of equation 2 predicts](07_equation_2.ipynb#predictions-for-spatialvoc2k).

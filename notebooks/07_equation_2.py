@@ -1,111 +1,119 @@
 # %% [markdown]
 # # Which equation 2 did the authors run?
 #
-# Equation 2 scores a preposition by its count in a cluster. We [saw on a toy case](03_model.ipynb)
-# that this favours common prepositions, and that a *balanced* reading, which first divides by the
-# preposition's total count, favours rare ones. The two give very different results, so anyone who
-# builds on the paper needs to know which is meant.
+# As printed, equation 2 favours common prepositions. The [balanced reading](03_model.ipynb) favours
+# rare ones. They give very different results, so anyone who builds on the paper needs to know which
+# was run. We have not seen the authors' code, but their Table 5 can test the printed equation.
 #
-# We have not seen the authors' code. But each reading leaves marks on per-preposition recall, and
-# the paper prints that in its Table 5.
+# ## A bound that needs no corpus
+#
+# Let $n_{c,p}$ be the count of preposition $p$ in cluster $c$, and let $q(c)$ be the cluster's
+# commonest preposition. As printed, the model always gives $q(c)$. It leaves $p$ out only if
+# $n_{c,p} < t \, n_{c,q(c)}$. Sum over the clusters that leave $p$ out:
+#
+# $$ \text{missed}(p) = \sum_c n_{c,p} < t \sum_c n_{c,q(c)} \le t \sum_{q \ne p} \text{found}(q) $$
+#
+# **So a word's missed labels are fewer than $t$ times the found labels of all the other words.**
+# On the training rows this is exact, for any clusters. Here is the largest such ratio in one fit.
 
 # %%
+from locative import load_corpus, paper_pipeline
+from studies.relations.bound import miss_ratios
+
+corpus = load_corpus()
+pairs, Y = corpus.pairs[corpus.development], corpus.Y[corpus.development]
+model = paper_pipeline("GloVe", corpus.glove, threshold=0.6, random_state=0).fit(pairs, Y)
+found = (Y * model.predict(pairs)).sum(axis=0)
+print(f"{miss_ratios(Y.sum(axis=0), found).max():.2f}, which must be under 0.6")
+
+# %% [markdown]
+# Table 5 gives each word's test labels and recall, so we can work out the paper's ratio for “near”.
+
+# %% tags=["remove-input"]
 import pandas as pd
 
-from locative import load_corpus, paper_pipeline
-from locative.metrics import label_recall
-from studies.notebook import plain, say, show_figure, show_table
-from studies.relations import audit, figures, paper_tables, published
-from studies.relations.experiments import Study
-from studies.relations.published import FULL_SET
+from locative import compare
+from locative.errors import NotSupported
+from studies.notebook import say, show_figure, show_table, span
+from studies.relations import bound, figures, paper_tables, published
+from studies.relations.experiments import BALANCED, PRINTED, READINGS, Study
 
-study = Study(load_corpus())
-corpus = study.corpus
+table = bound.paper_bound()
+source = f"{published.CORPUS}, worked out from the paper’s Table 5"
+show_table(table, "bound", "The bound on equation 2, for “near”.", source, digits=2)
+over = table[table["Least after rounding"] > table["Limit t"]]
 
 # %% [markdown]
-# ## What the printed table says
+# ## Could sampling explain it?
 #
-# As printed, the equation always gives a cluster's commonest preposition, and gives another only
-# if it is at least $t$ times as common there. So a preposition that is on half of all pairs should
-# be given nearly everywhere, and a rare one almost nowhere. Here are the paper's extremes.
-
-# %%
-extremes = published.TABLE_5.sort_values("train").iloc[[-1, -2, -3, 2, 1, 0]][["train", FULL_SET]]
+# Table 5 is from test rows, where the bound holds only up to sampling. We measure that in two ways.
+#
+# The table's last column supposes the worst: that the model sat exactly on the limit, and that the
+# counts vary as much as the paper's set sizes allow. It treats the test pairs as independent.
+#
+# A real fit need not come near the limit. So we also draw samples of 1,048 held-out pairs, the size
+# of the paper's test set, and take each sample's largest ratio for any word. With shuffled labels,
+# the clusters fit only noise, which widens the gap between training and test rows.
 
 # %% tags=["remove-input"]
-show_table(
-    extremes.set_axis(["Training labels", "Recall"], axis=1).rename_axis("Preposition"),
-    "table-5-extremes",
-    "The paper's three commonest and three rarest prepositions, on the full feature set.",
-    f"{published.CORPUS}, as printed in the paper",
-    digits=2,
+study, simulated = Study(corpus), load_corpus("simulated")
+corpora = [corpus] * (corpus.has_boxes and not corpus.simulated) + [simulated]
+corpora.append(bound.without_signal(simulated))
+ratios = {c.title: bound.sampled_ratios(Study(c)) for c in corpora}
+ends = {"Median": 0.5, "Largest": 1}
+sampled = pd.concat(
+    {title: r.quantile([*ends.values()]).set_axis([*ends]).T for title, r in ratios.items()},
+    names=["Corpus", "Reading"],
 )
-near, implied = published.TABLE_5.loc["near"], audit.implied()
-say(f"""
-    “Near” is on {near["test"] / audit.TEST_PAIRS:.0%} of the paper's test pairs, yet the model
-    finds only {near[FULL_SET]:.0%} of them. And always answering {{near, next to}} would have a
-    precision of {implied["constant precision"]:.2f} on the paper's counts, above the model's
-    {published.TABLE_4["precision"][FULL_SET]}. A model that picks each cluster's commonest labels
-    should hardly do worse than one that picks the whole corpus's.
-""")
-
-# %% [markdown]
-# ## What each reading does
-#
-# One fit serves both readings. We fit the full feature set at the paper's settings, switch the
-# reading, and look at the recall of our own commonest and rarest prepositions.
-
-# %%
-settings = {"n_clusters": 150, "threshold": 0.5, "n_init": 3, "random_state": 0}
-model = paper_pipeline(corpus.full_set, corpus.glove, groups=corpus.groups, **settings)
-model.fit(corpus.pairs[corpus.development], corpus.Y[corpus.development])
-
-test, Y = corpus.pairs[corpus.test], corpus.Y[corpus.test]
-table = pd.DataFrame({"Test labels": Y.sum(axis=0)}, pd.Index(corpus.labels, name="Preposition"))
-for heading, reading in (("As printed", "within_cluster"), ("Balanced", "balanced")):
-    model[-1].set_params(likelihood=reading)
-    table[heading] = label_recall(Y, model.predict(test))
-
-table = table.dropna().sort_values("Test labels", ascending=False, kind="stable")
-ends = table.drop(table.index[3:-3])
-show_table(ends, "our-extremes", "Recall in one fit.", paper_tables.with_depth(corpus), digits=2)
-
-# %% [markdown]
-# Now every preposition, over all the refits. We plot its recall against how common it is. The
-# slope is the thing to compare.
-
-# %%
-recalls = study.test_recalls(study.paper_settings().query("features == @study.full"))
-both = paper_tables.beside_paper(corpus, depth=True)
-figure = figures.recall_by_frequency(recalls, corpus.title)
-show_figure(figure, "recall-by-frequency", "Recall against frequency.", both)
-
-# %% [markdown]
-# Three numbers sum up each panel: the rank correlation of frequency with recall, how far the
-# commonest preposition's recall is above the mean, and how far micro recall is above macro recall.
-# All three are positive for a model that favours common prepositions.
-
-# %%
-marks = paper_tables.reading_signatures(recalls)
-show_table(marks, "reading-marks", "Three marks of a reading.", both, digits=2)
+caption = (
+    f"The ratio in {len(ratios[simulated.title]):,} test samples each, for GloVe+GF at t = 0.6."
+)
+show_table(sampled, "bound-sampled", caption, "as named in each block", digits=2)
 
 # %% tags=["remove-input"]
-link = "[Which formula?](../notebooks/07_equation_2.ipynb)"
-say(f"- {paper_tables.likelier_reading(marks, plain(corpus.title))} {link}", name="front-reading")
+printed, balanced = (sampled.xs(reading, level=1)["Largest"] for reading in (PRINTED, BALANCED))
+ruled_out = printed.max() < over["Ratio"].min()
+say(
+    f"""
+    **The first paper's Table 5 {"very likely does" if ruled_out else "may"} not come from its
+    printed equation 2.** That equation keeps a word's missed labels under $t$ times the found
+    labels of all other words. For “near”, {len(over)} of the paper's {len(table)} models break this
+    bound, with ratios of {span(over["Ratio"], ".2f")} against limits of {span(over["Limit t"])}.
+    At worst, the breaches are {span(over["Standard errors over"], ".1f")} standard errors. In our
+    test samples of the paper's size, the ratio never passed {printed.max():.2f} as printed, and
+    reached {balanced.max():.2f} with the balanced reading.
+    """,
+    name="finding-bound",
+)
 
 # %% [markdown]
-# ## How sure can we be?
+# The bound counts against the printed equation. It cannot establish the balanced one, since another
+# reweighting could break it too. Two things make balancing our best guess. Equation 5 uses
+# $P(c \mid p)$, so the authors had that table at hand. And in their Table 5 the commonest words do
+# badly, although the printed equation favours them.
+
+# %% tags=["remove-input"]
+models = {r: entry for (f, r), entry in study.paper_models().items() if f == study.full}
+recalls = compare(corpus, models, seeds=study.protocol.seeds).recalls()
+figure = figures.recall_by_frequency(recalls, recalls["Test labels"])
+both = paper_tables.beside_paper(corpus, depth=True)
+show_figure(figure, "recall-by-frequency", "Recall against frequency, on the full features.", both)
+
+# %% [markdown]
+# ## Predictions for SpatialVOC2K
 #
-# This is an inference from the shape of the results. The paper gives it some support: its
-# equation 5 uses $P(c \mid p)$, so the authors had that table at hand. The
-# [appendix](09_simulated.ipynb) repeats the comparison on simulated scenes, whose label sets are as
-# large as the paper's.
-#
-# The direct test is `make book CORPUS=spatialvoc2k`. There, one of our two rows in Table 5 should
-# resemble the printed row. It cannot match exactly: the paper used an unnamed part of that corpus,
-# and its own split.
-#
-# ## Try it
-#
-# Could a lower threshold explain the paper's table instead? Set `threshold` to 0.1 in the fit
-# above. As printed, do the rarest prepositions ever overtake the commonest?
+# The direct test is `make book CORPUS=spatialvoc2k`. We wrote these predictions without seeing
+# that corpus. The reading that the authors ran should match their full model's recalls to within
+# 0.1 on average, and their 0.30 for “near” to within 0.2. We expect the balanced reading to do so,
+# and the printed one to recall over half of “near”. If the printed reading matches, we are wrong.
+# If neither does, the authors ran something else.
+
+# %% tags=["remove-input"]
+if corpus.title.startswith(published.CORPUS):
+    try:
+        outcome = bound.predictions(recalls[list(READINGS)])
+        show_table(outcome, "predictions", "Which prediction held.", both, digits=2)
+    except NotSupported as reason:
+        say(f"**Not tested:** {reason}.")
+else:
+    say("**Not tested:** this build is on another corpus.")

@@ -5,30 +5,20 @@
 # worked out from its printed tables, and works it out. Two figures *agree* if they differ by no
 # more than the rounding of the tables can explain.
 
-# %%
+# %% tags=["remove-input"]
 from studies.notebook import say, show_table
 from studies.relations import audit, published
 
-# %% [markdown]
-# Take one. The text says that the model beats the forest's top 4 on 10 prepositions.
-# `published.TABLE_5` holds the paper's Table 5, so we can count.
-
-# %%
-table_5 = published.TABLE_5
-int((table_5["GloVe+GF+DF"] > table_5["Forest@4"]).sum())
-
-# %% [markdown]
-# `audit` does the same for all of them.
-
-# %%
 checks, implied = audit.audit(), audit.implied()
 printed = f"{published.CORPUS}, as printed in the paper"
-show_table(audit.shown(checks), "audit", "The paper's figures.", printed)
+slips = audit.shown(checks[~checks["agree"]])
+show_table(slips, "audit", "The figures that disagree.", printed, download=audit.shown(checks))
 
 # %% tags=["remove-input"]
 table_4 = published.TABLE_4
 say(f"""
-    {checks["agree"].sum()} of the {len(checks)} agree, and the rest are small slips:
+    {checks["agree"].sum()} of the {len(checks)} agree, and the download has them all. The rest
+    are small slips:
 
     - **The gain from depth on the validation set** is measured from GloVe alone, which gives
       {implied["depth over GloVe"]:.1f}%. The gain on the test set is measured from GloVe+GF, so
@@ -64,8 +54,3 @@ say(f"""
 # %% [markdown]
 # Table 5 lists *au dessus de* twice; the second, glossed “at the level of”, is *au niveau de*. And
 # the preposition dropped for occurring once is *près*, since *près de* is the commonest of all.
-#
-# ## Try it
-#
-# Keep the prepositions that have 20 or more test labels, with `table_5.query("test >= 20")`, and
-# take the mean of each column. Is the model still ahead of the forest's top 4?

@@ -98,7 +98,6 @@ def implied() -> dict[str, float]:
         "wins": (ours > theirs).sum(),
         "ties": (ours == theirs).sum(),
         "losses": (ours < theirs).sum(),
-        "constant precision": labels[["near", "next to"]].mean() / TEST_PAIRS,
         "training share": TABLE_5["train"].sum() / (TABLE_1 @ TABLE_1.index),
         "depth over GloVe": 100
         * (TABLE_3["accuracy"][FULL_SET] / TABLE_3["accuracy"]["GloVe"] - 1),

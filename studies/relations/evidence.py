@@ -1,31 +1,34 @@
-"""Our evidence on each of the paper's claims, with intervals that cover images and seeds."""
+"""Our tests of the paper's claims. Each has a control, and covers both images and seeds."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache, partial
-from itertools import combinations, product
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
+from locative import Comparison, Cut, compare
 from locative.errors import NotSupported
 from locative.fitted.measures import Measure, measures
-from locative.metrics import label_cardinality, macro_recall, micro_recall, top_k
-from locative.relations.corpus import ROLES
+from locative.metrics import example_scores, ratio
+from locative.relations.corpus import DEPTH_COLUMNS, ROLES
 from locative.verdicts import Estimate, bootstrap
-from studies.relations import likeness, published
-from studies.relations.experiments import Study, paper_t
-from studies.relations.forest import forest_scores
-from studies.relations.search import at_set_size
-from studies.relations.synonyms import OPPOSITES
+from studies.relations import published
+from studies.relations.experiments import BALANCED, READINGS, Study, paper_cut
 
-TUNED_SEEDS = 3  # The tuned forest is slow to fit.
-TOP = 4
-#: The fewest labels with which a preposition is judged by itself.
-COMMON = 20
-FOREST_GRID = [
-    {"n_estimators": 30, "min_samples_leaf": leaf, "class_weight": weight}
-    for leaf, weight in product((5, 25), (None, "balanced"))
-]
+#: The fewest test labels with which a preposition is judged by itself.
+COMMON = 10
+
+
+class Finding(NamedTuple):
+    """What a test measures, what it measures of its control, and the two scores compared."""
+
+    estimate: Estimate
+    control_estimate: Estimate
+    score: float | None = None
+    rival_score: float | None = None
 
 
 def weakest(estimates: Iterable[Estimate]) -> Estimate:
@@ -33,32 +36,58 @@ def weakest(estimates: Iterable[Estimate]) -> Estimate:
     return Estimate(*np.min([(e.value, e.low, e.high, e.df) for e in estimates], axis=0).tolist())
 
 
-def change(new: Measure, old: Measure) -> Estimate:
-    """By what share one figure exceeds another."""
-    return bootstrap(lambda w: new.by_seed(w) / old.by_seed(w) - 1, range(len(old.totals)))
+def contest(ours: Measure, rivals: list[Measure], control: Measure) -> Finding:
+    """Our lead over the best of the rivals, and the control's."""
+    leads = [weakest(side.estimate(minus=rival) for rival in rivals) for side in (ours, control)]
+    best = max(rival.by_seed().mean() for rival in rivals)
+    return Finding(leads[0], leads[1], ours.by_seed().mean(), best)
 
 
-def share_won(ours: Measure, theirs: Measure) -> Estimate:
-    """The share of the columns in which we lead."""
-    gained = ours.hits - theirs.hits
-    return bootstrap(lambda w: (w @ gained > 0).mean(axis=1), range(len(ours.totals)))
+def shuffled(answers: np.ndarray) -> np.ndarray:
+    """Each seed's answers dealt to the wrong pairs: the same words, and no knowledge."""
+    rng = np.random.default_rng(int(answers.sum()))
+    return np.array([rng.permutation(seed) for seed in answers])
+
+
+def share_won(Y: np.ndarray, ours: np.ndarray, theirs: np.ndarray, images: list[str]) -> Estimate:
+    """The share of the prepositions whose recall beats both the rival's and chance.
+
+    By chance, a word's recall is the share of all pairs that are given it.
+    """
+
+    def share(drawn: np.ndarray) -> np.ndarray:
+        recall, rival = (ratio(drawn @ (Y * side), drawn @ Y) for side in (ours, theirs))
+        chance = drawn @ ours / drawn.sum(axis=1, keepdims=True)
+        return (recall > np.maximum(rival, chance)).mean(axis=2).T
+
+    return bootstrap(share, images, resamples=500, batched=True)
 
 
 class Evidence:
-    """Measurements of one study. Each raises `NotSupported` if the corpus cannot give it.
-
-    A `weight` scales the word vectors' columns after they are standardised. The paper's is 1.
-    """
+    """Measurements of one study. Each raises `NotSupported` if the corpus cannot give it."""
 
     def __init__(self, study: Study) -> None:
-        self.study, self.corpus = study, study.corpus
-        self.Y = self.corpus.Y[self.corpus.test]
-        self._refits = cache(partial(study.refits, n=study.protocol.verdict_seeds))
-        self._forests = cache(partial(study.forests, study.protocol.verdict_seeds))
-        self._tuned_forests = cache(self._tune_forest)
-        self.at_set_size = cache(self._at_set_size)
-        # Among equal scores, the commoner preposition goes first.
-        self._nudge = 1e-9 * self.corpus.Y[self.corpus.development].mean(axis=0)
+        self.study, self.corpus, protocol = study, study.corpus, study.protocol
+        self.seeds = protocol.seeds[: protocol.verdict_seeds]
+        # Folds score every pair, so those on which rivals were tuned are set aside.
+        self.rows = ~self.corpus.validation if protocol.folds else self.corpus.test
+        self.search_rows = self.corpus.development if protocol.folds else self.corpus.validation
+        self.Y = self.corpus.Y[self.rows]
+        self._fitted, self.search = cache(self._fit), cache(self._search)
+        self.tuned_forest = cache(study.tuned_forest)
+
+    def _fit(self, model: Pipeline, validation: bool) -> Comparison:
+        models, folds = {"fit": (model, Cut(top=1))}, self.study.protocol.folds
+        return compare(self.corpus, models, folds=folds, validation=validation, seeds=self.seeds)
+
+    def answers(self, model: Pipeline, cut: Cut, validation: bool = False) -> np.ndarray:
+        """A model's 0/1 answers by seed, pair and preposition."""
+        if cut.top and cut.top >= len(self.corpus.labels):
+            raise NotSupported(f"the top {cut.top} is every preposition that it has")
+        result = self._fitted(model, validation).recut({"cut": ("fit", cut)})
+        rows = self.search_rows if validation else self.rows
+        scored = rows[self.corpus.pairs.index.get_indexer(result.pairs.index)]
+        return result.answers["cut"][:, scored, : len(self.corpus.labels)]
 
     def _images(self, rows: np.ndarray) -> list[str]:
         images = self.corpus.pairs["image"][rows]
@@ -66,164 +95,125 @@ class Evidence:
             raise NotSupported(f"{images.nunique()} images are too few for an interval")
         return images.tolist()
 
-    def _measure(self, name: str, answers: np.ndarray, columns: Any = slice(None)) -> Measure:
-        Y, images = self.Y[:, columns], self._images(self.corpus.test)
-        if not Y.size:
-            raise NotSupported(f"none of these prepositions has {COMMON} test labels")
-        return measures(Y, answers[..., columns], images)[name]
+    def measure(self, name: str, answers: np.ndarray, least: int = 0) -> Measure:
+        """A measure of some answers, over the prepositions with at `least` so many labels."""
+        kept = self._common(least)
+        return measures(self.Y[:, kept], answers[..., kept], self._images(self.rows))[name]
 
-    def _lead(
-        self, name: str, ours: np.ndarray, theirs: np.ndarray, columns: Any = slice(None)
-    ) -> Estimate:
-        first, second = (self._measure(name, answers, columns) for answers in (ours, theirs))
-        return first.estimate(minus=second)
+    def _common(self, least: int) -> np.ndarray:
+        if (kept := self.Y.sum(axis=0) >= least).sum() < 2:
+            raise NotSupported(f"under two prepositions have {least} test labels")
+        return kept
 
-    def columns(self, names: Iterable[str], *, development: bool = False) -> dict[str, int]:
-        """The column of each of the paper's `names` that is common in this corpus."""
-        rows = self.corpus.development if development else self.corpus.test
-        counts = self.corpus.Y[rows].sum(axis=0)
-        common = {
-            published.SYNONYMS.get(label, label): column
-            for column, label in enumerate(self.corpus.labels)
-            if counts[column] >= COMMON
-        }
-        return {name: common[name] for name in names if name in common}
+    def _contest(self, name: str, ours: np.ndarray, rival: np.ndarray) -> Finding:
+        model, other, control = (self.measure(name, a) for a in (ours, rival, shuffled(ours)))
+        return contest(model, [other], control)
 
-    def _at_set_size(self, features: str, reading: str, weight: float) -> np.ndarray:
-        """Each seed's test answers, with t set to give the development rows' set size."""
-        if "DF" in features.split("+") and not self.corpus.has_depth:
-            raise NotSupported("it has no measured depth")
-        stood_in = self.corpus.pairs[list(ROLES)].isin(self.corpus.stand_ins).any(axis=1).mean()
-        if "GloVe" in features.split("+") and stood_in > 0.2:
-            raise NotSupported(f"{stood_in:.0%} of its pairs have a class with no GloVe vector")
-        fits = self._refits(features, weight=weight)
-        scores, size = (fit.scores(reading) + self._nudge for fit in fits), self.study.set_size
-        return np.array([at_set_size(each, size) for each in scores], dtype=bool)
+    def _require_glove(self) -> None:
+        missing = self.corpus.pairs[list(ROLES)].isin(self.corpus.stand_ins).any(axis=1).mean()
+        if missing > 0.2:
+            raise NotSupported(f"{missing:.0%} of its pairs have a class with no GloVe vector")
 
-    def _at_t(self, features: str, reading: str, t: float, k: int | None = None) -> np.ndarray:
-        return np.array([fit.predict(reading, t) for fit in self._refits(features, k=k)], bool)
+    def full_model(self, reading: str) -> np.ndarray:
+        """The answers of the paper's model on the full feature set, at its k and t."""
+        full = self.study.full
+        return self.answers(self.study.clustering(full), paper_cut(full, reading))
 
-    def _full_model(self, reading: str, k: int | None = None) -> np.ndarray:
-        return self._at_t(self.study.full, reading, paper_t(self.study.full), k)
+    def words(self, reading: str) -> float:
+        """How many words per pair that model gives. Counting them needs no labels."""
+        return float(self.full_model(reading).sum(axis=2).mean())
 
-    def _top(self, scores: Iterable[np.ndarray], k: int) -> np.ndarray:
-        return np.array([top_k(each + self._nudge, k) for each in scores], dtype=bool)
+    def forest_at(self, words: float, weights: str | None) -> np.ndarray:
+        """The answers of the forest with the best validation macro recall at so many `words`."""
+        cut = Cut(words=words)
+        return self.answers(self.study.best(self.study.forests(weights), cut, "macro_recall"), cut)
 
-    def accuracy_lead(
-        self, features: str, rivals: Iterable[str], reading: str, weight: float = 1
-    ) -> Estimate:
-        """Test accuracy minus that of the best rival feature set, at equal set sizes."""
-        ours = self.at_set_size(features, reading, weight)
-        others = (self.at_set_size(rival, reading, weight) for rival in rivals)
-        return weakest(self._lead("accuracy", ours, theirs) for theirs in others)
+    def over_top_4(self, reading: str) -> Finding:
+        """Macro recall against that of the tuned forest's four best guesses."""
+        forest = self.answers(self.tuned_forest(), Cut(top=4))
+        return self._contest("macro_recall", self.full_model(reading), forest)
 
-    def weighting_gain(self, reading: str) -> Estimate:
-        """Test accuracy with language turned down, minus that with the paper's scaling."""
-        weights = self.study.language_weight, 1
-        answers = (self.at_set_size(self.study.both, reading, weight) for weight in weights)
-        return self._lead("accuracy", *answers)
-
-    def threshold_gain(self, reading: str) -> Estimate:
-        """What accuracy gains from the lower t that the paper uses with depth, but no depth."""
-        thresholds = published.T_WITH_DEPTH, published.T
-        answers = (self._at_t(self.study.both, reading, t) for t in thresholds)
-        return self._lead("accuracy", *answers)
-
-    def size_change(self, reading: str) -> Estimate:
-        """The relative change in the set size when k is doubled."""
-        k = self.study.protocol.k
-        return change(
-            *(self._measure("set_size", self._full_model(reading, n)) for n in (2 * k, None))
+    def most_prepositions(self, reading: str, top: int) -> Finding:
+        """The share of common prepositions recalled better than by the forest's `top` guesses."""
+        kept, images = self._common(COMMON), self._images(self.rows)
+        ours = self.full_model(reading)[..., kept]
+        forest = self.answers(self.tuned_forest(), Cut(top=top))[..., kept]
+        won, control = (
+            share_won(self.Y[:, kept], a, forest, images) for a in (ours, shuffled(ours))
         )
+        return Finding(won, control)
 
-    def _recall_leads(self, ours: np.ndarray, theirs: np.ndarray, names: Iterable[str]) -> Estimate:
-        each = [[column] for column in self.columns(names).values()] or [[]]
-        return weakest(self._lead("micro_recall", ours, theirs, column) for column in each)
+    def at_equal_words(self, reading: str) -> Finding:
+        """Macro recall against a forest that is reweighted alike and tuned alike."""
+        study, words = self.study, self.words(reading)
+        cut, ks = Cut(words=words, balance=READINGS[reading]), study.protocol.verdict_ks
+        models = [study.clustering(study.full, k) for k in study.affordable(ks)]
+        ours = self.answers(study.best(models, cut, "macro_recall"), cut)
+        forest = self.forest_at(words, "balanced" if reading == BALANCED else None)
+        return self._contest("macro_recall", ours, forest)
 
-    def preposition_lead(
-        self, names: Iterable[str], features: str, rival: str, reading: str, weight: float = 1
-    ) -> Estimate:
-        """The least lead in recall over a rival feature set among `names`, at equal set sizes."""
-        ours, theirs = (self.at_set_size(f, reading, weight) for f in (features, rival))
-        return self._recall_leads(ours, theirs, names)
+    def at_peoples_size(self, features: str, reading: str) -> np.ndarray:
+        """A feature set's answers, with t set to give as many words as people do."""
+        cut = Cut(words=self.study.set_size, balance=READINGS[reading])
+        return self.answers(self.study.clustering(features), cut)
 
-    def lead_over_forest(self, reading: str, average: str, least: int = 1) -> Estimate:
-        """The model's `"macro"` or `"micro"` recall at the paper's t, minus the forest's top 4's.
+    def language(self, reading: str) -> Finding:
+        """GloVe's accuracy against that of geometry: the boxes, or else a group of that name."""
+        self._require_glove()
+        geometry = "geometry" if "geometry" in self.corpus.groups else "GF"
+        sides = (self.at_peoples_size(features, reading) for features in ("GloVe", geometry))
+        return self._contest("accuracy", *sides)
 
-        It is taken over the prepositions with at `least` so many test labels.
-        """
-        ours, theirs = self._full_model(reading), self._forest_top(TOP)
-        return self._lead(f"{average}_recall", ours, theirs, self.Y.sum(axis=0) >= least)
+    def depth(self, reading: str) -> Finding:
+        """Accuracy with depth against without. The control has other pairs' depths."""
+        if not self.corpus.has_depth:
+            raise NotSupported("it has no depth ratings")
+        pairs = self.corpus.pairs.copy()
+        rng = np.random.default_rng(self.seeds[0])
+        pairs[DEPTH_COLUMNS] = rng.permutation(pairs[DEPTH_COLUMNS].to_numpy())
+        mixed = Evidence(Study(replace(self.corpus, pairs=pairs), self.study.protocol))
+        sides = (self, published.FULL_SET), (self, published.BOTH), (mixed, published.FULL_SET)
+        ours, rival, control = (
+            self.measure("accuracy", evidence.at_peoples_size(features, reading))
+            for evidence, features in sides
+        )
+        return contest(ours, [rival], control)
 
-    def wins_over_forest(self, reading: str) -> Estimate:
-        """The share of common prepositions that the model recalls better than the top 1."""
-        sides, common = (self._full_model(reading), self._forest_top(1)), self.Y.sum(0) >= COMMON
-        return share_won(*(self._measure("macro_recall", side, common) for side in sides))
+    def _search(self, features: str, reading: str, mixed: bool = False) -> np.ndarray:
+        """Each validation pair's accuracy, by k, t and seed; if `mixed`, of shuffled answers."""
+        ks, ts = self.study.affordable(self.study.protocol.verdict_ks), self.study.protocol.ts
+        Y, scores = self.corpus.Y[self.search_rows], []
+        for k, t in product(ks, ts):
+            cut = Cut(threshold=t, balance=READINGS[reading])
+            answers = self.answers(self.study.clustering(features, k), cut, validation=True)
+            seeds = shuffled(answers) if mixed else answers
+            scores.append([example_scores(Y, seed)["accuracy"] for seed in seeds])
+        return np.reshape(scores, (len(ks), len(ts), -1, len(Y)))
 
-    def equal_lead_over_forest(self, reading: str, average: str, *, tuned: bool) -> Estimate:
-        """The recall of the model's top 4, minus that of the paper's forest or a `tuned` one."""
-        theirs = self._forest_top(TOP, average if tuned else None)
-        fits = self._refits(self.study.full)[: len(theirs)]
-        ours = self._top((fit.scores(reading) for fit in fits), TOP)
-        return self._lead(f"{average}_recall", ours, theirs)
+    def _mean(self, scores: np.ndarray) -> Measure:
+        """The mean accuracy of part of a search."""
+        by_seed = scores.reshape(-1, *scores.shape[-2:]).mean(axis=0)
+        return Measure.of(by_seed, np.ones(by_seed.shape[1]), self._images(self.search_rows))
 
-    def forest_lead_on(self, names: Iterable[str], reading: str) -> Estimate:
-        """The least lead in recall of the forest's best guess over the model, among `names`."""
-        return self._recall_leads(self._forest_top(1), self._full_model(reading), names)
+    def encoding(self, reading: str, features: str, rivals: Iterable[str]) -> Finding:
+        """An encoding's mean accuracy over the grid, as in Table 2, against the best rival's."""
+        if features == "GloVe":
+            self._require_glove()
+        others = [self._mean(self.search(r, reading)) for r in rivals if r in self.study.encodings]
+        ours, control = self.search(features, reading), self.search(features, reading, True)
+        return contest(self._mean(ours), others, self._mean(control))
 
-    def forest_accuracy_lead(self, reading: str) -> Estimate:
-        """Equation 7's accuracy of the forest's best guess, minus the model's at the paper's t."""
-        answers = self._forest_top(1), self._full_model(reading)
-        return self._lead("accuracy", *answers)
+    def peak_k(self, reading: str) -> Finding:
+        """GloVe's accuracy at k = 100 against the best other k. The control is the least k."""
+        ks = self.study.affordable(self.study.protocol.verdict_ks)
+        if max(ks) <= 100:
+            raise NotSupported("it has too few pairs to go past 100 clusters")
+        by_k = dict(zip(ks, map(self._mean, self.search("GloVe", reading)), strict=True))
+        return contest(by_k.pop(100), list(by_k.values()), by_k[ks[0]])
 
-    def forest_accuracy(self) -> Estimate:
-        """The share of the test labels that are the forest's best guess."""
-        ours, theirs = label_cardinality(self.Y), published.SCALE["Prepositions per pair"]
-        if abs(ours - theirs) > 0.25:
-            raise NotSupported(
-                f"it has {ours:.1f} prepositions per pair and the paper {theirs:.1f}, which "
-                "changes what one guess can score"
-            )
-        return self._measure("micro_recall", self._forest_top(1)).estimate()
-
-    def _forest_top(self, top: int, tuned_for: str | None = None) -> np.ndarray:
-        if self.Y.shape[1] <= top:
-            raise NotSupported(f"the top {top} is every preposition that it has")
-        return self._top(self._tuned_forests(tuned_for) if tuned_for else self._forests(), top)
-
-    def _tune_forest(self, average: str) -> list[np.ndarray]:
-        study, Y = self.study, self.corpus.Y[self.corpus.validation]
-        tasks = [settings | {"seed": study.protocol.first_seed} for settings in FOREST_GRID]
-        trials = study.run(forest_scores, study.full, tasks, final=False)
-        recall = macro_recall if average == "macro" else micro_recall
-        best = tasks[np.argmax([recall(Y, top_k(scores, TOP)) for scores in trials])]
-        refits = [best | {"seed": seed} for seed in study.protocol.seeds[:TUNED_SEEDS]]
-        return study.run(forest_scores, study.full, refits, final=True)
-
-    def _clusters(self, features: str, weight: float = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The development rows' labels, and their clusters under each seed."""
-        if len(self.corpus.labels) < 6:
-            raise NotSupported("it has too few prepositions to rank their similarities")
-        clusters = np.array([fit.fitted for fit in self._refits(features, weight=weight)])
-        return self.corpus.Y[self.corpus.development], clusters
-
-    def synonymy(self, names: Sequence[str], features: str, weight: float = 1) -> Estimate:
-        """The least lead in similarity of any two `names` over opposites, and most others."""
-        named = self.columns(names, development=True)
-        if absent := [name for name in names if name not in named]:
-            raise NotSupported(f"it has under {COMMON} labels of “{absent[0]}”")
-        found = (tuple(self.columns(words, development=True).values()) for words in OPPOSITES)
-        controls = [couple for couple in found if len(couple) == 2]
-        if not controls:
-            raise NotSupported("it has no two opposites to compare them with")
-        Y, clusters = self._clusters(features, weight)
-        leads = [likeness.lead_over_most(Y, clusters, list(named.values()))] + [
-            likeness.lead_over_control(Y, clusters, couple, control)
-            for couple, control in product(combinations(named.values(), 2), controls)
-        ]
-        return weakest(bootstrap(lead, self._images(self.corpus.development)) for lead in leads)
-
-    def seed_agreement(self) -> Estimate:
-        """The rank correlation between two seeds' similarities."""
-        statistic = likeness.seed_agreement(*self._clusters(self.study.full))
-        return bootstrap(statistic, self._images(self.corpus.development))
+    def best_t(self, reading: str) -> Finding:
+        """GloVe's accuracy at t = 0.5 and 0.6 against the best other t. The control is the least."""
+        scores, ts = self.search("GloVe", reading).swapaxes(0, 1), self.study.protocol.ts
+        claimed = np.isin(ts, (published.T_WITH_DEPTH, published.T))
+        others = [self._mean(one) for one in scores[~claimed]]
+        return contest(self._mean(scores[claimed]), others, others[0])

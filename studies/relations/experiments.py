@@ -1,234 +1,125 @@
-"""The paper's experiments on one corpus, as tidy frames."""
+"""The paper's models on one corpus. `locative.compare` fits and scores them all."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
 
+from locative import ClusterLabeller, Comparison, Cut, compare
 from locative.errors import NotSupported
-from locative.metrics import accuracy, evaluate, label_cardinality, label_recall, top_k
+from locative.fitted.estimators import OneLabel
+from locative.metrics import label_cardinality
+from locative.relations.choice import choose
 from locative.relations.corpus import LANGUAGE_SETS, Corpus
-from locative.relations.equations import READINGS
 from locative.relations.paper import make_features
-from locative.sweep import sweep
 from studies.relations import published
-from studies.relations.forest import forest_scores
 from studies.relations.protocol import Protocol
-from studies.relations.search import Fit, at_set_size, choose, fit_once, score_thresholds
 
-SETTING = ["features", "likelihood", "k", "t"]
-#: What the word vectors' columns are multiplied by, after standardising. The first is the paper's.
-WEIGHTS = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
+PRINTED, BALANCED = "as printed", "balanced"
+#: Each reading of equation 2, as the `balance` of a `Cut`.
+READINGS = {PRINTED: 0, BALANCED: 1}
+#: The depths and least leaf sizes among which a forest of 30 trees is tuned.
+FOREST_GRID = list(product((5, 10, 20), (1, 10)))
 
 
-def paper_t(features: str) -> float:
-    """The paper's threshold for a feature set, which is lower if it has depth."""
-    return published.T_WITH_DEPTH if "DF" in features.split("+") else published.T
+def paper_cut(features: str, reading: str) -> Cut:
+    """Equation 4 at the paper's threshold, which is lower for a feature set with depth."""
+    t = published.T_WITH_DEPTH if "DF" in features.split("+") else published.T
+    return Cut(threshold=t, balance=READINGS[reading])
 
 
 class Study:
-    """A corpus under a protocol. Each fit is made when first needed, and then kept.
-
-    With `final=False`, models are fitted on the training rows and scored on the validation
-    rows. With `final=True`, they are fitted on both and scored on the test rows.
-    """
+    """A corpus under a protocol. Each model is one object, so that `compare` fits it once."""
 
     def __init__(self, corpus: Corpus, protocol: Protocol | None = None) -> None:
-        self.protocol = protocol or Protocol.named()
-        self.corpus = self.protocol.narrow(corpus)
-        #: Language and geometry, then with depth too. With no boxes, both are all that there is.
-        self.both = published.BOTH if corpus.has_boxes else corpus.full_set
+        self.corpus, self.protocol = corpus, protocol or Protocol.named()
+        #: The paper's full feature set or, with no boxes, all that there is.
         self.full = published.FULL_SET if corpus.has_boxes else corpus.full_set
-        #: The fullest set with nothing estimated in it.
-        self.measured = self.full if corpus.has_depth else self.both
-        self._matrices = cache(self._make_matrices)
-        self._grids: dict[str, pd.DataFrame] = {}
+        #: The development rows' prepositions per pair, which t aims to match.
+        self.set_size = label_cardinality(corpus.Y[corpus.development])
+        has_word2vec = not isinstance(corpus.word2vec, str)
+        self.encodings = [name for name in LANGUAGE_SETS if has_word2vec or name != "W2V"]
+        self._clusterings, self.forest = cache(self._clustering), cache(self._forest)
+        self._grids = cache(self._grid)
 
-    @property
-    def set_size(self) -> float:
-        """The development rows' prepositions per pair, which t aims to match."""
-        return label_cardinality(self.corpus.Y[self.corpus.development])
+    def affordable(self, ks: Iterable[int]) -> list[int]:
+        """Those values of k for which there are enough training rows."""
+        n_rows, ks = self.corpus.train.sum(), list(ks)
+        if n_rows < min(ks):
+            raise NotSupported(f"{n_rows} training pairs are too few for {min(ks)} clusters")
+        return [k for k in ks if k <= n_rows]
 
-    @property
-    def encodings(self) -> list[str]:
-        """The language feature sets that this corpus supports."""
-        has_word2vec = not isinstance(self.corpus.word2vec, str)
-        return [name for name in LANGUAGE_SETS if has_word2vec or name != "W2V"]
+    def clustering(self, features: str, k: int | None = None) -> Pipeline:
+        """The paper's model, by default at the paper's k."""
+        return self._clusterings(features, *self.affordable([k or self.protocol.k]))
 
-    @property
-    def ks(self) -> list[int]:
-        """The grid's values of k for which there are enough training rows."""
-        self._require_rows(self.protocol.ks[0], final=False)
-        return [k for k in self.protocol.ks if k <= self.corpus.train.sum()]
+    def _clustering(self, features: str, k: int) -> Pipeline:
+        labeller = ClusterLabeller(k, n_init=self.protocol.n_init)
+        return make_pipeline(make_features(features, self.corpus), labeller)
 
-    def rows(self, final: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Masks of the rows to fit and the rows to score."""
-        c = self.corpus
-        return (c.development, c.test) if final else (c.train, c.validation)
-
-    def _require_rows(self, k: int, final: bool) -> None:
-        if k > (n_rows := self.rows(final)[0].sum()):
-            raise NotSupported(f"{n_rows} pairs to fit are too few for {k} clusters")
-
-    def _make_matrices(self, features: str, final: bool, weight: float) -> dict[str, np.ndarray]:
-        (fitted, held_out), pairs = self.rows(final), self.corpus.pairs
-        pipeline = make_features(features, self.corpus).fit(pairs[fitted])
-        scale = [weight if n.startswith("GloVe__") else 1 for n in pipeline.get_feature_names_out()]
-        X, X_held_out = (pipeline.transform(pairs[rows]) * scale for rows in (fitted, held_out))
-        return {"X": X, "Y": self.corpus.Y[fitted], "X_held_out": X_held_out}
-
-    def run(
-        self,
-        function: Callable[..., Any],
-        features: str,
-        tasks: Sequence[Mapping],
-        final: bool,
-        weight: float = 1,
-    ) -> list[Any]:
-        """Sweep `function(X, Y, X_held_out, **task)` over the tasks."""
-        label = f"{features}, {'final fits' if final else 'search'}"
-        return sweep(function, tasks, shared=self._matrices(features, final, weight), label=label)
-
-    def search_fits(self, features: str) -> dict[int, Fit]:
-        """One fit on the training rows for each k of the grid."""
-        task = {"n_init": self.protocol.n_init, "seed": self.protocol.first_seed}
-        tasks = [task | {"k": k} for k in self.ks]
-        return dict(zip(self.ks, self.run(fit_once, features, tasks, final=False), strict=True))
-
-    def grid(self, *feature_sets: str) -> pd.DataFrame:
-        """Validation scores for each feature set, k, t and reading."""
-        Y = self.corpus.Y[self.corpus.validation]
-        for features in set(feature_sets) - self._grids.keys():
-            self._grids[features] = pd.concat(
-                score_thresholds(fit, Y, self.protocol.ts).assign(
-                    features=features, k=k, clusters=len(fit.counts)
-                )
-                for k, fit in self.search_fits(features).items()
-            )
-        return pd.concat((self._grids[features] for features in feature_sets), ignore_index=True)
-
-    def paper_settings(self) -> pd.DataFrame:
-        """The paper's k and t for each feature set, under each reading."""
-        k, sets = self.protocol.k, self.corpus.feature_sets
-        rows = [(f, reading, k, paper_t(f)) for f in sets for reading in READINGS]
-        return pd.DataFrame(rows, columns=SETTING)
-
-    def depth_settings(self) -> pd.DataFrame:
-        """Table 4's last step taken in two: first the lower t, and then depth."""
-        lower = published.T_WITH_DEPTH
-        steps = (published.BOTH, published.T), (published.BOTH, lower), (published.FULL_SET, lower)
-        rows = [(f, reading, self.protocol.k, t) for f, t in steps for reading in READINGS]
-        return pd.DataFrame(rows, columns=SETTING)
-
-    def selected_settings(self) -> pd.DataFrame:
-        """The k and t that the validation rows select."""
-        chosen = (
-            choose(self.grid(features), self.set_size) for features in self.corpus.feature_sets
+    def _forest(self, trees: int, depth: int, leaf: int, weights: str | None) -> Pipeline:
+        forest = RandomForestClassifier(
+            trees, max_depth=depth, min_samples_leaf=leaf, class_weight=weights
         )
-        return pd.concat(chosen, ignore_index=True)[SETTING]
+        return make_pipeline(make_features(self.full, self.corpus), OneLabel(forest))
 
-    def validation_scores(self, settings: pd.DataFrame) -> pd.DataFrame:
-        """The grid's rows at these settings."""
-        self._require_rows(settings["k"].max(), final=False)
-        return settings.merge(self.grid(*settings["features"].unique()), on=SETTING)
+    def paper_forest(self) -> Pipeline:
+        """The forest at the settings that the paper found for its own corpus."""
+        return self.forest(10, 5, 1, None)
 
-    def refits(
-        self,
-        features: str,
-        k: int | None = None,
-        n: int | None = None,
-        n_init: int | None = None,
-        weight: float = 1,
-    ) -> list[Fit]:
-        """The first `n` final fits; by default, as many as the protocol has."""
-        task = {"k": int(k or self.protocol.k), "n_init": n_init or self.protocol.n_init}
-        self._require_rows(task["k"], final=True)
-        tasks = [task | {"seed": seed} for seed in self.protocol.seeds[:n]]
-        return self.run(fit_once, features, tasks, final=True, weight=weight)
+    def forests(self, weights: str | None = None) -> list[Pipeline]:
+        """The forests to tune among, with class `weights` if they are `"balanced"`."""
+        return [self.forest(30, depth, leaf, weights) for depth, leaf in FOREST_GRID]
 
-    def forests(self, n: int | None = None) -> list[np.ndarray]:
-        """The test scores of the paper's forest on the full feature set, for each seed."""
-        tasks = [{"seed": seed} for seed in self.protocol.seeds[:n]]
-        return self.run(forest_scores, self.full, tasks, final=True)
+    def tuned_forest(self) -> Pipeline:
+        """The forest whose best guess is most often right, which is how the paper tuned it."""
+        return self.best(self.forests(), Cut(top=1), "micro_recall")
 
-    def _predictions(
-        self, settings: pd.DataFrame, **options: Any
-    ) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
-        for (features, k), group in settings.groupby(["features", "k"], sort=False):
-            for seed, fit in enumerate(self.refits(features, k, **options)):
-                for setting in group.to_dict("records"):
-                    predicted = fit.predict(setting["likelihood"], setting["t"])
-                    facts = {"seed": seed, "inertia": fit.inertia, "clusters": len(fit.counts)}
-                    yield setting | facts, predicted
+    def best(self, models: list[Pipeline], cut: Cut, measure: str) -> Pipeline:
+        """The model that scores highest on the validation rows."""
+        trials = self.validate({n: (model, cut) for n, model in enumerate(models)})
+        return models[trials.by_seed()[measure].argmax()]
 
-    def test_scores(self, settings: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        """Test scores for each setting and refit. `options` are those of `refits`."""
-        Y = self.corpus.Y[self.corpus.test]
-        return pd.DataFrame(
-            row | evaluate(Y, p) for row, p in self._predictions(settings, **options)
-        )
+    def validate(self, models: Mapping[Any, Any]) -> Comparison:
+        """Fit once on the training rows, and score the validation rows."""
+        return compare(self.corpus, models, validation=True, seeds=self.protocol.seeds[:1])
 
-    def test_recalls(self, settings: pd.DataFrame) -> pd.DataFrame:
-        """Each preposition's test recall for each setting and refit."""
-        return self._recalls(self._predictions(settings))
+    def paper_models(self) -> dict[tuple[str, str], tuple[Pipeline, Cut]]:
+        """The rows of Tables 3 and 4: each feature set and reading, at the paper's k and t."""
+        return {
+            (features, reading): (self.clustering(features), paper_cut(features, reading))
+            for features, reading in product(self.corpus.feature_sets, READINGS)
+        }
 
-    def forest_recalls(self) -> pd.DataFrame:
-        """Each preposition's test recall among the forest's `top` 1 to 4, for each refit."""
-        return self._recalls(
-            ({"top": top, "seed": seed}, top_k(scores, top))
-            for seed, scores in enumerate(self.forests())
-            for top in (1, 2, 3, 4)
-        )
+    def forest_models(self) -> dict[tuple[str, str], tuple[Pipeline, Cut]]:
+        """The rivals of Table 5: the top 1 to 4 of the tuned forest, and of the paper's."""
+        forests = {"tuned": self.tuned_forest(), "paper’s settings": self.paper_forest()}
+        return {
+            (column, name): (forest, Cut(top=top))
+            for name, forest in forests.items()
+            for top, column in enumerate(published.FOREST, start=1)
+        }
 
-    def _recalls(self, predictions: Iterable[tuple[dict[str, Any], np.ndarray]]) -> pd.DataFrame:
-        Y, labels = self.corpus.Y[self.corpus.test], self.corpus.labels
-        return pd.DataFrame(
-            row | {"preposition": label, "support": support, "recall": recall}
-            for row, predicted in predictions
-            for label, support, recall in zip(
-                labels, Y.sum(axis=0), label_recall(Y, predicted), strict=True
-            )
-        )
+    def grid(self, *feature_sets: str, ts: Iterable[float] | None = None) -> pd.DataFrame:
+        """Validation scores for each feature set, reading, k and t; by default, the grid's t."""
+        grid = pd.concat(map(self._grids, feature_sets), ignore_index=True)
+        return grid[grid["t"].isin(ts or self.protocol.ts)]
 
-    def restart_scores(self) -> pd.DataFrame:
-        """Test scores at the paper's settings with 1, 10, 100, … restarts, up to the protocol's."""
-        most = self.protocol.n_init
-        return pd.concat(
-            self.test_scores(self.paper_settings(), n_init=n_init).assign(restarts=n_init)
-            for n_init in [*(n for n in (1, 10, 100) if n < most), most]
-        )
+    def _grid(self, features: str) -> pd.DataFrame:
+        ks, ts = self.affordable(self.protocol.ks), (*self.protocol.ts, 1.0)
+        models = {
+            (features, reading, k, t): (self.clustering(features, k), Cut(t, balance=balance))
+            for (reading, balance), k, t in product(READINGS.items(), ks, ts)
+        }
+        scores = self.validate(models).by_seed()[["set_size", "accuracy"]].droplevel(-1)
+        return scores.rename_axis(["features", "reading", "k", "t"]).reset_index()
 
-    def weight_scores(self, features: str) -> pd.DataFrame:
-        """Validation accuracy at the corpus's set size, for each weight, reading and of 3 seeds."""
-        if features == "GloVe":
-            raise NotSupported("it has no features but language")
-        k, Y = self.protocol.k, self.corpus.Y[self.corpus.validation]
-        self._require_rows(k, final=False)
-        tasks = [{"k": k, "n_init": 1, "seed": seed} for seed in self.protocol.seeds[:3]]
-        return pd.DataFrame(
-            {"features": features, "weight": weight, "likelihood": reading}
-            | {"accuracy": accuracy(Y, at_set_size(fit.scores(reading), self.set_size))}
-            for weight in WEIGHTS
-            for fit in self.run(fit_once, features, tasks, final=False, weight=weight)
-            for reading in READINGS
-        )
-
-    @cached_property
-    def language_weight(self) -> float:
-        """The best weight below 1 on the validation rows, under equation 2 as printed."""
-        scores = self.weight_scores(self.both).query(
-            "weight < 1 and likelihood == 'within_cluster'"
-        )
-        return float(scores.groupby("weight")["accuracy"].mean().idxmax())
-
-    def split_scores(self, n: int = 5) -> pd.DataFrame:
-        """Test scores at the paper's settings when pairs, or whole images, are held out."""
-        settings = self.paper_settings().query("features == @self.both")
-        return pd.concat(
-            Study(self.corpus.resplit(by), self.protocol)
-            .test_scores(settings, n=n)
-            .assign(split=by)
-            for by in ("pair", "image")
-        )
+    def selected(self) -> pd.DataFrame:
+        """The k and t that section 4.5's rule selects. It may take t up to its limit of 1."""
+        grid = self.grid(*self.corpus.feature_sets, ts=(*self.protocol.ts, 1.0))
+        groups = grid.groupby(["features", "reading"], sort=False)
+        return pd.DataFrame([choose(rows, self.set_size) for _, rows in groups])

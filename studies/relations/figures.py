@@ -14,8 +14,8 @@ from locative.relations.boxes import box
 from locative.relations.features import GeometricFeatures
 from locative.report.style import BLUE, GREEN, GREY, ORANGE, PALETTE, WIDTH, styled, subplots
 from studies.relations import published
+from studies.relations.experiments import READINGS
 
-READING_TITLES = {"within_cluster": "as printed", "balanced": "balanced"}
 COLOURS = {"subject": ORANGE, "object": BLUE}
 
 
@@ -104,17 +104,6 @@ def figure_2(pair: pd.DataFrame) -> Figure:
 
 
 @styled()
-def frequencies(counts: pd.Series, most: int = 40) -> Figure:
-    """How many pairs have each preposition, for the `most` commonest."""
-    counts = counts.sort_values(kind="stable")[-most:]
-    figure, ax = subplots(height=0.8 + 0.17 * len(counts))
-    ax.bar_label(ax.barh(counts.index, counts), fmt="{:,.0f}", padding=3)
-    ax.set(xlabel="Pairs", ylim=(-0.7, len(counts) - 0.3))
-    ax.grid(axis="y", visible=False)
-    return figure
-
-
-@styled()
 def toy_clusters(X: np.ndarray, clusters: np.ndarray, sets: Sequence[Sequence[str]]) -> Figure:
     """Labelled points in two dimensions, coloured by cluster, with each cluster's mean."""
     figure, ax = subplots(height=2.8)
@@ -133,14 +122,14 @@ def _grid_panels(grid: pd.DataFrame, metric: str, label: str) -> tuple[Figure, p
     """A panel for each feature set and reading, with a line for each t."""
     sets, ts = grid["features"].unique(), grid["t"].unique()
     figure, axes = subplots(2, len(sets), height=4.6, sharex=True, sharey="row", squeeze=False)
-    panels = pd.DataFrame(axes, index=list(READING_TITLES), columns=sets).stack()
+    panels = pd.DataFrame(axes, index=list(READINGS), columns=sets).stack()
     colours = dict(zip(ts, colormaps["viridis"](np.linspace(0, 0.92, len(ts))), strict=True))
-    for (reading, features, t), line in grid.groupby(["likelihood", "features", "t"]):
+    for (reading, features, t), line in grid.groupby(["reading", "features", "t"]):
         panels[reading, features].plot(line["k"], line[metric], c=colours[t], lw=1.1, label=t)
     for top, bottom, features in zip(*axes, sets, strict=True):
         top.set_title(features)
         bottom.set_xlabel("Clusters, k")
-    for ax, title in zip(axes[:, 0], READING_TITLES.values(), strict=True):
+    for ax, title in zip(axes[:, 0], READINGS, strict=True):
         ax.set_ylabel(f"{label}, {title}")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), title="t", loc="outside right center")
     return figure, panels
@@ -156,8 +145,8 @@ def figure_3(grid: pd.DataFrame) -> Figure:
 def figure_4(grid: pd.DataFrame, set_size: float, selected: pd.DataFrame) -> Figure:
     """Predicted set size over the grid, with the target, the paper's k and our choice."""
     figure, panels = _grid_panels(grid, "set_size", "Set size")
-    for row in selected.merge(grid).itertuples():
-        ax = panels[row.likelihood, row.features]
+    for row in selected.itertuples():
+        ax = panels[row.reading, row.features]
         ax.axhline(set_size, color="black", linestyle="--", linewidth=0.8)
         ax.axvline(published.K, color="black", linestyle="--", linewidth=0.8)
         ax.plot(row.k, row.set_size, "o", color=ORANGE, markeredgecolor="white")
@@ -168,52 +157,28 @@ def figure_4(grid: pd.DataFrame, set_size: float, selected: pd.DataFrame) -> Fig
 
 @styled()
 def figure_5(matrix: pd.DataFrame) -> Figure:
-    """The similarity of every two prepositions, in hundredths.
-
-    Past 24 of them a cell has no room for its number, so a colour bar gives the scale. The figure
-    grows so that each name keeps a line of its own.
-    """
-    numbered = len(matrix) <= 24
-    figure, ax = subplots(height=6.6)
+    """The similarity of every two prepositions. It grows so that each name keeps its own line."""
+    figure, ax = subplots()
     needed = 0.16 * len(matrix) + 0.075 * matrix.index.str.len().max() + 0.3
-    if not numbered:
-        figure.set_size_inches(max(needed + 0.9, WIDTH), max(needed, 6.6))
-    sns.heatmap(
-        100 * matrix,
-        vmin=0,
-        vmax=100,
-        cmap="Blues",
-        annot=numbered,
-        fmt=".0f",
-        annot_kws={"size": 8},
-        cbar=not numbered,
-        cbar_kws={"label": "Similarity, in hundredths", "shrink": 0.5, "fraction": 0.04},
-        xticklabels=True,
-        yticklabels=True,
-        rasterized=not numbered,
-        ax=ax,
-    )
-    ax.tick_params(length=0, labelsize=9)
+    figure.set_size_inches(max(needed, WIDTH), max(needed + 0.6, 5.6))
+    bar = {"label": "Similarity", "location": "top", "shrink": 0.8, "aspect": 30, "pad": 0.02}
+    names = {"xticklabels": True, "yticklabels": True}
+    sns.heatmap(matrix, vmin=0, vmax=1, cmap="Blues", cbar_kws=bar, rasterized=True, ax=ax, **names)
+    ax.tick_params(length=0, labelsize=8.5)
     ax.tick_params(axis="x", labelrotation=90)
     return figure
 
 
 @styled()
-def recall_by_frequency(recalls: pd.DataFrame, title: str) -> Figure:
-    """Each preposition's recall against its share of the test labels: the paper's, then ours."""
-    ours = recalls.dropna().groupby(["likelihood", "preposition"])[["support", "recall"]].mean()
-    paper = published.TABLE_5[["test", published.FULL_SET]].set_axis(["support", "recall"], axis=1)
-    panels = {f"The paper’s Table 5\n{published.CORPUS}": (paper, GREY)}
-    for (reading, name), colour in zip(READING_TITLES.items(), (BLUE, ORANGE), strict=True):
-        panels[f"Equation 2 {name}\n{title}"] = ours.loc[reading], colour
-    figure, axes = subplots(1, 3, height=2.9, sharex=True, sharey=True)
-    for ax, (name, (table, colour)) in zip(axes, panels.items(), strict=True):
-        share = 100 * table["support"] / table["support"].sum()
-        ax.scatter(share, table["recall"], color=colour, s=24, clip_on=False)
-        if share.nunique() > 1:
-            slope, level = np.polyfit(np.log(share), table["recall"], 1)
-            ends = np.array([share.min(), share.max()])
-            ax.plot(ends, level + slope * np.log(ends), color=colour, linewidth=1)
+def recall_by_frequency(recalls: pd.DataFrame, labels: pd.Series) -> Figure:
+    """Each preposition's recall against its share of the test `labels`: the paper's, then ours."""
+    paper, present = published.TABLE_5, labels > 0
+    panels = {"The paper’s Table 5": (paper["test"], paper[published.FULL_SET], GREY)}
+    for reading, colour in zip(READINGS, (BLUE, ORANGE), strict=True):
+        panels[f"Ours, {reading}"] = labels[present], recalls[reading][present], colour
+    figure, axes = subplots(1, 3, height=2.6, sharex=True, sharey=True)
+    for ax, (name, (count, recall, colour)) in zip(axes, panels.items(), strict=True):
+        ax.scatter(100 * count / count.sum(), recall, color=colour, s=24, clip_on=False)
         ax.set(title=name, xscale="log", xlabel="Share of labels, %", ylim=(-0.03, 1.03))
         ax.xaxis.set_major_formatter("{x:g}")
         ax.minorticks_off()

@@ -82,13 +82,9 @@ TABLE_5_MEANS = pd.Series(
     [0.48, 0.41, 0.46, 0.52, 0.18, 0.34, 0.44, 0.51], [*FEATURE_SETS, *FOREST]
 )
 
-# The prepositions that section 5 says are best served by each kind of feature, or by the forest.
-PREPOSITIONS = {
-    "language": ["along", "around", "on", "outside of", "under"],
-    "geometry": ["beyond", "far from", "in", "in front of", "none", "opposite"],
-    "depth": ["in front of", "far from", "behind", "beyond"],
-    "forest": ["in front of", "behind", "near"],
-}
+# The prepositions that section 5 says language serves best, and that section 6 calls alike.
+LANGUAGE_WORDS = ["along", "around", "on", "outside of", "under"]
+TRIO = ["near", "next to", "at the level of"]
 
 # The values of Figure 5 that the text quotes.
 SIMILARITIES = {

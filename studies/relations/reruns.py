@@ -1,80 +1,84 @@
-"""The verdicts again, under other seeds or under the full protocol, stored in results/.
+"""The corpora of the table of claims, and the reruns that are stored in results/.
 
 python -m studies.relations.reruns seeds
 python -m studies.relations.reruns protocol
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
-from locative import load_corpus
+from locative import compare, load_corpus
+from locative.errors import DataUnavailable
 from locative.io.files import atomic_path
-from locative.verdicts import INCONCLUSIVE, Estimate, Verdict, records, steadied
+from locative.report.formatting import flatten
+from locative.verdicts import Verdict, records, steadied
+from studies.leeds import leeds_study
+from studies.relations import paper_tables
 from studies.relations.claims import judge
 from studies.relations.experiments import Study
 from studies.relations.protocol import Protocol
-from studies.relations.summaries import reading_of
 
 RESULTS = Path(__file__).parents[2] / "results"
-SEEDS_FILE = RESULTS / "verdict-seeds.csv"
-PROTOCOL_FILE = RESULTS / "paper" / "verdicts.csv"
 #: The book's own set of seeds, and three others.
 FIRST_SEEDS = (0, 100, 200, 300)
-KEPT = ["name", "corpus", "value", "low", "high", "verdict"]
+KEPT = "name corpus reading value low high control_value control_low control_high verdict".split()
 
 
-def _store(table: pd.DataFrame, path: Path, job: str) -> None:
-    with atomic_path(path) as scratch:
-        command = f"python -m studies.relations.reruns {job}"
-        table.assign(command=command).to_csv(scratch, index=False, float_format="%.4f")
-
-
-def store_seeds() -> None:
-    """Judge VRD and the simulated scenes afresh under each set of seeds."""
-    tables = [
-        pd.DataFrame(records(judge(Study(corpus, Protocol(first_seed=seed)))))[KEPT].assign(
-            first_seed=seed
-        )
-        for corpus in map(load_corpus, ("vrd", "simulated"))
-        for seed in FIRST_SEEDS
-    ]
-    _store(pd.concat(tables), SEEDS_FILE, "seeds")
-
-
-def store_protocol() -> None:
-    """Judge VRD under the paper's full protocol."""
-    verdicts = judge(Study(load_corpus("vrd"), Protocol.named("paper")))
-    _store(pd.DataFrame(records(verdicts)).assign(first_seed=0), PROTOCOL_FILE, "protocol")
+def public_studies(first_seed: int = 0) -> Iterator[Study]:
+    """Those of the four corpora that can be had. All of VRD has one restart a fit, to be quick."""
+    for name, n_init in (("vrd-voc", 3), ("vrd", 1)):
+        with suppress(DataUnavailable):
+            yield Study(load_corpus(name), Protocol(n_init, first_seed=first_seed))
+    with suppress(DataUnavailable):
+        yield leeds_study(first_seed)
+    yield Study(load_corpus("simulated"), Protocol(first_seed=first_seed))
 
 
 def confirmed(verdicts: Iterable[Verdict]) -> list[Verdict]:
     """Call inconclusive any verdict that the stored sets of seeds do not all share."""
-    return steadied(verdicts, pd.read_csv(SEEDS_FILE).to_dict("records"))
+    return steadied(verdicts, pd.read_csv(RESULTS / "verdict-seeds.csv").to_dict("records"))
 
 
-def differences(protocol: pd.DataFrame, seeds: pd.DataFrame) -> pd.DataFrame:
-    """The tests whose verdicts on VRD differ between the standard build and the full protocol."""
-    reruns = seeds[seeds["corpus"].str.startswith("VRD")].groupby("name")
-    standard = reruns.first()
-    standard.loc[reruns["verdict"].nunique() > 1, "verdict"] = INCONCLUSIVE
-    full = protocol.set_index("name")
-    names = full.index[full["verdict"] != standard["verdict"].reindex(full.index)]
-    table = pd.DataFrame(
-        {"Claim": [claim + reading_of(name) for name, claim in full["claim"][names].items()]}, names
-    )
-    for heading, rows in (("Standard", standard.loc[names]), ("Full protocol", full.loc[names])):
-        table[heading] = [Estimate(r.value, r.low, r.high) for r in rows.itertuples()]
-        table[f"{heading}: verdict"] = rows["verdict"]
-    return table.set_index("Claim")
+def the_papers_tables(study: Study) -> dict[str, pd.DataFrame]:
+    """Tables 2 to 5 and the selected settings, made as the chapters make them."""
+    corpus, models = study.corpus, study.paper_models()
+    result = compare(corpus, models | study.forest_models(), seeds=study.protocol.seeds)
+    return {
+        "table-2": paper_tables.table_2(study.grid(*study.encodings)),
+        "table-3": paper_tables.table_3(study.validate(models)),
+        "table-4": paper_tables.table_4(result),
+        "table-5": paper_tables.table_5(result),
+        "selected": paper_tables.selected(study.selected()),
+    }
 
 
-def as_shown(table: pd.DataFrame) -> pd.DataFrame:
-    """One of the paper's tables from results/paper/, as its chapter showed it."""
-    about = table.filter(["corpus", "first_seed", "command"])
-    return table.drop(columns=about.columns).set_index(list(table.columns[:2]))
+def _store(table: pd.DataFrame, name: str, job: str) -> None:
+    with atomic_path(RESULTS / f"{name}.csv") as scratch:
+        command = f"python -m studies.relations.reruns {job}"
+        table.assign(command=command).to_csv(scratch, index=False, float_format="%.6g")
+
+
+def store_seeds() -> None:
+    """Judge each corpus afresh under each set of seeds, tuning the rivals again."""
+    tables = [
+        pd.DataFrame(records(judge(study)))[KEPT].assign(first_seed=seed)
+        for seed in FIRST_SEEDS
+        for study in public_studies(seed)
+    ]
+    _store(pd.concat(tables), "verdict-seeds", "seeds")
+
+
+def store_protocol() -> None:
+    """Run the paper's full protocol on all of vrd-voc."""
+    study = Study(load_corpus("vrd-voc"), Protocol.named("paper"))
+    tables = {name: flatten(table) for name, table in the_papers_tables(study).items()}
+    tables["verdicts"] = pd.DataFrame(records(judge(study)))[KEPT]
+    for name, table in tables.items():
+        _store(table.assign(corpus=study.corpus.title, first_seed=0), f"paper/{name}", "protocol")
 
 
 if __name__ == "__main__":

@@ -1,58 +1,83 @@
-"""Equation 5 over many fits, and the groups of near-synonyms that it finds."""
+"""Equation 5 over many fits, and the test of whether some prepositions are alike."""
 
-from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from locative import compare
 from locative.errors import NotSupported
+from locative.relations.equations import count_labels
 from locative.relations.labeller import similarity
+from locative.verdicts import Estimate, bootstrap
 from studies.relations import published
-from studies.relations.search import Fit
+from studies.relations.evidence import Finding, shuffled
+from studies.relations.experiments import Study
 
-OPPOSITES = [
-    ("on the left of", "on the right of"),
-    ("left of", "right of"),
-    ("in front of", "behind"),
-    ("above", "below"),
-    ("on", "under"),
-]
+#: How many of the commonest prepositions the near-synonyms are compared with.
+OTHERS = 8
 
 
-def mean_similarity(fits: Sequence[Fit], labels: Sequence[str]) -> pd.DataFrame:
-    """Equation 5, averaged over fits, in an order that puts similar prepositions together."""
+def _clusters_of(labeller: Any) -> np.ndarray:
+    return labeller.clusterer_.labels_
+
+
+def clusters(study: Study, features: str) -> np.ndarray:
+    """The cluster of each development row, for each seed."""
+    seeds = study.protocol.seeds[: study.protocol.verdict_seeds]
+    models = {features: study.clustering(features)}
+    result = compare(study.corpus, models, seeds=seeds, keep=_clusters_of)
+    return np.array([fit.kept for (fit,) in result.runs[features].fits])
+
+
+def mean_similarity(study: Study, features: str) -> pd.DataFrame:
+    """Equation 5, averaged over seeds, in an order that puts similar prepositions together."""
+    labels, Y = study.corpus.labels, study.corpus.Y[study.corpus.development]
     if len(labels) < 2:
         raise NotSupported("similarity needs at least two prepositions")
-    matrix = np.mean([similarity(fit.counts) for fit in fits], axis=0)
-    order = hierarchy.leaves_list(_tree(matrix))
+    counts = (count_labels(seed, Y, seed.max() + 1) for seed in clusters(study, features))
+    matrix = np.mean([similarity(count) for count in counts], axis=0)
+    distances = squareform(1 - matrix, checks=False).clip(0)
+    order = hierarchy.leaves_list(hierarchy.linkage(distances, "average", optimal_ordering=True))
     return pd.DataFrame(matrix, index=labels, columns=labels).iloc[order, order]
 
 
-def near_synonyms(matrix: pd.DataFrame, at_least: float = 0.6) -> pd.DataFrame:
-    """Groups whose similarity, by average linkage, is `at_least` this; the tightest first."""
-    group = hierarchy.fcluster(_tree(matrix.to_numpy()), 1 - at_least, criterion="distance")
-    members = (sorted(matrix.index[group == g]) for g in np.unique(group))
-    rows = [
-        (", ".join(names), squareform(matrix.loc[names, names], checks=False).mean())
-        for names in members
-        if len(names) > 1
-    ]
-    groups = pd.DataFrame(rows, columns=["Group", "Mean similarity"])
-    return groups.sort_values("Mean similarity", ascending=False, ignore_index=True)
+def lead_in_similarity(Y: np.ndarray, seeds: np.ndarray, named: int, images: Any) -> Estimate:
+    """The least similarity among the first `named` columns, minus the other couples' mean.
+
+    Common prepositions overlap more than rare ones merely by filling more clusters. So each seed
+    draws as many labels of each preposition as the rarest has.
+    """
+    rng, n = np.random.default_rng(int(seeds.sum())), Y.sum(axis=0).min()
+    draws = [[rng.choice(np.flatnonzero(word), n, replace=False) for word in Y.T] for _ in seeds]
+    first, second = np.triu_indices(Y.shape[1], k=1)
+    members = np.eye(seeds.max() + 1)
+
+    def lead(drawn: np.ndarray, cluster: np.ndarray, words: list[np.ndarray]) -> np.ndarray:
+        counts = np.array([drawn[:, rows] @ members[cluster[rows]] for rows in words])
+        shares = counts / counts.sum(axis=2, keepdims=True)
+        overlaps = np.minimum(shares[first], shares[second]).sum(axis=2)
+        return overlaps[second < named].min(axis=0) - overlaps[second >= named].mean(axis=0)
+
+    def leads(drawn: np.ndarray) -> np.ndarray:
+        return np.transpose([lead(drawn, *seed) for seed in zip(seeds, draws, strict=True)])
+
+    return bootstrap(leads, images, resamples=500, batched=True)
 
 
-def beside_opposites(matrices: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """The similarity of “near” to “next to”, and of opposites, in each of some matrices."""
-    table = pd.DataFrame({name: matrix.stack() for name, matrix in matrices.items()})
-    table = table.rename(index=published.SYNONYMS)
-    couples = [couple for couple in [("near", "next to"), *OPPOSITES] if couple in table.index]
-    if not couples:
-        raise NotSupported("it has none of the synonyms or opposites that we compare")
-    return table.loc[couples].set_axis(pd.Index(map(", ".join, couples), name="Prepositions"))
-
-
-def _tree(matrix: np.ndarray) -> np.ndarray:
-    distances = squareform(1 - matrix, checks=False).clip(0)
-    return hierarchy.linkage(distances, "average", optimal_ordering=True)
+def synonymy(study: Study) -> Finding:
+    """Whether the paper's near-synonyms are more alike than other common prepositions."""
+    corpus, rows = study.corpus, study.corpus.development
+    Y = pd.DataFrame(corpus.Y[rows], columns=corpus.labels)
+    common = Y.sum().loc[lambda n: n >= 20].sort_values(ascending=False, kind="stable").index
+    named = [word for word in published.TRIO if word in common]
+    if len(named) < 2 or len(common) < len(named) + 2:
+        raise NotSupported("it has too few labels of these words, or of others")
+    kept = Y[list(dict.fromkeys([*named, *common[:OTHERS]]))].to_numpy()
+    seeds, images = clusters(study, study.full), corpus.pairs["image"][rows]
+    ours, control = (
+        lead_in_similarity(kept, s, len(named), images) for s in (seeds, shuffled(seeds))
+    )
+    return Finding(ours, control)

@@ -1,0 +1,125 @@
+"""The one table of claims: a row for each claim of either paper, and a column for each corpus."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from html import escape
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from locative.verdicts import ALPHA, FAILS, HOLDS, INCONCLUSIVE, Estimate, Verdict, records
+from studies.notebook import as_csv, listed, plain, show
+
+COLUMNS = (
+    "part name claim source paper corpus reading measure rival score rival_score value low high "
+    "bar margin control control_value control_low control_high verdict steady survives"
+).split()
+PARTS = {"I": "Birmingham and Muscat", "II": "KDEVIR"}
+
+
+def p_value(verdict: Verdict) -> float:
+    """The p-value against the likelier edge of the claim's region, read off the interval."""
+    if (e := verdict.estimate) is None or verdict.outcome == INCONCLUSIVE:
+        return 1.0
+
+    def against(null: float) -> float:
+        reach = e.value - e.low if null < e.value else e.high - e.value
+        errors = stdtrit(e.df, 1 - ALPHA / 2) * abs(e.value - null) / reach if reach > 0 else np.inf
+        return float(2 * stdtr(e.df, -errors))
+
+    return max(against(edge) for edge in verdict.region if np.isfinite(edge))
+
+
+def survivors(verdicts: Sequence[Verdict]) -> list[bool]:
+    """Which decisions stand after Holm's correction for all the comparisons that were made."""
+    n_tests = sum(verdict.estimate is not None for verdict in verdicts)
+    p_values = np.array([p_value(verdict) for verdict in verdicts])
+    order = np.argsort(p_values)[:n_tests]
+    stands = np.zeros(len(verdicts), dtype=bool)
+    stands[order] = np.logical_and.accumulate(p_values[order] * np.arange(n_tests, 0, -1) <= ALPHA)
+    return stands.tolist()
+
+
+def restored(table: pd.DataFrame) -> Iterator[Verdict]:
+    """The verdicts whose `records` were stored."""
+    for _, row in table.iterrows():
+        known = row.dropna().to_dict()
+        for side in ("", "control_"):
+            if f"{side}value" in known:
+                ends = [row[side + end] for end in ("value", "low", "high")]
+                df = known.get(f"{side}df", np.inf)
+                known[f"{side}estimate"] = Estimate(ends[0], ends[1], ends[2], df)
+        yield Verdict(**{f.name: known[f.name] for f in fields(Verdict) if f.name in known})
+
+
+def tidy(first: list[Verdict], second: list[Verdict]) -> pd.DataFrame:
+    """A row for each claim, corpus and reading, of Parts I and II."""
+    verdicts = [*first, *second]
+    table = pd.DataFrame(records(verdicts)).assign(survives=survivors(verdicts))
+    table["survives"] = table["survives"].where(table["verdict"].isin([HOLDS, FAILS]))
+    table["part"] = ["I"] * len(first) + ["II"] * len(second)
+    return table[COLUMNS]
+
+
+def _cell(test: pd.Series, span: int) -> str:
+    label = escape(", ".join(filter(None, [test["corpus"], test["reading"]])))
+    if pd.isna(test["value"]):
+        shown = f'<small title="{escape(test["measure"])}">not testable</small>'
+    else:
+        outcome, ends = test["verdict"], (test[end] for end in ("value", "low", "high"))
+        digits = 3 if test["high"] - test["low"] < 0.03 else 2
+        marks = "†" * (outcome != INCONCLUSIVE and not test["survives"]) + "‡" * (
+            not test["steady"]
+        )
+        figures = "{} [{}, {}]".format(*(f"{end:z.{digits}f}".replace("-", "−") for end in ends))
+        shown = f'<span class="verdict {outcome.split()[0]}">{outcome}</span>{marks}'
+        shown += f' <small class="corpus">{figures}</small>'
+    return f'<td colspan="{span}" data-label="{label}">{shown}</td>'
+
+
+def _rows(part: pd.DataFrame, width: int) -> Iterator[str]:
+    corpora = list(part["corpus"].unique())
+    spans = [len(share) for share in np.array_split(range(width), len(corpora))]
+    heads = (f'<th colspan="{n}">{escape(c)}</th>' for c, n in zip(corpora, spans, strict=True))
+    title = PARTS[part["part"].iloc[0]]
+    yield f'<tr class="corpora"><th colspan="2">{title}</th>{"".join(heads)}</tr>'
+    for _, tests in part.groupby("name", sort=False):
+        c = tests.sort_values("value", key=pd.isna, kind="stable").iloc[0]
+        measure = c["measure"] if pd.notna(c["value"]) else "Not measured"
+        bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
+        about = f"{c['source']}. {measure[0].upper()}{measure[1:]}{bar}. Against {c['rival']}. "
+        first = (
+            f'<th scope="row" rowspan="{tests["reading"].nunique()}">{escape(c["claim"])} '
+            f'<small class="corpus">{escape(about)}Control: {escape(c["control"])}.</small></th>'
+        )
+        for reading, line in tests.groupby("reading", sort=False):
+            by_corpus = line.set_index("corpus", drop=False)
+            cells = (_cell(by_corpus.loc[c], n) for c, n in zip(corpora, spans, strict=True))
+            yield f'<tr>{first}<td class="reading">{reading}</td>{"".join(cells)}</tr>'
+            first = ""
+
+
+def show_claims(table: pd.DataFrame, name: str) -> None:
+    """Show a `tidy` table with a row for each claim. Its download is the tidy table itself."""
+    width = table.groupby("part")["corpus"].nunique().max()
+    rows = "".join(row for _, part in table.groupby("part") for row in _rows(part, width))
+    html = (
+        f'<figure class="result verdicts" id="{name}"><table><tbody>{rows}</tbody></table></figure>'
+    )
+    show({"text/html": html, "text/csv": as_csv(table)}, name=name, title="The claims")
+
+
+def where(verdicts: Iterable[Verdict], name: str) -> str:
+    """Where a claim holds and where it does not, as a sentence."""
+    places: dict[str, list[str]] = {HOLDS: [], FAILS: [], INCONCLUSIVE: []}
+    tested = (v for v in verdicts if v.name == name and v.estimate)
+    for corpus, group in groupby(tested, lambda v: v.corpus):
+        tests = list(group)
+        agree = len({v.outcome for v in tests}) == 1
+        for v in tests[:1] if agree else tests:
+            places[v.outcome].append(plain(corpus) + ("" if agree else f" ({v.reading})"))
+    verbs = {HOLDS: "holds", FAILS: "does not hold", INCONCLUSIVE: "is inconclusive"}
+    said = [f"{verbs[outcome]} on {listed(found)}" for outcome, found in places.items() if found]
+    return f"It {'; it '.join(said) or 'cannot be tested here'}."
