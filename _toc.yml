@@ -3,7 +3,6 @@ root: book/preface
 parts:
   - caption: Findings
     chapters:
-      - file: book/verdicts
       - file: notebooks/00_verdicts
       - file: book/paper-index
   - caption: "Part I: Birmingham and Muscat"
@@ -15,6 +14,7 @@ parts:
       - file: notebooks/05_results
       - file: notebooks/06_similarity
       - file: notebooks/07_equation_2
+      - file: notebooks/08_leeds
       - file: notebooks/09_simulated
   - caption: "Part II: KDEVIR"
     chapters:

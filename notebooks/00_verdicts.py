@@ -16,7 +16,7 @@ from studies import claims_table
 from studies.concepts import claims as concepts
 from studies.notebook import as_csv, listed, plain, say, show, show_figure, span, stored
 from studies.relations import reruns
-from studies.relations.claims import CLAIMS, MAIN, judge
+from studies.relations.claims import MAIN, judge
 from studies.relations.evidence import Evidence
 from studies.relations.experiments import Study
 from studies.relations.specifications import (
@@ -119,10 +119,8 @@ say(f"""
 # ## Where each claim holds
 
 # %% tags=["remove-input"]
-texts = {name: CLAIMS[name].text for name in ("top-4", "equal-words", "language", "depth")}
-texts["equal-words"] = "Clustering beats a forest at equal words per pair (our question)"
-lines = [f"- **{text}.** {claims_table.where(first, name)}" for name, text in texts.items()]
-lines.append(f"- **{second[0].claim}.** {claims_table.where(second, second[0].name)}")
+names = ("top-4", "equal-words", "language", "depth", "synonyms", second[0].name)
+lines = [f"- {claims_table.finding([*first, *second], name)}" for name in names]
 say("\n".join(lines), name="findings")
 
 # %% [markdown]

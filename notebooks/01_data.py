@@ -27,14 +27,11 @@ pair[["image_width", "image_height"]] = 600, 400
 pair[["subject_xmin", "subject_ymin", "subject_xmax", "subject_ymax"]] = 325, 66, 426, 327
 pair[["object_xmin", "object_ymin", "object_xmax", "object_ymax"]] = 172, 17, 409, 308
 pair["prepositions"] = [("next to", "near", "against")]
+figure = figures.figure_1(coffee(), pair)
 
 # %% tags=["remove-input"]
-show_figure(
-    figures.figure_1(coffee(), pair),
-    "figure-1",
-    "Figure 1. Several prepositions fit one pair. Photograph by Rachel Michetti, CC0.",
-    "none; the boxes and prepositions are a model-labelled illustration",
-)
+caption = "Figure 1. Several prepositions fit one pair. Photograph by Rachel Michetti, CC0."
+show_figure(figure, "figure-1", caption, "none; a model-labelled illustration")
 
 # %% [markdown]
 # ## The corpus
@@ -78,17 +75,18 @@ parts = {"train": corpus.train, "validation": corpus.validation, "test": corpus.
 # %% [markdown]
 # ## Table 1: how many prepositions a pair has
 
-# %% tags=["remove-input"]
+# %%
 sizes = corpus.Y.sum(axis=1)
-show_table(paper_tables.table_1(sizes), "table-1", "Table 1. Sizes of the sets.", both, digits=1)
-say(
-    f"""{(sizes == 1).mean():.0%} of our pairs have exactly one preposition, against
-    {published.TABLE_1[1] / published.TABLE_1.sum():.0%} of the paper's. """
-    + (
-        "We take each set to list every preposition that fits, as the paper does."
-        if corpus.exhaustive
-        else "Our annotators did not list every word that fits, so a model that adds “near” to "
-        "“next to” loses marks even when it is right. Compare patterns with the paper's, and "
-        "not the scores themselves."
-    )
-)
+table_1 = paper_tables.table_1(sizes)
+
+# %% tags=["remove-input"]
+show_table(table_1, "table-1", "Table 1. Sizes of the sets.", both, digits=1)
+say(f"""
+    {(sizes == 1).mean():.0%} of our pairs have exactly one preposition, against
+    {published.TABLE_1[1] / published.TABLE_1.sum():.0%} of the paper's.
+""")
+if not corpus.exhaustive:
+    say("""
+        These annotators did not list every word that fits, so a model that adds “near” to “next
+        to” loses marks even when it is right. Compare patterns with the paper's, and not scores.
+    """)

@@ -9,7 +9,9 @@
 from locative import load_corpus
 from studies.notebook import plain, say, show_figure, show_table, span
 from studies.relations import figures, paper_tables
+from studies.relations.claims import judge
 from studies.relations.experiments import Study
+from studies.relations.reruns import confirmed
 
 corpus = load_corpus()
 study = Study(corpus)
@@ -32,26 +34,36 @@ grid = study.grid(*study.encodings)
 # Accuracy gives part marks: answering {near, next to} when the label is {near} earns a half.
 #
 # ## Figure 3 and Table 2: the encodings
+#
+# The grid has a row for each encoding, reading, $k$ and $t$. Table 2 sums it up.
+
+# %%
+table_2 = paper_tables.table_2(grid)
+means = grid.groupby(["reading", "features"])["accuracy"].mean().unstack()
+distinct = len(corpus.pairs[corpus.train].drop_duplicates(["subject", "object"]))
 
 # %% tags=["remove-input"]
 caption = "Figure 3. Validation accuracy by k and t, from the class names alone."
 show_figure(figures.figure_3(grid), "figure-3", caption, corpus.title)
 both = paper_tables.beside_paper(corpus)
-show_table(paper_tables.table_2(grid), "table-2", "Table 2. Accuracy over the grid.", both)
-
-# %% tags=["remove-input"]
-distinct = len(corpus.pairs[corpus.train].drop_duplicates(["subject", "object"]))
-spread = grid.groupby(["reading", "features"])["accuracy"].mean().unstack()
+show_table(table_2, "table-2", "Table 2. Accuracy over the grid.", both)
 say(f"""
     The grid has $k$ from {span(grid["k"])} and $t$ from {span(grid["t"])}, with
     {study.protocol.n_init:,} restarts for each fit. The best encoding's mean is
-    {span(spread.max(axis=1) - spread.min(axis=1), ".3f")} above the worst's, depending on the
+    {span(means.max(axis=1) - means.min(axis=1), ".3f")} above the worst's, depending on the
     reading. The training rows have {distinct:,} different pairs of classes. Once $k$ reaches that
-    number, each has its own cluster under any encoding. [Verdicts](00_verdicts.ipynb) tests the
-    paper's claims about this search. Like the paper, we use GloVe from here on.
+    number, each has its own cluster under any encoding. Like the paper, we use GloVe from here on.
 """)
 if isinstance(corpus.word2vec, str):
     say(f"**Not available:** the W2V encoding, because {plain(corpus.word2vec)}.")
+
+# %% [markdown]
+# [Verdicts](00_verdicts.ipynb) tests the paper's main claims about this search. It also says that
+# indicator vectors are slightly better than label encoding.
+
+# %%
+for verdict in confirmed(judge(study, "indicators")):
+    print(f"{verdict.reading}: lead of {verdict.estimate}, {verdict.outcome}")
 
 # %% [markdown]
 # ## Figure 4: the size of the predicted sets
@@ -61,9 +73,11 @@ if isinstance(corpus.word2vec, str):
 # rule, `locative.relations.choice.choose`, takes the point of the curve that is farthest from the
 # straight line between its ends.
 
-# %% tags=["remove-input"]
+# %%
 chosen = study.selected()
 figure = figures.figure_4(study.grid(*corpus.feature_sets), study.set_size, chosen)
+
+# %% tags=["remove-input"]
 caption = """Figure 4. Predicted set size on the validation rows, on a log scale. The dashed
     lines are the corpus's set size and the paper's k; the dot is our choice."""
 show_figure(figure, "figure-4", caption, paper_tables.with_depth(corpus))

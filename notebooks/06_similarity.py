@@ -16,7 +16,7 @@ import numpy as np
 
 from locative import load_corpus
 from locative.relations.labeller import similarity
-from studies.notebook import listed, quoted, say, show_figure, show_table
+from studies.notebook import show_figure, show_table
 from studies.relations import figures, paper_tables, published
 from studies.relations.experiments import Study
 from studies.relations.synonyms import mean_similarity
@@ -55,9 +55,9 @@ show_table(values, "quoted-similarities", caption, both, digits=2, download=whol
 # Most of the features describe the two classes, and people stand both in front of and behind other
 # people. So opposites can be alike too.
 
-# %% tags=["remove-input"]
+# %%
 couples = [("near", "next to"), ("in front of", "behind"), ("on", "under")]
 couples += [("on the left of", "on the right of"), ("above", "below")]
 found = matrix.stack().rename(index=published.SYNONYMS)
-known = [f"{found[couple]:.2f} for {quoted(couple)}" for couple in couples if couple in found.index]
-say(f"Here the similarity is {listed(known)}." if known else "This corpus has no such words.")
+for first, second in found.index.intersection(couples):
+    print(f"{found[first, second]:.2f}  {first}, {second}")

@@ -38,7 +38,7 @@ say(f"""
     **The gain from depth comes with a lower threshold.** Between the last two rows of Table 4, $t$
     falls from {table_4["t"].iloc[2]} to {table_4["t"].iloc[3]} and the set size rises from
     {table_4["set_size"].iloc[2]:.2f} to {table_4["set_size"].iloc[3]:.2f}. [Some of the gain may
-    be the threshold's](05_results.ipynb#depth-or-the-threshold).
+    be the threshold's](09_simulated.ipynb).
 
     **The best model's lead may be noise.** It beats GloVe alone by {implied["gap"]:.3f} in
     accuracy. On about {audit.TEST_PAIRS:,.0f} test pairs, the standard error of one accuracy could

@@ -89,7 +89,8 @@ def _rows(part: pd.DataFrame, width: int) -> Iterator[str]:
         c = tests.sort_values("value", key=pd.isna, kind="stable").iloc[0]
         measure = c["measure"] if pd.notna(c["value"]) else "Not measured"
         bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
-        about = f"{c['source']}. {measure[0].upper()}{measure[1:]}{bar}. Against {c['rival']}. "
+        paper = ": ".join(filter(None, [c["source"], c["paper"]]))
+        about = f"{paper}. {measure[0].upper()}{measure[1:]}{bar}, against {c['rival']}. "
         first = (
             f'<th scope="row" rowspan="{tests["reading"].nunique()}">{escape(c["claim"])} '
             f'<small class="corpus">{escape(about)}Control: {escape(c["control"])}.</small></th>'
@@ -123,3 +124,17 @@ def where(verdicts: Iterable[Verdict], name: str) -> str:
     verbs = {HOLDS: "holds", FAILS: "does not hold", INCONCLUSIVE: "is inconclusive"}
     said = [f"{verbs[outcome]} on {listed(found)}" for outcome, found in places.items() if found]
     return f"It {'; it '.join(said) or 'cannot be tested here'}."
+
+
+def finding(verdicts: Sequence[Verdict], name: str) -> str:
+    """A claim, where it holds, and both sides' scores on the first corpus that can test it."""
+    tests = [v for v in verdicts if v.name == name]
+    text = f"**{tests[0].claim}{' (our question)' * (tests[0].source == 'Ours')}.** "
+    text += where(tests, name)
+    if scored := [v for v in tests if v.score is not None]:
+        first = [v for v in scored if v.corpus == scored[0].corpus]
+        sides = (f"{v.score:.2f} against {v.rival_score:.2f} {v.reading}".strip() for v in first)
+        measure = first[0].measure.removeprefix("lead in ").split(",")[0]
+        text += f" The rival is {first[0].rival}. On {plain(first[0].corpus)}, {measure} is"
+        text += f" {listed(sides)}."
+    return text

@@ -36,7 +36,7 @@ class Claim:
 
 def _most_prepositions(top: int) -> Claim:
     return Claim(
-        f"It beats a forest’s top {top} on most prepositions",
+        f"Clustering beats a forest’s top {top} on most prepositions",
         "Section 5, Table 5",
         f"{(TABLE_5[FULL_SET] > TABLE_5[f'Forest@{top}']).sum()} of {len(TABLE_5)}",
         f"share of prepositions with {COMMON} or more labels",
@@ -60,9 +60,9 @@ CLAIMS = {
     "top-2": _most_prepositions(2),
     "top-1": _most_prepositions(1),
     "equal-words": Claim(
-        "It beats a forest at equal words per pair",
+        "Clustering beats a forest at equal words per pair",
         "Ours",
-        "not tested",
+        "",
         "lead in macro recall",
         "a tuned forest, reweighted if the model is",
         SHUFFLED,
@@ -117,7 +117,7 @@ CLAIMS = {
     "peak-k": Claim(
         "Accuracy reaches its peak by k = 100",
         "Section 4.5, Figure 3",
-        "read from the figure",
+        "",
         "lead in accuracy",
         "the best other k",
         "k = 10",
@@ -127,7 +127,7 @@ CLAIMS = {
     "best-t": Claim(
         "The best thresholds are 0.5 and 0.6",
         "Section 4.5, Figure 3",
-        "read from the figure",
+        "",
         "lead in accuracy",
         "the best other t",
         "t = 0.1",
@@ -135,8 +135,8 @@ CLAIMS = {
         bar=-TOLERANCE,
     ),
 }
-#: The table of claims has the harder form of "top-1", and the chapter of results has this one.
-MAIN = [name for name in CLAIMS if name != "top-1"]
+#: The rows of the table of claims. The other two are judged in the chapters.
+MAIN = [name for name in CLAIMS if name not in ("top-1", "indicators")]
 
 
 def judge(evidence: Evidence | Study, *names: str) -> list[Verdict]:

@@ -147,6 +147,7 @@ class Evidence:
         """Macro recall against a forest that is reweighted alike and tuned alike."""
         study, words = self.study, self.words(reading)
         cut, ks = Cut(words=words, balance=READINGS[reading]), study.protocol.verdict_ks
+        ks = (*ks, 3 * max(ks))  # which makes as many settings as the forest has
         models = [study.clustering(study.full, k) for k in study.affordable(ks)]
         ours = self.answers(study.best(models, cut, "macro_recall"), cut)
         forest = self.forest_at(words, "balanced" if reading == BALANCED else None)
@@ -212,7 +213,7 @@ class Evidence:
         return contest(by_k.pop(100), list(by_k.values()), by_k[ks[0]])
 
     def best_t(self, reading: str) -> Finding:
-        """GloVe's accuracy at t = 0.5 and 0.6 against the best other t. The control is the least."""
+        """GloVe's accuracy at t = 0.5 and 0.6 against the best other. The control is t = 0.1."""
         scores, ts = self.search("GloVe", reading).swapaxes(0, 1), self.study.protocol.ts
         claimed = np.isin(ts, (published.T_WITH_DEPTH, published.T))
         others = [self._mean(one) for one in scores[~claimed]]

@@ -29,10 +29,10 @@ KEPT = "name corpus reading value low high control_value control_low control_hig
 
 
 def public_studies(first_seed: int = 0) -> Iterator[Study]:
-    """Those of the four corpora that can be had. All of VRD has one restart a fit, to be quick."""
-    for name, n_init in (("vrd-voc", 3), ("vrd", 1)):
+    """Those of the four corpora that can be had. All of VRD has fewer fits, to be quick."""
+    for name, sizes in (("vrd-voc", {}), ("vrd", {"n_init": 1, "verdict_seeds": 3})):
         with suppress(DataUnavailable):
-            yield Study(load_corpus(name), Protocol(n_init, first_seed=first_seed))
+            yield Study(load_corpus(name), Protocol(first_seed=first_seed, **sizes))
     with suppress(DataUnavailable):
         yield leeds_study(first_seed)
     yield Study(load_corpus("simulated"), Protocol(first_seed=first_seed))
