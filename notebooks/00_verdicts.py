@@ -69,7 +69,8 @@ say(
 # - The **simulated scenes** have [true depth](09_simulated.ipynb), but our own rules made their
 #   labels. On the two VRD corpora, the model's depth features are estimated from the boxes.
 # - **coco18** and **nuswide1800** are photographs with captions or tags, for
-#   [the second paper](10_ontology.ipynb).
+#   [the second paper](11_training_images.ipynb#two-corpora). We add the parents “animal” and
+#   “vehicle” to coco18, or the ontology would have nothing to act on.
 #
 # The first paper's equation 2 has two readings: *as printed*, and *balanced*, which favours rare
 # words. Its results [seem to come from the second](07_equation_2.ipynb), so we test both.
@@ -138,12 +139,12 @@ say("\n".join(lines), name="findings")
 # - **The control** goes through the same test, and must not pass it. *Shuffled answers* are the
 #   model's own, given to the wrong pairs.
 # - **The forest** is tuned on each corpus's validation rows, as the paper's was. At equal words
-#   per pair, the forest and the model's $k$ are both tuned for macro recall.
+#   per pair, the forest and the model's $k$ are both tuned for macro recall, over six settings.
 # - **Feature sets** are compared with $t$ set to give people's number of words per pair.
 # - **Section 4.5's claims** are scored on the validation rows, as in the paper, over five values of
 #   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01.
 #
-# On all of VRD, k-means has one restart and not three. [The full protocol](23_protocol.ipynb)
+# On all of VRD, we use three seeds and one k-means restart. [The full protocol](23_protocol.ipynb)
 # repeats the vrd-voc column with the paper's 1,000.
 #
 # ## What would change our mind

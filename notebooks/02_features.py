@@ -59,7 +59,8 @@ words.fit_transform(pair).shape
 # For F11 and F12 they are measured from the bottom.
 
 # %%
-locative.GeometricFeatures().transform(pair).round(2)
+geometry = locative.GeometricFeatures().set_output(transform="pandas")
+print(geometry.fit_transform(pair).round(2).to_string(index=False))
 
 # %% tags=["remove-input"]
 show_figure(

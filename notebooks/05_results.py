@@ -72,8 +72,8 @@ show_table(shown, "table-5", caption, corpora, digits=2, download=table_5)
 
 # %% [markdown]
 # The paper sums this up by *macro* recall, which weighs each preposition equally. *Micro* recall
-# weighs each label equally, so common prepositions count for more. Which model is ahead can depend
-# on that choice, even in the paper's own table.
+# weighs each label equally, so common prepositions count for more. Even in the paper's own table,
+# the forest's top 4 is ahead on micro recall, and on macro recall without the three rarest words.
 
 # %%
 means = paper_tables.mean_recalls(table_5, study.full)

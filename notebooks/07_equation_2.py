@@ -71,26 +71,27 @@ caption = (
 show_table(sampled, "bound-sampled", caption, "as named in each block", digits=2)
 
 # %% tags=["remove-input"]
-printed, balanced = (sampled.xs(reading, level=1)["Largest"] for reading in (PRINTED, BALANCED))
-ruled_out = printed.max() < over["Ratio"].min()
+printed, balanced = (sampled.xs(reading, level=1) for reading in (PRINTED, BALANCED))
+ruled_out = printed["Largest"].max() < over["Ratio"].min()
 say(
     f"""
     **The first paper's Table 5 {"very likely does" if ruled_out else "may"} not come from its
     printed equation 2.** That equation keeps a word's missed labels under $t$ times the found
     labels of all other words. For “near”, {len(over)} of the paper's {len(table)} models break this
     bound, with ratios of {span(over["Ratio"], ".2f")} against limits of {span(over["Limit t"])}.
-    At worst, the breaches are {span(over["Standard errors over"], ".1f")} standard errors. In our
-    test samples of the paper's size, the ratio never passed {printed.max():.2f} as printed, and
-    reached {balanced.max():.2f} with the balanced reading.
+    Even for a model that sat exactly on the limit, those breaches would be at least
+    {span(over["Standard errors over"], ".1f")} standard errors. In our test samples of the paper's
+    size, the printed equation's ratio never passed {printed["Largest"].max():.2f}. The balanced
+    reading's median ratio is {span(balanced["Median"], ".1f")}, depending on the corpus.
     """,
     name="finding-bound",
 )
 
 # %% [markdown]
-# The bound counts against the printed equation. It cannot establish the balanced one, since another
-# reweighting could break it too. Two things make balancing our best guess. Equation 5 uses
-# $P(c \mid p)$, so the authors had that table at hand. And in their Table 5 the commonest words do
-# badly, although the printed equation favours them.
+# The bound counts against the printed equation. It cannot establish the balanced one: any
+# reweighting could break it, and how far it is broken depends on the corpus. Two things make
+# balancing our best guess. Equation 5 uses $P(c \mid p)$, so the authors had that table at hand.
+# And in their Table 5 the commonest words do badly, although the printed equation favours them.
 
 # %% tags=["remove-input"]
 models = {r: entry for (f, r), entry in study.paper_models().items() if f == study.full}

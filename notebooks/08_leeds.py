@@ -36,7 +36,8 @@ say(f"""
     {quoted(corpus.labels[commonest])} has an accuracy of {constant:.2f}. The last two rows show how
     well people agree with each other. {lacking if corpus.stand_ins else ""}
 
-    As printed, geometry's accuracy minus language's is {lead}. The paper found language ahead.
+    With equation 2 as printed and the paper's $t$, geometry's accuracy minus language's is {lead}.
+    The paper found language ahead.
 """)
 
 # %% [markdown]
@@ -44,5 +45,6 @@ say(f"""
 # these very words. Both favour geometry. Whether language beats geometry is therefore a fact about
 # a corpus, more than about the method.
 #
-# The Leeds column of [Verdicts](00_verdicts.ipynb) tests each claim in these folds. It leaves out
-# the sixth of the scenes on which the forests are tuned.
+# The Leeds column of [Verdicts](00_verdicts.ipynb) tests each claim in these folds. Its figures
+# differ from these, because it leaves out the sixth of the scenes on which the forests are tuned,
+# and compares feature sets at people's number of words per pair.

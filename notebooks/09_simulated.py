@@ -53,8 +53,8 @@ constant = evaluate(result.Y, np.tile(np.isin(range(len(corpus.labels)), pair), 
 say(f"""
     The scenes have {len(corpus.pairs):,} pairs, with {words:.2f} labels per pair. Always answering
     the two commonest words scores {constant["accuracy"]:.3f}. With the paper's scaling, true depth
-    changes accuracy by {papers.value:+.3f}. With language at a sixteenth of its weight, the change
-    is {least.value:+.3f}. The paper reports +0.025, together with a lower threshold.
+    changes accuracy by {papers}. With language at a sixteenth of its weight, the change
+    is {least}. The paper reports 0.025, together with a lower threshold.
 """)
 
 # %% [markdown]

@@ -32,7 +32,7 @@ def _interleave(paper: pd.DataFrame, ours: pd.DataFrame, heading: str) -> pd.Dat
     both = pd.concat([theirs, ours.rename(index=SOURCES, level=1)])
     names = pd.Index(dict.fromkeys([*ours.index.get_level_values(0), *paper.index]))
     order = np.argsort(names.get_indexer(both.index.get_level_values(0)), kind="stable")
-    return both.iloc[order].rename_axis([heading, "Source"])
+    return both.iloc[order].rename_axis([heading, "Source"]).round(6)
 
 
 def scale(*corpora: Corpus) -> pd.DataFrame:
