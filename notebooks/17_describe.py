@@ -77,7 +77,12 @@ show_table(
 sizes = stored("coco128-sizes", notice=False).set_index("Short side")
 speed = stored("bench_describe", notice=False).iloc[0]
 small, named = sizes["Small objects found"], sizes["Subjects named"]
+ours, listing = scores.values()
 say(f"""
+    `describe` names **{ours["Subjects named"].value:.0%}** of the subjects, and the bare list
+    {listing["Subjects named"].value:.0%}. Of what they name, {ours["Absent"].value:.0%} and
+    {listing["Absent"].value:.0%} is absent. With so few photographs, the intervals are wide.
+
     **Speed.** We run DETR with a short side of 480 pixels, where its default is 800. On the tuning
     half, sides of 320, 480 and 800 name {named[320]:.0%}, {named[480]:.0%} and {named[800]:.0%} of
     the subjects. The cost is in objects under 1% of the image, of which they find {small[320]:.0%},

@@ -33,7 +33,7 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
                 yield from _with_bar(items, label, done, total)
             finally:
                 _terminal.release()
-        elif not on_terminal and waited > SECONDS_BETWEEN_LINES:
+        elif not on_terminal and waited > SECONDS_BETWEEN_LINES and done != total:
             shown = time.monotonic()
             with open(log, "a", encoding="utf-8") if log else nullcontext(sys.stderr) as stream:
                 print(f"{label}: {done:,}" + (f" of {total:,}" if total else ""), file=stream)
