@@ -45,9 +45,9 @@ print(f"Validation accuracy: {accuracy:.3f}")
 #   than the paper's, which boosting gets too.
 # - `locative fit` averages four networks, and also trains on mirrored and reversed pairs.
 #
-# All give their one best word, except the last, which may add a close second or give none. The
-# networks' settings were chosen on VRD's training images with more effort than the rivals', so
-# read a small lead with care.
+# All give their one best word, except the last, which may add a close second or give none. (Where a
+# corpus lists every word that fits, they give more.) The networks' settings were chosen on VRD's
+# training images with more effort than the rivals', so read a small lead with care.
 
 # %%
 result = locative.compare(corpus, rivals.models(corpus), seeds=1)

@@ -24,7 +24,7 @@ from locative.datasets.vsr import read_vsr
 from locative.networks.meanings import ENGLISH
 from studies.notebook import say, show_table
 from studies.truth import comparison, measures
-from studies.truth.comparison import ALWAYS, ON_VSR, PRINTED, READY, RULE, TUNED
+from studies.truth.comparison import ALWAYS, NAMELESS, ON_VSR, PRINTED, READY, RULE, TUNED
 from studies.truth.measures import CORPUS
 
 vsr = read_vsr("random")
@@ -37,9 +37,10 @@ for row in locative.predict(test[:3]).itertuples():
 # %% [markdown]
 # ## The models
 #
-# The paper's model ($k = 150$, $t = 0.6$) and its forest are fitted on VRD, with GloVe and
-# geometry. “Tuned” takes the cut, and the reading of equation 2, that is best on VSR's development
-# rows. We also fit the paper's model on VSR's own true statements.
+# The paper's model ($k = 150$, $t = 0.6$) is fitted on VRD, with GloVe and geometry. “Tuned” takes
+# the $t$ and the reading of equation 2 that are best on VSR's development rows. We also fit it on
+# VSR's own true statements. That model and the paper's forest are tuned too, and may leave out
+# GloVe.
 #
 # The fixed rule sees only the boxes, and is fitted to nothing. The
 # [ready model](21_model_card.ipynb) learnt from the development rows, false ones included. Several
@@ -62,7 +63,8 @@ say(f"""
 
     As printed, the paper's model gives {scores.loc[PRINTED, "Recall"]:.0%} of the true statements.
     That is partly because VRD rarely lists two words for a pair, and never says “far from”. Its
-    accuracy is {right[TUNED]} when tuned, and {right[ON_VSR]} when fitted on VSR.
+    accuracy is {right[TUNED]} when tuned, {right[NAMELESS]} when it also ignores the names, and
+    {right[ON_VSR]} when fitted on VSR.
 """)
 
 # %% [markdown]

@@ -23,7 +23,7 @@ PLAIN, NAMES, BOXES, BOTH = (
     f"Network, {inputs}"
     for inputs in ("the paper’s features", "names only", "boxes only", "names and boxes")
 )
-BEST_WORD, MIN_PAIRS = Cut(top=1), 20
+MIN_PAIRS = 20
 
 
 class Counts(BaseEstimator):
@@ -53,9 +53,11 @@ def models(corpus: Corpus) -> dict[str, Any]:
     )
     paper, boxes = [*names, locative.GeometricFeatures(), *depth], [locative.BoxFeatures(), *depth]
     network = locative.NetworkLabeller(n_networks=1)
+    usual = corpus.Y[corpus.development].sum(axis=1).mean()
+    cut = Cut(words=usual) if corpus.exhaustive else Cut(top=1)
 
     def model(features: list[Any], last: Any) -> tuple[Any, Cut]:
-        return make_pipeline(make_union(*features), StandardScaler(), last), BEST_WORD
+        return make_pipeline(make_union(*features), StandardScaler(), last), cut
 
     def tuned(features: list[Any], choices: list[Any]) -> tuple[Any, Cut]:
         tried = {f"{i}": model(features, last) for i, last in enumerate(choices)}
@@ -65,8 +67,8 @@ def models(corpus: Corpus) -> dict[str, Any]:
     fixed = {"max_iter": 50, "max_features": 0.15, "max_bins": 31, "l2_regularization": 10}
     boosted = [HistGradientBoostingClassifier(max_leaf_nodes=n, **fixed) for n in (6, 12, 24)]
     return {
-        CONSTANT: (Counts("constant"), BEST_WORD),
-        CLASS_PAIR: (Counts("shares"), BEST_WORD),
+        CONSTANT: (Counts("constant"), cut),
+        CLASS_PAIR: (Counts("shares"), cut),
         PAPER: tuned(paper, [locative.ClusterLabeller(k, n_init=3) for k in (50, 150, 450)]),
         BOOSTING: tuned(names + boxes, boosted),
         PLAIN: model(paper, network),

@@ -1,6 +1,7 @@
 """The paper's model, its forest, a rule and the ready model, on true and false statements."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -20,6 +21,8 @@ from studies.truth.rule import MEANINGS, rule
 ALWAYS, RULE, READY = "Always true", "Fixed geometric rule", "Ready model"
 PRINTED, BALANCED = "Paper’s model, as printed", "Paper’s model, balanced"
 TUNED, ON_VSR = "Paper’s model, tuned", "Paper’s model, fitted on VSR"
+NAMELESS = "Paper’s model, tuned, no GloVe"
+FEATURES = (BOTH := "GloVe+GF"), "GF"
 SEEDS, PAPER_T = 3, 0.6
 #: For each model, whether it makes each test statement, with a row for each of its seeds.
 Said = Mapping[str, np.ndarray]
@@ -36,41 +39,42 @@ def _fitted(train: pd.DataFrame, asked: pd.DataFrame) -> Comparison:
     parts = [train.assign(split="train"), _labelled(asked).assign(split="test")]
     pairs = pd.concat(parts, ignore_index=True)[[*PAIR_COLUMNS, "prepositions", "split"]]
     corpus = Corpus(CORPUS, pairs, locative.glove({n for role in ROLES for n in pairs[role]}))
-    paper = locative.paper_pipeline("GloVe+GF", corpus.glove, n_init=1)
-    forest = make_pipeline(*paper[:-1], RandomForestClassifier(10, max_depth=5))
-    return locative.compare(corpus, {"paper": paper, "forest": (forest, Cut())}, seeds=SEEDS)
+    models: dict = {n: locative.paper_pipeline(n, corpus.glove, n_init=1) for n in FEATURES}
+    for name in FEATURES:
+        forest = make_pipeline(*models[name][:-1], RandomForestClassifier(10, max_depth=5))
+        models[f"forest, {name}"] = forest, Cut()
+    return locative.compare(corpus, models, seeds=SEEDS)
 
 
-def _best(
-    fits: Comparison, model: str, cuts: list[Cut], checked: pd.DataFrame, test: pd.DataFrame
-) -> np.ndarray:
-    """What a model says of `test`, under the cut that is most often right on `checked`."""
-    asked, tried = pd.concat([checked, test]), fits.recut({cut: (model, cut) for cut in cuts})
+def _best(fits: Comparison, ways: list, checked: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
+    """What is said of `test` by the model and cut that are most often right on `checked`."""
+    asked, tried = pd.concat([checked, test]), fits.recut(dict(enumerate(ways)))
     said = [
-        np.array([stated(by_meaning(sets, tried.labels), asked) for sets in tried.matrix(cut)])
-        for cut in cuts
+        np.array([stated(by_meaning(sets, tried.labels), asked) for sets in tried.matrix(way)])
+        for way in tried.runs
     ]
     true = checked["true"].to_numpy()
     return max(said, key=lambda says: (says[:, : len(true)] == true).mean())[:, len(true) :]
 
 
 def answers(vrd: Corpus, development: pd.DataFrame, test: pd.DataFrame) -> Said:
-    """What each model says of the `test` statements. Cuts are tuned on `development`."""
+    """What each model says of the `test` statements. Any tuning is on `development`."""
     held = hold_out(development["image"])
     on_vrd = _fitted(vrd.pairs[vrd.development], pd.concat([development, test]))
     own = _labelled(development[~held & development["true"]])
     on_vsr = _fitted(own, pd.concat([development[held], test]))
+    best = partial(_best, on_vrd, checked=development, test=test)
     cuts = [Cut(t, balance) for t, balance in product((0.02, 0.05, *THRESHOLDS[1:]), (0, 1))]
-    tops = [Cut(top=n) for n in range(1, len(vrd.labels))]
+    forests = [(f"forest, {name}", Cut(top=n)) for name in FEATURES for n in range(1, 13)]
     return {
         ALWAYS: np.ones((1, len(test)), dtype=bool),
         RULE: stated(rule(test) > 0.5, test)[None],
-        PRINTED: _best(on_vrd, "paper", [Cut(PAPER_T)], development, test),
-        BALANCED: _best(on_vrd, "paper", [Cut(PAPER_T, balance=1)], development, test),
-        TUNED: _best(on_vrd, "paper", cuts, development, test),
-        ON_VSR: _best(on_vsr, "paper", cuts, development[held], test),
-        "Paper’s forest, top 4": _best(on_vrd, "forest", [Cut(top=4)], development, test),
-        "Paper’s forest, tuned": _best(on_vrd, "forest", tops, development, test),
+        PRINTED: best([(BOTH, Cut(PAPER_T))]),
+        BALANCED: best([(BOTH, Cut(PAPER_T, balance=1))]),
+        TUNED: best([(BOTH, cut) for cut in cuts]),
+        NAMELESS: best([("GF", cut) for cut in cuts]),
+        ON_VSR: _best(on_vsr, list(product(FEATURES, cuts)), development[held], test),
+        "Paper’s forest, tuned": best(forests),
         READY: stated(ready_says(test), test)[None],
     }
 

@@ -14,7 +14,7 @@ def corpus():
 def test_the_counts_answer_as_a_trained_models_baselines_do(corpus):
     rules = {"constant": rivals.Counts("constant"), "class pair": rivals.Counts("shares")}
     with joblib.parallel_config(backend="sequential"):
-        result = locative.compare(corpus, {n: (m, rivals.BEST_WORD) for n, m in rules.items()})
+        result = locative.compare(corpus, {n: (m, locative.Cut(top=1)) for n, m in rules.items()})
     model = locative.RelationModel("paper", n_clusters=5).fit(corpus.pairs[corpus.development])
     assert model.labels_ == result.labels
     for name, expected in model.baselines(result.pairs).items():
