@@ -50,10 +50,10 @@ Image(picture.getvalue(), alt=" ".join(facts["sentence"].unique()))
 # `coco128` is 128 of COCO's validation photographs. We fitted the first two models and chose their
 # thresholds on one half. We test on the other, without the photographs that are in VSR.
 #
-# A true subject is a class that three of a photograph's five captions name. A class that we name is
-# *absent* if it has no true box. A fact *holds* if both its objects overlap true boxes by half, and
-# the ready model gives the same word for those. The baseline lists the three largest classes to
-# which DETR gives 0.8.
+# A true subject is a class that three of a photograph's five captions name, by any everyday word
+# but a few ambiguous ones, such as "baseball". A class that we name is *absent* if it has no true
+# box. A fact *holds* if both its objects overlap true boxes by half, and the ready model gives the
+# same word for those. The baseline lists the three largest classes to which DETR gives 0.8.
 
 # %%
 _, truth = study.halves()
@@ -88,7 +88,7 @@ say(f"""
     the subjects. The cost is in objects under 1% of the image, of which they find {small[320]:.0%},
     {small[480]:.0%} and {small[800]:.0%}. Once loaded, `describe` takes {speed["describe"]:.1f}
     seconds a photograph on one core, and is **{speed["ratio"]:.1f} times as fast** as plain
-    `transformers`. These are stored results, from `python -m studies.descriptions` and `make bench`.
+    `transformers`. `python -m studies.descriptions` and `make bench` stored these results.
 """)
 
 # %% [markdown]
@@ -121,7 +121,7 @@ show_table(
 # %% [markdown]
 # ## Reading the sentences
 #
-# Those measures trust the ready model, and COCO's photographs all hold COCO's classes. So after all
+# Those measures trust the ready model, and COCO's photographs suit the detector. So after all
 # tuning, a language model read the sentences for 30 random photographs, beside each picture: 15
 # from coco18 and 15 from nuswide1800. These are model-labelled judgements, and the photographs are
 # small, at most 320 pixels a side.
@@ -131,12 +131,12 @@ read = stored("describe-reading", notice=False)
 counts, hedged = read["verdict"].value_counts(), read["sentence"].str.contains("hat may be")
 false = read["verdict"] == "false"
 say(f"""
-    Of {len(read)} sentences, **{counts["false"]} were false** in some part, {counts["useless"]} were
-    true but useless, and {counts["useful"]} were useful. The commonest fault is a doubtful guess at
-    a thing that DETR has no class for: a flag is “what may be a kite”. Of the {hedged.sum()}
-    sentences with “what may be”, {false[hedged].sum()} were false, against {false[~hedged].sum()} of
-    the other {(~hedged).sum()}. `results/describe-reading.csv` has each judgement. Treat the
-    sentences as a draft for a person to check.
+    Of {len(read)} sentences, **{counts["false"]} were false** in some part, {counts["useless"]}
+    were true but useless, and {counts["useful"]} were useful. The commonest fault is a doubtful
+    guess at a thing that DETR has no class for: a flag is “what may be a kite”. Of the
+    {hedged.sum()} sentences with “what may be”, {false[hedged].sum()} were false, against
+    {false[~hedged].sum()} of the other {(~hedged).sum()}. `results/describe-reading.csv` has each
+    judgement. Treat the sentences as a draft for a person to check.
 """)
 
 # %% tags=["remove-cell"]

@@ -252,6 +252,13 @@ def test_the_command_gives_text_rows_and_drawings(run):
     assert run("describe boxes.json --min-confidence 0.99").out.count("No objects") == 3
 
 
+def test_a_minimum_of_zero_keeps_every_guess(run, monkeypatch):
+    guesses = scene(CUPS[0], TABLE).assign(score=[0.8, 0.999])
+    monkeypatch.setattr("locative.captions.detection.guesses", lambda paths: guesses)
+    assert "cup" not in run("describe a.png").out
+    assert "cup" in run("describe a.png --min-confidence 0").out
+
+
 def test_a_models_own_columns_may_have_decimal_commas(run):
     pairs = CASES / "decimal-commas-describe/pairs.csv"
     Path("commas.csv").write_text(pairs.read_text())

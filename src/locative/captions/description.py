@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from locative.relations.boxes import box_gap
 from locative.relations.corpus import EDGES, PAIR_COLUMNS
 from locative.workflow.prediction import predict, predictor_of
 
-Source = pd.DataFrame | str | Path | Iterable[str | Path]
+Source: TypeAlias = pd.DataFrame | str | Path | Iterable[str | Path]
 #: The objects without their duplicates, the pairs to weigh, and each pair's two objects.
 Scene = tuple[pd.DataFrame, pd.DataFrame, np.ndarray]
 
