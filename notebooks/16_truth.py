@@ -75,7 +75,7 @@ by_meaning = comparison.meaning_table(test, {name: said[name] for name in (ALWAY
 
 # %% tags=["remove-input"]
 words = {meaning: ", ".join(own) for meaning, own in ENGLISH.meanings.items()}
-table = by_meaning.rename(index=words)
+table = by_meaning.rename(index=words, columns={"Statements": "Count", RULE: "Fixed rule"})
 show_table(table, "truth-meanings", "Accuracy on the words of each meaning.", CORPUS, digits=2)
 hardest = by_meaning.query("Statements >= 30")[READY].nsmallest(2).index
 say(f"""

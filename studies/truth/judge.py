@@ -23,8 +23,8 @@ from locative.relations.corpus import PAIR_COLUMNS, ROLES
 from locative.relations.names import class_key
 from locative.sweep import sweep
 from studies.truth import evidence as told
-from studies.truth.evidence import CONVERSE, HEADS, OTHERS, Evidence, implied, moved
-from studies.truth.measures import every_pair, objects_of
+from studies.truth.evidence import CONVERSE, HEADS, OTHERS, Evidence, moved
+from studies.truth.measures import every_pair, objects_of, stated
 from studies.truth.rule import MEANINGS
 
 SETTINGS = {"hidden": (128, 128), "epochs": 24, "weight_decay": 0.1}
@@ -52,9 +52,8 @@ def habits(objects: pd.DataFrame) -> pd.DataFrame:
     """Each class's usual size beside the other things in a picture, its shape, and its height."""
     width, height = objects["xmax"] - objects["xmin"], objects["ymax"] - objects["ymin"]
     side = np.log(width * height / (objects["image_width"] * objects["image_height"])) / 2
-    own = pd.DataFrame(
-        {"shape": np.log(width / height), "base": objects["ymax"] / objects["image_height"]}
-    )
+    base = objects["ymax"] / objects["image_height"]
+    own = pd.DataFrame({"shape": np.log(width / height), "base": base})
     table = own.groupby(keys := objects["name"].map(class_key)).mean()
     # A box's size is its class's plus its picture's, which allows for the zoom.
     design = OneHotEncoder().fit_transform(pd.concat([keys, objects["image"]], axis=1))
@@ -101,13 +100,10 @@ def _packed(inputs: Inputs, evidence: Evidence) -> Packed:
 
 def _network(vsr: Packed, background: list[Packed], seed: int) -> Layers:
     def lesson(rng: np.random.Generator) -> Lesson:
-        sources = [vsr, *background]
-        draws = [
-            rng.integers(len(source[0]), size=n) for source, n in zip(sources, ROWS, strict=True)
-        ]
-        parts = (
-            [part[rows] for part in source] for source, rows in zip(sources, draws, strict=True)
-        )
+        parts = []
+        for source, n in zip([vsr, *background], ROWS, strict=True):
+            rows = rng.integers(len(source[0]), size=n)
+            parts.append([part[rows] for part in source])
         return judgements(*map(np.concatenate, zip(*parts, strict=True)))
 
     return train(NetworkLabeller(n_networks=1, random_state=seed, **SETTINGS), lesson)[0]
@@ -119,7 +115,7 @@ class Judge:
 
     inputs: Inputs
     networks: list[Layers]
-    #: The training statements, each with the `fold` whose network never saw its image.
+    #: The statements that have a meaning, each with the `fold` whose network never saw its image.
     held_out: pd.DataFrame
     slope: float = 1.0
     offsets: np.ndarray | float = 0.0
@@ -147,7 +143,8 @@ class Judge:
         ]
         shared = {"background": [_packed(inputs, source) for source in sources]}
         networks = sweep(_network, tasks, shared=shared, label="judges")
-        return cls(inputs, networks, vsr.assign(fold=fold))._calibrated()
+        held_out = vsr.assign(fold=fold, meaning=vsr["relation"].map(MEANING_OF))
+        return cls(inputs, networks, held_out.dropna(subset="meaning"))._calibrated()
 
     def folds(self) -> Iterator[tuple[Self, pd.DataFrame]]:
         """Each network as a judge by itself, with the statements that it never saw."""
@@ -156,10 +153,9 @@ class Judge:
 
     def _calibrated(self) -> Self:
         """One slope, and an offset for each meaning, shrunk towards a shared one."""
-        rows = pd.concat(rows.assign(odds=alone.odds(rows)) for alone, rows in self.folds())
-        rows = rows[rows["relation"].isin(MEANING_OF)]
+        rows = pd.concat(r.assign(odds=stated(alone.heads(r), r)) for alone, r in self.folds())
         tied = np.array([min(HEADS.index(m), HEADS.index(CONVERSE.get(m, m))) for m in MEANINGS])
-        group = tied[pd.Index(MEANINGS).get_indexer(rows["relation"].map(MEANING_OF))]
+        group = tied[pd.Index(MEANINGS).get_indexer(rows["meaning"])]
         sign, odds = np.where(rows["prepositions"].map(bool), 1, -1), rows["odds"].to_numpy()
 
         def loss(line: np.ndarray) -> float:
@@ -181,13 +177,3 @@ class Judge:
         X = self.inputs(pairs)
         odds = np.mean([forward(layers, X)[-1] for layers in self.networks], axis=0)
         return pd.DataFrame(facing_right(odds, pairs), columns=HEADS)
-
-    def odds(self, statements: pd.DataFrame) -> np.ndarray:
-        """The log-odds that each row's `relation` is true; 0 for one too rare to learn."""
-        ways = self.heads(statements), self.heads(reversed_pairs(statements))
-        found = np.zeros(len(statements))
-        for relation, rows in statements.groupby("relation").indices.items():
-            head, way = (relation, 0) if relation in OTHERS else implied(relation)
-            if head:
-                found[rows] = ways[way][head].to_numpy()[rows]
-        return found

@@ -130,10 +130,8 @@ class NetworkLabeller(Labeller):
         for name in ("dropout", "input_dropout"):
             check_scalar(getattr(self, name), name, Real, min_val=0, max_val=0.95)
         features, Y = self._validated(X, Y, labels, np.float32)
-        if augment:
-            trained = train(self, partial(_votes, augment))
-        else:
-            trained = train(self, partial(_votes, lambda rng: [(features, Y)]), min_steps=MIN_STEPS)
+        lessons = partial(_votes, augment or (lambda rng: [(features, Y)]))
+        trained = train(self, lessons, min_steps=MIN_STEPS // 2 if augment else MIN_STEPS)
         own = slice(Y.shape[1] + 1)
         self.networks_ = [[*rest, (w[:, own].copy(), b[own])] for *rest, (w, b) in trained]
         return self
