@@ -46,7 +46,8 @@ pd.Series(score(nuswide.truth("test"), chosen, scores)).round(3)
 # The authors' table of runs is lost from our copy, so these ten are ours, along the same axes. As
 # in the paper, runs 1 and 7 use no ontology, and each run's $m$ and thresholds are tuned for
 # MF-samples. The others differ from run 3, which has $n = 3$, as their names say. The last five
-# rows are for comparison.
+# rows are for comparison. [Our own step](11_training_images.ipynb#three-kinds-of-evidence) counts
+# synonyms and kinds as mentions.
 
 # %%
 runs = pd.concat({c.name: experiments.results(c) for c in (nuswide, coco)}, axis=1)
@@ -66,7 +67,7 @@ say(f"""
 
     CDK reads each test image's URL, and CCHIK does not. On nuswide1800, CDK scores
     {on_tags["run8"]:.2f} against run 3's {on_tags["run3"]:.2f}. But run 3 scores
-    {on_tags["url"]:.2f} if it simply accepts the concepts that the URL names.
+    {on_tags["url"]:.2f} if it simply accepts the concepts that the (optimistic) URL names.
 """)
 
 # %% [markdown]
@@ -118,9 +119,9 @@ table = pd.concat({name: worded(lead) for name, lead in leads.items()}, names=["
 show_table(table, "kdevir-unseen", "The lead in MF-samples over run 1.", both)
 paper, ours = leads["coco18"]["unseen"]
 say(f"""
-    On coco18's unseen concepts, run 3 leads by {paper}, but with our step by {ours}. Differences
-    of this size need not mean better classifiers: unseen concepts share thresholds that were tuned
-    mostly for “person”, so they move with how well that one concept is learnt.
+    On coco18's unseen concepts, run 3's lead is {paper}, but with our step it is {ours}. Those
+    concepts get thresholds that were tuned for the others, above all “person”, so neither figure
+    need mean better or worse classifiers.
 """)
 
 # %% [markdown]

@@ -118,10 +118,11 @@ chart = reliability_figure({name: tagging.reliability(own) for name, own in cell
 show_figure(chart, "tagger-reliability", "Reliability from pixels alone, on log scales.", both)
 shown = worded(losses, "Trained on", score="Tagger", rate="Each concept's true rate")
 show_table(shown, "tagger-log-loss", "Log loss per image and concept. Lower is better.", both)
+low = pd.concat(cells).query("score < 0.1")
+said, true = low[["score", "true"]].mean()
+say(f"Over all four lines, scores below 0.1 average {said:.1%}, and {true:.1%} of them are true.")
 
 # %% [markdown]
-# RELIAB
-#
 # ## Try it
 #
 # Learn “airplane” in place of “bench”. How much of its true rate do the captions already give?

@@ -32,7 +32,7 @@ LABELS = MEASURES | {
     "run9": "Run 9: CDK, weak parents too",
     "run10": "Run 10: n = 10, m = 300",
     "url": "Run 3 with the URL",
-    "words": "Run 3 with synonyms and kinds",
+    "words": "Run 3 with our own step",
     "human": "Run 3 with people's labels",
     "constant": "Constant answer",
     "text": "The image's own text",
@@ -113,7 +113,7 @@ def ontology_figure(ontology: Ontology, rows: Sequence[Sequence[str]]) -> Figure
 
 
 @styled()
-def runs_figure(results: pd.DataFrame, axis: str = "") -> Figure:
+def runs_figure(results: pd.DataFrame) -> Figure:
     """A panel for each column of estimates, and a bar for each run, with its interval."""
     height = 0.9 + 0.23 * len(results)
     figure, panels = subplots(1, results.shape[1], height=height, sharey=True, squeeze=False)
@@ -121,7 +121,9 @@ def runs_figure(results: pd.DataFrame, axis: str = "") -> Figure:
         value, low, high = np.array([(e.value, e.low, e.high) for e in column]).T
         errors = np.maximum([value - low, high - value], 0)
         axes.barh(results.index, value, xerr=errors, color=BLUE, error_kw={"linewidth": 1})
-        axes.set(title=title, xlabel=axis, xlim=(0, None), ylim=(len(results) - 0.4, -0.6))
+        axes.set(
+            title=title[0].upper() + title[1:], xlim=(0, None), ylim=(len(results) - 0.4, -0.6)
+        )
         axes.grid(False, axis="y")
     return figure
 
