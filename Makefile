@@ -46,13 +46,15 @@ data: $(VENV)/dev  ## Download the data, with the photographs and COCO's boxes (
 
 photos: $(VENV)/photos  ## Install PyTorch, for the chapters and tests that use a pretrained model
 
-model: $(VENV)/dev  ## Train the ready model again
+model: $(VENV)/dev  ## Train the ready model again, and then the models that describe uses
 	$(BIN)/python -m studies.ready_model
+	$(BIN)/python -m studies.mention_model
 
-bench: $(VENV)/bench  ## Run the benchmarks, and store their figures in results/
+bench: $(VENV)/bench $(VENV)/photos  ## Run the benchmarks, and store their figures in results/
 	$(BIN)/python -m studies.bench_kmeans
 	$(BIN)/python -m studies.bench_predict
 	$(BIN)/python -m studies.bench_kernels
+	$(BIN)/python -m studies.bench_describe
 
 lock: UPGRADE = --upgrade
 lock:  ## Pin the newest versions that suit every supported machine; UPGRADE= keeps today's pins

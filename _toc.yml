@@ -3,6 +3,7 @@ root: book/preface
 parts:
   - caption: Findings
     chapters:
+      - file: book/report
       - file: notebooks/00_verdicts
       - file: book/paper-index
   - caption: "Part I: Birmingham and Muscat"

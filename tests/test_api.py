@@ -31,3 +31,19 @@ def test_every_name_in_the_manual_exists():
     for name, members in entries:
         assert all(hasattr(resolve_name(name), m) for m in members.split(", ") if m), name
         assert resolve_name(name).__doc__
+
+
+def test_every_name_in_the_map_of_the_papers_is_defined_where_it_says():
+    page = (Path(__file__).parents[1] / "book/paper-index.md").read_text(encoding="utf-8")
+    names = re.findall(r"\| `([\w.]+)\.(\w+)`", page)
+    assert len(names) > 20
+    for module, name in names:
+        assert resolve_name(f"locative.{module}:{name}").__module__ == f"locative.{module}"
+
+
+def test_the_package_and_its_citation_name_one_version():
+    root = Path(__file__).parents[1]
+    for file, start in {"pyproject.toml": 'version = "', "CITATION.cff": "version: "}.items():
+        assert f"\n{start}{locative.__version__}" in (root / file).read_text(encoding="utf-8")
+    changes = (root / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.search(r"^## (.*)", changes, re.MULTILINE)[1] == locative.__version__

@@ -4,19 +4,21 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 import nbformat
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, TimeoutError, sync_playwright
 
 from tools import citation
 from tools.notebooks import ROOT
 
 PHONE, DESKTOP, PAPER = 390, 1280, 718  # px. The last is A4 inside the printer's margins.
 SMALLEST_TEXT = 8  # px
+MOST_WORDS, MOST_TABLES = 40_000, 80
 
 # What is wrong with the open page, at any width.
 FAULTS = """() => Object.entries({
@@ -26,6 +28,8 @@ FAULTS = """() => Object.entries({
     "it is wider than the screen": document.documentElement.scrollWidth > innerWidth,
     "a command includes %%bash": [...document.querySelectorAll("pre")].some(
         (code) => code.textContent.includes("%%bash")),
+    "two elements share an id": [...document.querySelectorAll("article [id]")].some(
+        (element) => document.getElementById(element.id) !== element),
     "it gives its notice twice": document.body.textContent.split("Stored outputs").length > 2,
 }).filter(([, found]) => found).map(([fault]) => fault)"""
 # The tables that are wider than their section.
@@ -42,6 +46,15 @@ LABELS_LOST = """() => [...document.querySelectorAll(".scroll:has(table)")].filt
     const astray = row && (row.left < frame.left - 2 || row.width > frame.width / 2);
     return head.top < frame.top - 2 || (box.scrollLeft && astray);
 }).map((box) => box.closest("figure").id)"""
+# The charts that do not fit.
+CHARTS_CUT = """() => [...document.querySelectorAll("figure.result img")].filter((image) =>
+    image.width > image.closest("figure").clientWidth + 1).map((i) => i.closest("figure").id)"""
+# A page's words, in prose, code and tables, and how many tables it has.
+SIZE = """() => [document.querySelector("article").innerText.match(/\\S+/g).length,
+    document.querySelectorAll("article table").length]"""
+# Whether the table or figure that the address names starts in the upper half of the screen.
+LANDED = """() => { const top = document.querySelector("figure:target")?.getBoundingClientRect().top;
+    return top > 0 && top < innerHeight / 2; }"""
 CHARTS = "(images) => images.map((image) => [image.currentSrc, image.width])"
 
 
@@ -64,6 +77,7 @@ def layout_faults(page: Page, file: Path) -> Iterator[str]:
     _open(page, file, PHONE)
     yield from page.evaluate(FAULTS)
     yield from (f"{name} loses its labels on a phone" for name in page.evaluate(LABELS_LOST))
+    yield from (f"the chart {name} is cut off on a phone" for name in page.evaluate(CHARTS_CUT))
     for address, width in page.locator("figure.result img").evaluate_all(CHARTS):
         svg = Path(url2pathname(urlparse(address).path))
         if (size := _text_size(svg.read_text(encoding="utf-8"), width)) < SMALLEST_TEXT:
@@ -89,6 +103,9 @@ def download_faults(page: Page, html: Path) -> Iterator[str]:
         yield "a downloaded notebook has no figure"
     if "make lab" not in cells[0].source:
         yield "a downloaded notebook does not say what it needs"
+    for file in sorted(html.glob("_sources/*/*.md")) + sorted(html.glob("_sources/*/*.ipynb")):
+        if raw := re.search(r"\{cite:[tp]\}|\{include\} \.\./snippets", file.read_text("utf-8")):
+            yield f"the download {file.name} cannot be read by itself: it has {raw[0]}"
     for name in ("figure-1.svg", "table-1.csv"):
         saved = _download(page, f'a.download[href$="{name}"]')
         if saved.read_bytes() != (html / "downloads" / name).read_bytes():
@@ -99,6 +116,20 @@ def download_faults(page: Page, html: Path) -> Iterator[str]:
             yield f"{file.name} does not name its corpus"
         if any(re.fullmatch(r"\W*[\d.]+ \[.*\]", cell) for cell in table.to_numpy().flat):
             yield f"{file.name} has intervals as text"
+        if "k, t" in table or any(cell.startswith("'") for cell in table.to_numpy().flat):
+            yield f"{file.name} has two values in a column, or a name that had to be escaped"
+
+
+def index_faults(page: Page, html: Path) -> Iterator[str]:
+    """Follow each link of the index of the papers' tables, which must land on its target."""
+    _open(page, html / "book" / "paper-index.html", DESKTOP)
+    links = page.locator("article li a")
+    for address in links.evaluate_all("(links) => links.map((link) => link.href)"):
+        page.goto(address)
+        with suppress(TimeoutError):
+            page.wait_for_function(LANDED, timeout=10_000)
+            continue
+        yield f"the index's link to {address.rpartition('/')[2]} lands far from its target"
 
 
 def navigation_faults(page: Page, html: Path) -> Iterator[str]:
@@ -110,10 +141,13 @@ def navigation_faults(page: Page, html: Path) -> Iterator[str]:
         yield "the citation lacks this version or this commit"
     page.locator(".primary-toggle:visible").click()
     page.wait_for_selector("dialog[open] .bd-links")
-    for query, chapter in (("Table 4", "05_results"), ("table 2", "04_optimisation")):
+    searches = {"Table 4": "05_results", "table 2": "04_optimisation", "citation": "references"}
+    for query, chapter in searches.items():
         page.goto(f"{(html / 'search.html').as_uri()}?q={query}")
         if chapter not in (first := page.locator("ul.search li a").first.get_attribute("href")):
             yield f"a search for {query} finds {first} first"
+    if "citation" not in page.locator("ul.search li p.context").first.inner_text().lower():
+        yield "a search result does not show the words around its match"
     page.emulate_media(color_scheme="dark")
     _open(page, html / "book" / "references.html", PHONE)
     if page.get_attribute("html", "data-theme") != "dark":
@@ -128,8 +162,14 @@ def faults(html: Path) -> list[str]:
         page = browser.new_page(offline=True)
         page.on("pageerror", lambda error: found.append(f"{page.url}: {error}"))
         page.on("requestfailed", lambda request: found.append(f"cannot load {request.url}"))
+        words = tables = 0
         for file in files:
             found += [f"{file.name}: {fault}" for fault in layout_faults(page, file)]
-        found += [*download_faults(page, html), *navigation_faults(page, html)]
-    print(f"Opened {len(files)} pages.")
+            more_words, more_tables = page.evaluate(SIZE)
+            words, tables = words + more_words, tables + more_tables
+        for check in (download_faults, index_faults, navigation_faults):
+            found += check(page, html)
+    print(size := f"The book has {len(files)} pages, {words:,} words and {tables} tables.")
+    if words > MOST_WORDS or tables > MOST_TABLES:
+        found.append(f"{size} Keep it to {MOST_WORDS:,} words and {MOST_TABLES} tables.")
     return found

@@ -36,7 +36,8 @@ def in_words(markdown: str) -> str:
 def _author_and_year(key: str) -> tuple[str, str]:
     entry = _bibliography(BIBLIOGRAPHY).entries[key]
     names = [str(Text.from_latex(" ".join(p.last_names))) for p in entry.persons["author"]]
-    return " and ".join(names) if len(names) < 3 else f"{names[0]} et al.", entry.fields["year"]
+    authors = " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
+    return authors, entry.fields.get("year", "n.d.")
 
 
 def _git(root: Path, *arguments: str) -> str:

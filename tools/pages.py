@@ -13,7 +13,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from studies.notebook import listed
-from tools import citation, staging
+from tools import citation, report, staging
 from tools.notebooks import ROOT, BuildError, parts, write
 
 NOTICE = """:::{{admonition}} Stored outputs
@@ -119,6 +119,8 @@ def build_html(
         shutil.copy(ROOT / name, stage)
     origins, cited = stage_chapters(notebooks, stored, stage), citation.details(ROOT)
     (stage / "snippets" / "cite.md").write_text(citation.snippet(cited), encoding="utf-8")
+    if not pages or {"report", "preface"} & set(pages):
+        report.stage_page(stage)
     for page in stage.glob("book/*.md"):
         text = with_notice(page.read_text("utf-8"), origins, stored)
         page.write_text(staging.linked(text, origins), encoding="utf-8")

@@ -11,7 +11,7 @@ for each cell that rounds to 0.49.
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -55,10 +55,15 @@ def cell(path: Path, title: str) -> object:
     table = tables_in(path).get("" if path.suffix == ".csv" else keys.pop(0))
     if table is None or column not in table:
         raise LookupError(f"{path.name} has no such table, or it has no column {column!r}")
-    rows = [row for _, row in table.astype(object).iterrows() if set(keys) <= set(map(str, row))]
+    return row_with(table, keys)[column]
+
+
+def row_with(table: pd.DataFrame, cells: Sequence[str]) -> pd.Series:
+    """The one row that has all of `cells`. Raises `LookupError` if there is not just one."""
+    rows = [row for _, row in table.astype(object).iterrows() if set(cells) <= set(map(str, row))]
     if len(rows) != 1:
-        raise LookupError(f"{len(rows)} rows match {keys}")
-    return rows[0][column]
+        raise LookupError(f"{len(rows)} rows match {list(cells)}")
+    return rows[0]
 
 
 def _texts(markdown: str) -> Iterator[tuple[str, str, str]]:

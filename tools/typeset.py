@@ -1,7 +1,7 @@
 """Set the report's Markdown as a PDF, with Typst. It knows only what the report uses."""
 
 import json
-import re
+from itertools import takewhile
 from pathlib import Path
 
 import matplotlib
@@ -15,11 +15,12 @@ from tools.notebooks import BuildError
 PREAMBLE = """
 #set document(title: TITLE, date: none)
 #set page(paper: "a4", margin: (x: 2.2cm, y: 2.1cm), numbering: "1")
-#set text(font: "Libertinus Serif", size: 10pt, lang: "en", region: "gb")
-#set par(justify: true, leading: 0.55em, spacing: 0.85em)
+#set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
+#set par(justify: true, leading: 0.6em, spacing: 1em)
 #show heading.where(level: 1): set text(size: 17pt)
 #show heading.where(level: 2): set text(size: 11.5pt)
-#set table(stroke: none, inset: (x: 4pt, y: 2.6pt), fill: (_, y) => if calc.odd(y) { luma(245) })
+#show heading: set block(above: 1.4em, below: 0.8em)
+#set table(stroke: (x: none, y: 0.3pt + luma(170)), inset: (x: 3pt, y: 3.2pt))
 #show table: set text(size: 8.3pt)
 #show table: set par(justify: false, leading: 0.45em)
 #show table.cell.where(y: 0): strong
@@ -27,22 +28,50 @@ PREAMBLE = """
 REFERENCES = """
 #context [#metadata(here().page()) <last-page>]
 #set text(size: 9pt)
+#show heading: set text(size: 11.5pt)
 #bibliography("references.bib", title: "References", style: "apa")
 """
 WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "pad(x: 2em)"}
 LISTS = {"bullet_list": "list", "ordered_list": "enum"}
-CAPTION = re.compile(r"\*\*(Table|Figure) \d")
+CAPTIONS = {"**Table ": 1, "**Figure ": -1}  # where a caption's table or figure is, from it
+
+
+def _blocks(nodes: list[SyntaxTreeNode]) -> str:
+    """The whole page. A table or a figure floats, together with its caption."""
+    parts = [_set(node) for node in nodes]
+    for i, node in enumerate(nodes):
+        for start, step in CAPTIONS.items():
+            if node.type == "paragraph" and node.children[0].content.startswith(start):
+                both = [f"#text(9pt)[{parts[i]}]", parts[i + step]][::step]
+                parts[i] = f"#place(auto, float: true, align(left)[{''.join(both)}])\n\n"
+                parts[i + step] = ""
+    return "".join(parts)
+
+
+def _table(node: SyntaxTreeNode) -> str:
+    """A table as wide as the page. A blank first cell continues the one above it."""
+    rows = [[_set(cell) for cell in row.children] for part in node.children for row in part.children]
+    cells = []
+    for i, (first, *rest) in enumerate(rows):
+        span = 1 + len(list(takewhile(lambda row: not row[0], rows[i + 1 :])))
+        cells += [f"table.cell(rowspan: {span})[{first}]"] * bool(first) + [f"[{c}]" for c in rest]
+    return f"#table(columns: (1fr,) + (auto,) * {len(rows[0]) - 1}, {', '.join(cells)})\n\n"
 
 
 def _set(node: SyntaxTreeNode) -> str:
     """A node as Typst's markup. Text is always a string, so that none of it is read as markup."""
+    if node.type == "table":
+        return _table(node)
     parts = [_set(child) for child in node.children]
     inside, cells = "".join(parts), ", ".join(f"[{part}]" for part in parts)
     match node.type:
         case "text":
-            return f"#{json.dumps(node.content, ensure_ascii=False)};"
+            text = json.dumps(node.content.replace("'", "’"), ensure_ascii=False)
+            return f"#{text};" * bool(node.content)
         case "softbreak":
             return " "
+        case "html_inline" if node.content == "<br>":
+            return "#linebreak();"
         case "code_inline":
             return f"#raw({json.dumps(node.content, ensure_ascii=False)});"
         case "myst_role" if node.meta["name"] in ("cite:t", "cite:p"):
@@ -52,24 +81,13 @@ def _set(node: SyntaxTreeNode) -> str:
             return f'#align(center, image("{Path(str(node.attrs["src"])).name}", width: 88%));'
         case "heading":
             return f"#heading(level: {node.tag[1]})[{inside}]\n\n"
-        case "paragraph" if caption := CAPTION.match(node.children[0].content):
-            sticky = str(caption[1] == "Table").lower()  # to the table that follows it
-            return f"#block(sticky: {sticky}, breakable: false, text(9pt)[{inside}])\n\n"
-        case "paragraph" if node.children[0].content.startswith("!["):
-            return f"#block(sticky: true, width: 100%)[{inside}]\n\n"
         case "paragraph":
             return inside if node.hidden else f"{inside}\n\n"
-        case "table":
-            width, rule = len(node.children[0].children[0].children), "table.hline(stroke: 0.5pt)"
-            table = f"table(columns: {width}, {rule}, {parts[0]}{rule}, {parts[1]}{rule})"
-            return f"#block(breakable: false, {table})\n\n"
-        case "tr":
-            return f"{cells}, "
         case kind if kind in LISTS:
             return f"#{LISTS[kind]}({cells})\n\n"
         case kind if kind in WRAPPERS:
             return f"#{WRAPPERS[kind]}[{inside}];" + "\n\n" * (kind == "blockquote")
-        case "root" | "inline" | "link" | "list_item" | "thead" | "tbody" | "th" | "td":
+        case "inline" | "link" | "list_item" | "th" | "td":
             return inside
     raise BuildError(f"The report's PDF cannot show Markdown of the kind {node.type}.")
 
@@ -78,7 +96,7 @@ def write_pdf(markdown: str, folder: Path, target: Path) -> int:
     """Write the PDF, and count its pages, references aside. `folder` has the images and .bib."""
     parser = MarkdownIt("commonmark").enable("table").use(myst_role_plugin)
     title = json.dumps(markdown.partition("\n")[0].lstrip("# "), ensure_ascii=False)
-    body = _set(SyntaxTreeNode(parser.parse(markdown)))
+    body = _blocks(SyntaxTreeNode(parser.parse(markdown)).children)
     source = folder / "report.typ"
     source.write_text(PREAMBLE.replace("TITLE", title) + body + REFERENCES, encoding="utf-8")
     fonts = [str(Path(matplotlib.get_data_path(), "fonts", "ttf"))]  # for the charts
