@@ -79,7 +79,13 @@ def claims_markdown(claims: pd.DataFrame) -> str:
             bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
             title = f"{c['claim']}<br>*{c['source']}: {c['measure']}{bar}*"
             for reading, line in claimed.groupby("reading", sort=False):
-                rows.append([title, reading.replace(" ", UNBROKEN), *(_cell(row(line, corpus)) for corpus in corpora)])
+                rows.append(
+                    [
+                        title,
+                        reading.replace(" ", UNBROKEN),
+                        *(_cell(row(line, corpus)) for corpus in corpora),
+                    ]
+                )
                 title = ""
     rows.insert(1, ["---"] * (width + 2))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)

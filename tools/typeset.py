@@ -50,7 +50,9 @@ def _blocks(nodes: list[SyntaxTreeNode]) -> str:
 
 def _table(node: SyntaxTreeNode) -> str:
     """A table as wide as the page. A blank first cell continues the one above it."""
-    rows = [[_set(cell) for cell in row.children] for part in node.children for row in part.children]
+    rows = [
+        [_set(cell) for cell in row.children] for part in node.children for row in part.children
+    ]
     cells = []
     for i, (first, *rest) in enumerate(rows):
         span = 1 + len(list(takewhile(lambda row: not row[0], rows[i + 1 :])))
