@@ -53,8 +53,10 @@ CHARTS_CUT = """() => [...document.querySelectorAll("figure.result img")].filter
 SIZE = """() => [document.querySelector("article").innerText.match(/\\S+/g).length,
     document.querySelectorAll("article table").length]"""
 # Whether the table or figure that the address names starts in the upper half of the screen.
-LANDED = """() => { const top = document.querySelector("figure:target")?.getBoundingClientRect().top;
-    return top > 0 && top < innerHeight / 2; }"""
+LANDED = """() => {
+    const top = document.querySelector("figure:target")?.getBoundingClientRect().top;
+    return top > 0 && top < innerHeight / 2;
+}"""
 CHARTS = "(images) => images.map((image) => [image.currentSrc, image.width])"
 
 
