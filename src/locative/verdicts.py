@@ -62,7 +62,7 @@ def bootstrap(
 
     def figures(weights: np.ndarray) -> np.ndarray:
         found = statistic(weights) if batched else [statistic(row) for row in weights]
-        return np.reshape(found, (len(weights), -1))
+        return np.asarray(found).reshape(len(weights), -1)
 
     for start in range(0, resamples, BATCH):
         draws = rng.integers(len(names), size=(min(BATCH, resamples - start), len(names)))

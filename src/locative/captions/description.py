@@ -135,7 +135,7 @@ def _closest(
     boxes, size = objects[list(EDGES)].to_numpy(float), objects[SIZE].to_numpy(float)
     most, keys = 1 + BLOCK // objects.groupby("image")["name"].transform("size").to_numpy(), []
     for ends in blocks:
-        gaps = pd.Series(box_gap(*boxes[ends], size[ends[0]]))
+        gaps = pd.Series(box_gap(boxes[ends[0]], boxes[ends[1]], size[ends[0]]))
         close = gaps.groupby(ends[0]).rank(method="first") <= most[ends[0]]
         first, second = ends[:, close & (max_gap is None or gaps <= max_gap)]
         keys += [first * len(objects) + second, second * len(objects) + first]

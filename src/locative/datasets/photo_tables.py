@@ -1,6 +1,7 @@
 """A user's photographs for Part II, with their text and any human labels, as one table."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from warnings import warn
 
@@ -36,7 +37,7 @@ def read_image_table(
     return table
 
 
-def photograph_rows(paths: ArrayLike, text: ArrayLike = "") -> pd.DataFrame:
+def photograph_rows(paths: Collection[Path], text: ArrayLike = "") -> pd.DataFrame:
     """The rows of `read_image_table` for photographs that no table lists."""
     rows = pd.DataFrame({"path": paths, "text": text, "tags": "", "url": "", "concepts": ""})
     return rows.assign(image=rows["path"].map(printable))

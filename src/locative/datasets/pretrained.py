@@ -72,7 +72,8 @@ def _quiet(bars: bool) -> Iterator[None]:
     """Keep notices (to anonymous users, of unused weights) and unwanted bars off standard error."""
     from transformers.utils import logging as switches
 
-    loggers = [logging.getLogger("huggingface_hub"), switches.get_logger("transformers")]
+    switches.get_logger()  # which sets its own level, the first time
+    loggers = [logging.getLogger(name) for name in ("huggingface_hub", "transformers")]
     levels = {logger: logger.level for logger in loggers}
     for logger in loggers:
         logger.setLevel(logging.ERROR)

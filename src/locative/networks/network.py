@@ -1,6 +1,6 @@
 """The multi-label neural network that the paper leaves as future work, in NumPy."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise, zip_longest
 from numbers import Integral, Real
@@ -159,9 +159,10 @@ def train(
     Each begins with the hidden layers of one of `starts`, if those are given.
     """
     seeds = check_random_state(settings.random_state).randint(2**31 - 1, size=settings.n_networks)
+    begun: Iterable[tuple[Any, Layers]] = zip_longest(seeds, starts, fillvalue=[])
     calls = (
         delayed(_train)(settings, lessons, np.random.default_rng(seed), start[:-1], min_steps)
-        for seed, start in zip_longest(seeds, starts, fillvalue=[])
+        for seed, start in begun
     )
     with threadpool_limits(1, user_api="blas"):
         trained = Parallel(n_jobs=-1, backend="threading", return_as="generator")(calls)

@@ -75,7 +75,7 @@ class TruthScorer(NetworkScorer):
     @cached_property
     def links(self) -> Links | None:
         """What binds one of its answers to another, if it has a lexicon."""
-        return self.truth.lexicon and Links.of(self.truth.lexicon, self.labels)
+        return Links.of(self.truth.lexicon, self.labels) if self.truth.lexicon else None
 
     def scores(self, pairs: pd.DataFrame, vectors: Vectors | None = None) -> np.ndarray:
         return self._chances(*self._inputs(pairs, vectors)).T

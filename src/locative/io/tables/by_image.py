@@ -26,7 +26,7 @@ def runs_of_images(blocks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         spool.seek(0)
         while spool.tell() < size:
             block = pickle.load(spool)
-            ends = np.maximum.accumulate([reach, *map(last.get, block["image"].tolist())])[1:]
+            ends = np.maximum.accumulate([reach, *(last[i] for i in block["image"].tolist())])[1:]
             if stop := max(np.flatnonzero(ends == block.index) + 1, default=0):
                 run, held = pd.concat([*held, block.iloc[:stop]]), []
                 yield run

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ MARGIN = 0.05  # how far a box may reach outside its image, as a share of the im
 
 # The rows that fail a check, and its cause: a template that is filled from the first such row.
 Fault = tuple[np.ndarray | pd.Series, str]
-Numbers = pd.DataFrame | Mapping[str, np.ndarray]
+Numbers: TypeAlias = pd.DataFrame | Mapping[str, np.ndarray]
 
 
 @dataclass
