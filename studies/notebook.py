@@ -1,4 +1,4 @@
-"""What a notebook shows: computed prose, tables, figures and verdicts.
+"""What a notebook shows: computed prose, tables and figures.
 
 An output with a name carries it in its metadata. The book's build turns that into a download,
 a snippet for other pages, and a comparison with the stored output.
@@ -13,7 +13,6 @@ import warnings
 from collections.abc import Iterable
 from html import escape
 from inspect import cleandoc
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,6 @@ from PIL import Image
 from locative.errors import DataUnavailable
 from locative.io.files import spreadsheet_safe
 from locative.report.formatting import flatten
-from locative.verdicts import FAILS, HOLDS, Verdict, records, survivors
 from studies.table_html import table_html
 from studies.unavailable import carry_on
 
@@ -55,11 +53,6 @@ def listed(items: Iterable[str]) -> str:
 def quoted(names: str | Iterable[str]) -> str:
     """One name or several, in quotation marks and safe to put in prose."""
     return listed(f"“{plain(name)}”" for name in ([names] if isinstance(names, str) else names))
-
-
-def versus(a: float, b: float, margin: float = 0.005) -> str:
-    """How `a` compares with `b`, in words."""
-    return "about the same as" if abs(a - b) < margin else "higher than" if a > b else "lower than"
 
 
 def span(values: Iterable[float], form: str = "g") -> str:
@@ -129,49 +122,6 @@ def show_figure(figure: Figure, name: str, caption: str, corpus: str) -> None:
     shown = _caption(caption, corpus)
     show(wide, name=name, title=caption, caption=shown, narrow=narrow)
     show({"text/html": f"<p>{shown}</p>"}, name=name, caption_only=True)
-
-
-def _verdict_cells(v: Verdict, *, survives: bool) -> str:
-    ours, notes = escape(v.measure), [escape(v.corpus)]
-    if v.estimate:
-        ours += f": <b>{v.estimate}</b>" + (f", which must be {v.rule}" * bool(v.bar or v.margin))
-    if v.outcome in (HOLDS, FAILS) and not survives:
-        notes.insert(0, "not after correction")
-    if not v.steady:
-        notes.insert(0, "other seeds disagree")
-    return (
-        f'<td data-label="Ours">{ours}</td>'
-        f'<td><span class="verdict {v.outcome.split()[0]}">{v.outcome}</span> '
-        f'<span class="corpus">{"; ".join(notes)}</span></td>'
-    )
-
-
-def show_verdicts(verdicts: Iterable[Verdict], name: str) -> None:
-    """Show a row for each claim, with a line for each of its consecutive tests.
-
-    The book's page of verdicts includes it by `name`.
-    """
-    verdicts, rows = list(verdicts), []
-    survives = iter(survivors(verdicts))
-    for (claim, paper), group in groupby(verdicts, key=lambda v: (v.claim, v.paper)):
-        tests = list(group)
-        first = (
-            f'<th scope="row" rowspan="{len(tests)}">{escape(claim)}</th>'
-            f'<td rowspan="{len(tests)}" data-label="The paper’s evidence">{escape(paper)}</td>'
-        )
-        for verdict in tests:
-            rows.append(f"<tr>{first}{_verdict_cells(verdict, survives=next(survives))}</tr>")
-            first = ""
-    heads = ("Claim", "The paper’s evidence", "Ours, with a 95% interval", "Verdict and corpus")
-    show(
-        {
-            "text/html": f'<figure class="result verdicts" id="{name}"><table><thead><tr>'
-            f"{''.join(f'<th>{head}</th>' for head in heads)}</tr></thead>"
-            f"<tbody>{''.join(rows)}</tbody></table></figure>",
-            "text/csv": as_csv(pd.DataFrame(records(verdicts))),
-        },
-        name=name,
-    )
 
 
 def stored(name: str, *, notice: bool = True) -> pd.DataFrame:
