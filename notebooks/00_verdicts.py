@@ -22,6 +22,7 @@ from studies.relations.experiments import Study
 from studies.relations.specifications import (
     PAPERS_TOP_4,
     REWEIGHTED,
+    TUNED,
     specification_curve,
     specifications,
 )
@@ -101,19 +102,28 @@ def tally(tests: pd.DataFrame) -> str:
     return f"ahead in {ahead} and behind in {behind} of {len(tests)}"
 
 
+def leads(tests: pd.DataFrame) -> str:
+    return listed(span([lead], "+.2f") for lead in tests["value"])
+
+
 macro = curve.query("reading == 'balanced' and measure == 'macro_recall'")
-by_rival = dict(list(macro.groupby("rival")))
-cut_offs = by_rival[PAPERS_TOP_4].merge(curve[["corpus", "split"]].head(1))
+ours = macro.merge(curve[["corpus", "split"]].head(1))
+cut_offs = ours[ours["rival"] == PAPERS_TOP_4]
+equal = ours.query("cut_off == 1").set_index("rival")
 say(f"""
-    Over all the tests, clustering is {tally(curve)}. Its best case is the paper's own: the
-    balanced reading, scored by macro recall. There it is {tally(by_rival[PAPERS_TOP_4])} against
-    the top 4 of the paper's small forest. On {plain(own.corpus.title)}, that lead is
-    {listed(span([lead], "+.2f") for lead in cut_offs["value"])} over the words with at least
+    Over all the tests, clustering is {tally(curve)}. The tests share their data, so these counts
+    only describe the figure. Against the paper's small forest, it is
+    {tally(curve[curve["rival"].str.startswith("paper")])}. Against a tuned forest at equal words,
+    it is {tally(curve[curve["rival"] == TUNED])}.
+
+    The paper's own test is macro recall against its forest's top 4. Under the balanced reading,
+    clustering is {tally(macro[macro["rival"] == PAPERS_TOP_4])} of those. On
+    {plain(own.corpus.title)}, its lead is {leads(cut_offs)} over the words with at least
     {listed(map(str, cut_offs["cut_off"]))} test labels.
 
-    At equal words per pair, it is {tally(by_rival["tuned, equal words"])} against a tuned forest,
-    and {tally(by_rival[REWEIGHTED])} against one that is also reweighted. The difference between
-    those two counts is what reweighting does, without any clustering.
+    There, the balanced model's macro recall is {equal["score"][TUNED]:.2f}. At equal words, a tuned
+    forest gets {equal["rival_score"][TUNED]:.2f}, and a reweighted one
+    {equal["rival_score"][REWEIGHTED]:.2f}, with no clustering at all.
 """)
 
 # %% [markdown]
@@ -125,13 +135,13 @@ lines = [f"- {claims_table.finding([*first, *second], name)}" for name in names]
 say("\n".join(lines), name="findings")
 
 # %% [markdown]
-# Whether a model's words are *true* is a question of ours, which
-# [a later chapter](16_truth.ipynb) tests on VSR.
+# Whether a model's words are *true* is a question of ours, for [a later chapter](16_truth.ipynb).
 #
 # ## How a verdict is reached
 #
-# We chose the claims by the weight that each paper gives them. A claim **holds** if the whole
-# interval is above its bar, **does not hold** if none of it is, and is otherwise **inconclusive**.
+# We chose the claims by the weight that each paper gives them, but did not register our tests in
+# advance. A claim **holds** if the whole interval is above its bar, **does not hold** if none of it
+# is, and is otherwise **inconclusive**.
 #
 # - **The interval** comes from resampling the test images, and is widened by the spread between
 #   five seeds. The verdict is inconclusive unless three other sets of seeds, which we ran and
@@ -142,7 +152,9 @@ say("\n".join(lines), name="findings")
 #   per pair, the forest and the model's $k$ are both tuned for macro recall, over six settings.
 # - **Feature sets** are compared with $t$ set to give people's number of words per pair.
 # - **Section 4.5's claims** are scored on the validation rows, as in the paper, over five values of
-#   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01.
+#   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01. With few
+#   classes, accuracy must level off: vrd-voc has under 150 pairs of them.
+# - **Similarity** is tested with “at the level of” too, in the simulated scenes. VRD lacks it.
 #
 # On all of VRD, we use three seeds and one k-means restart. [The full protocol](23_protocol.ipynb)
 # repeats the vrd-voc column with the paper's 1,000.

@@ -126,15 +126,18 @@ def where(verdicts: Iterable[Verdict], name: str) -> str:
     return f"It {'; it '.join(said) or 'cannot be tested here'}."
 
 
+def _place(verdict: Verdict) -> str:
+    return ", ".join(filter(None, [plain(verdict.corpus), verdict.reading]))
+
+
 def finding(verdicts: Sequence[Verdict], name: str) -> str:
     """A claim, where it holds, and both sides' scores on the first corpus that can test it."""
     tests = [v for v in verdicts if v.name == name]
     text = f"**{tests[0].claim}{' (our question)' * (tests[0].source == 'Ours')}.** "
     text += where(tests, name)
     if scored := [v for v in tests if v.score is not None]:
-        first = [v for v in scored if v.corpus == scored[0].corpus]
-        sides = (f"{v.score:.2f} against {v.rival_score:.2f} {v.reading}".strip() for v in first)
-        measure = first[0].measure.removeprefix("lead in ").split(",")[0]
-        text += f" The rival is {first[0].rival}. On {plain(first[0].corpus)}, {measure} is"
-        text += f" {listed(sides)}."
+        shown = [v for v in scored if not v.reading or v.corpus == scored[0].corpus]
+        sides = (f"{v.score:.2f} against {v.rival_score:.2f} ({_place(v)})" for v in shown)
+        measure = shown[0].measure.removeprefix("lead in ")
+        text += f" The rival is {shown[0].rival}, and {measure} is {listed(sides)}."
     return text

@@ -19,7 +19,8 @@ from studies.relations.experiments import READINGS
 CHOICES = ["corpus", "split", "reading", "rival", "measure", "cut_off"]
 #: Each measure, with the fewest test labels that a preposition needs to count in it.
 MEASURES = [*product(["macro_recall"], (1, 10, 20, 30)), ("micro_recall", 1), ("accuracy", 1)]
-PAPERS_TOP_4, REWEIGHTED = "paper’s forest, top 4", "reweighted, equal words"
+PAPERS_TOP_4 = "paper’s forest, top 4"
+TUNED, REWEIGHTED = "tuned, equal words", "reweighted, equal words"
 COLOURS = {HOLDS: BLUE, INCONCLUSIVE: GREY, FAILS: ORANGE}
 
 
@@ -29,7 +30,7 @@ def _rivals(evidence: Evidence, words: float) -> dict[str, np.ndarray]:
         PAPERS_TOP_4: evidence.answers(papers, Cut(top=4)),
         "tuned, top 4": evidence.answers(evidence.tuned_forest(), Cut(top=4)),
         "paper’s forest, equal words": evidence.answers(papers, Cut(words=words)),
-        "tuned, equal words": evidence.forest_at(words, None),
+        TUNED: evidence.forest_at(words, None),
         REWEIGHTED: evidence.forest_at(words, "balanced"),
     }
 
