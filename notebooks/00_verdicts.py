@@ -74,7 +74,7 @@ say(
 #   “vehicle” to coco18, or the ontology would have nothing to act on.
 #
 # The first paper's equation 2 has two readings: *as printed*, and *balanced*, which favours rare
-# words. Its results [seem to come from the second](07_equation_2.ipynb), so we test both.
+# words. Its results [very likely do not come from the first](07_equation_2.ipynb), so we test both.
 #
 # ## Clustering or reweighting?
 #
@@ -127,16 +127,6 @@ say(f"""
 """)
 
 # %% [markdown]
-# ## Where each claim holds
-
-# %% tags=["remove-input"]
-names = ("top-4", "equal-words", "language", "depth", "synonyms", second[0].name)
-lines = [f"- {claims_table.finding([*first, *second], name)}" for name in names]
-say("\n".join(lines), name="findings")
-
-# %% [markdown]
-# Whether a model's words are *true* is a question of ours, for [a later chapter](16_truth.ipynb).
-#
 # ## How a verdict is reached
 #
 # We chose the claims by the weight that each paper gives them, but did not register our tests in
@@ -152,8 +142,7 @@ say("\n".join(lines), name="findings")
 #   per pair, the forest and the model's $k$ are both tuned for macro recall, over six settings.
 # - **Feature sets** are compared with $t$ set to give people's number of words per pair.
 # - **Section 4.5's claims** are scored on the validation rows, as in the paper, over five values of
-#   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01. With few
-#   classes, accuracy must level off: vrd-voc has under 150 pairs of them.
+#   $k$ and all nine of $t$. A setting counts as best if no other beats it by 0.01.
 # - **Similarity** is tested with “at the level of” too, in the simulated scenes. VRD lacks it.
 #
 # On all of VRD, we use three seeds and one k-means restart. [The full protocol](23_protocol.ipynb)

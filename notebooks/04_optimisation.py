@@ -58,12 +58,14 @@ if isinstance(corpus.word2vec, str):
     say(f"**Not available:** the W2V encoding, because {plain(corpus.word2vec)}.")
 
 # %% [markdown]
-# [Verdicts](00_verdicts.ipynb) tests the paper's main claims about this search. It also says that
-# indicator vectors are slightly better than label encoding.
+# [Verdicts](00_verdicts.ipynb) tests the paper's claims about GloVe and the best $t$. Here are two
+# more, by the same rule. Each figure is a lead in accuracy. For the peak, it is the lead of
+# $k = 100$ over the best other $k$, and must be above −0.01. Few classes make an early peak likely,
+# so `results/verdict-seeds.csv` has both tests on all of VRD too.
 
 # %%
-for verdict in confirmed(judge(study, "indicators")):
-    print(f"{verdict.reading}: lead of {verdict.estimate}, {verdict.outcome}")
+for v in confirmed(judge(study, "indicators", "peak-k")):
+    print(f"{v.claim}, {v.reading}: {v.estimate or v.measure}, {v.outcome}")
 
 # %% [markdown]
 # ## Figure 4: the size of the predicted sets

@@ -98,8 +98,8 @@ print(f"Two random words beat the paper's forest on {wins.sum()} of {len(wins)} 
 # %% [markdown]
 # So we count a win only where the model beats both the tuned forest and chance, among the
 # prepositions with 10 or more test labels. Its share of wins must be over a half. The control is
-# its own answers, shuffled among the pairs. [Verdicts](00_verdicts.ipynb) has the same test against
-# the top 2.
+# its own answers, shuffled among the pairs. [Verdicts](00_verdicts.ipynb) repeats this on the other
+# corpora, and against the top 2.
 
 # %%
 for v in confirmed(judge(study, "top-1")):

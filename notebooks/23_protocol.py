@@ -62,7 +62,7 @@ changed = tests.join(standard, on=["name", "reading"]).query("verdict != standar
 
 # %% tags=["remove-input"]
 changes = [
-    f"“{CLAIMS[t.name].text}” ({t.reading or 'any reading'}) goes from *{t.standard}* to *{t.verdict}*"
+    f"“{CLAIMS[t.name].text}” ({t.reading or 'any'}) goes from *{t.standard}* to *{t.verdict}*"
     for t in changed.itertuples()
 ]
 same = f"{len(tests) - len(changed)} of the {len(tests)} tests on vrd-voc"

@@ -1,16 +1,15 @@
 """The one table of claims: a row for each claim of either paper, and a column for each corpus."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from html import escape
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from locative.verdicts import ALPHA, FAILS, HOLDS, INCONCLUSIVE, Estimate, Verdict, records
-from studies.notebook import as_csv, listed, plain, show
+from studies.notebook import as_csv, show
 
 COLUMNS = (
     "part name claim source paper corpus reading measure rival score rival_score value low high "
@@ -110,34 +109,3 @@ def show_claims(table: pd.DataFrame, name: str) -> None:
         f'<figure class="result verdicts" id="{name}"><table><tbody>{rows}</tbody></table></figure>'
     )
     show({"text/html": html, "text/csv": as_csv(table)}, name=name, title="The claims")
-
-
-def where(verdicts: Iterable[Verdict], name: str) -> str:
-    """Where a claim holds and where it does not, as a sentence."""
-    places: dict[str, list[str]] = {HOLDS: [], FAILS: [], INCONCLUSIVE: []}
-    tested = (v for v in verdicts if v.name == name and v.estimate)
-    for corpus, group in groupby(tested, lambda v: v.corpus):
-        tests = list(group)
-        agree = len({v.outcome for v in tests}) == 1
-        for v in tests[:1] if agree else tests:
-            places[v.outcome].append(plain(corpus) + ("" if agree else f" ({v.reading})"))
-    verbs = {HOLDS: "holds", FAILS: "does not hold", INCONCLUSIVE: "is inconclusive"}
-    said = [f"{verbs[outcome]} on {listed(found)}" for outcome, found in places.items() if found]
-    return f"It {'; it '.join(said) or 'cannot be tested here'}."
-
-
-def _place(verdict: Verdict) -> str:
-    return ", ".join(filter(None, [plain(verdict.corpus), verdict.reading]))
-
-
-def finding(verdicts: Sequence[Verdict], name: str) -> str:
-    """A claim, where it holds, and both sides' scores on the first corpus that can test it."""
-    tests = [v for v in verdicts if v.name == name]
-    text = f"**{tests[0].claim}{' (our question)' * (tests[0].source == 'Ours')}.** "
-    text += where(tests, name)
-    if scored := [v for v in tests if v.score is not None]:
-        shown = [v for v in scored if not v.reading or v.corpus == scored[0].corpus]
-        sides = (f"{v.score:.2f} against {v.rival_score:.2f} ({_place(v)})" for v in shown)
-        measure = shown[0].measure.removeprefix("lead in ")
-        text += f" The rival is {shown[0].rival}, and {measure} is {listed(sides)}."
-    return text

@@ -10,7 +10,6 @@ from locative.verdicts import (
     bootstrap,
     records,
     steadied,
-    survivors,
 )
 
 
@@ -62,7 +61,6 @@ def test_three_seeds_worked_by_hand():
     estimate = bootstrap(mean_of(np.outer([1, 2, 3], np.ones(8))), range(8))
     assert (estimate.value, estimate.df) == pytest.approx((2, 2))
     assert (estimate.low, estimate.high) == pytest.approx((2 - 2.4841, 2 + 2.4841), abs=1e-4)
-    assert estimate.p_value(0) == pytest.approx(1 - (12 / 14) ** 0.5)  # t² = 12
 
 
 def test_seeds_and_images_worked_by_hand():
@@ -105,27 +103,7 @@ def test_luck_with_seeds_is_no_effect(effect, least, most):
 def test_margins(low, high, same, far_better):
     estimate = Estimate((low + high) / 2, low, high)
     alike, far = judged(estimate, margin=0.01), judged(estimate, bar=0.05)
-    assert (alike.outcome, alike.rule) == (same, "between −0.01 and 0.01")
-    assert (far.outcome, far.rule) == (far_better, "above 0.05")
-
-
-def test_p_values_worked_by_hand():
-    lopsided = Estimate(1, 0.5, 3)
-    assert [lopsided.p_value(null) for null in (0.5, 1, 3)] == pytest.approx([0.05, 1, 0.05])
-    assert judged(at_z(2.5758)).p_value == pytest.approx(0.01, rel=1e-3)
-    assert judged(at_z(1), margin=3.5758).p_value == pytest.approx(0.01, rel=1e-3)
-    assert judged(Estimate(1, 1, 1)).p_value == 0
-    assert judged(Estimate(0, 0, 0)).p_value == 1
-
-
-def test_holm_worked_by_hand():
-    # p = 0.02, 0.001, 0.32, 0.016 and 0.021. In order: 5 * 0.001 passes, and 4 * 0.016 stops it.
-    verdicts = [judged(at_z(z)) for z in (2.326, -3.291, 1, 2.409, 2.308)]
-    assert survivors(verdicts) == [False, True, False, False, False]
-    # Of four, 3 * 0.016 passes, and then 2 * 0.02. A claim that was not tested does not count.
-    verdicts[-1] = judged(None)
-    assert survivors(verdicts) == [True, True, False, True, False]
-    assert survivors([]) == []
+    assert (alike.outcome, far.outcome) == (same, far_better)
 
 
 def test_a_verdict_that_other_seeds_change_is_inconclusive():

@@ -1,6 +1,6 @@
 """From evidence to a verdict on a claim, by one rule."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,16 +28,6 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:z.3f} [{self.low:z.3f}, {self.high:z.3f}]".replace("-", "−")
-
-    def p_value(self, null: float) -> float:
-        """The two-sided p-value against `null`, read off the interval: 0.05 at either end."""
-        from scipy.special import stdtr, stdtrit  # Slow to load, and few callers need it.
-
-        reach = self.value - self.low if null < self.value else self.high - self.value
-        if reach <= 0:
-            return float(self.low <= null <= self.high)
-        errors = stdtrit(self.df, 1 - ALPHA / 2) * abs(self.value - null) / reach
-        return float(2 * stdtr(self.df, -errors))
 
 
 def bootstrap(
@@ -126,12 +116,6 @@ class Verdict:
         return self.bar - self.margin, self.bar + self.margin
 
     @property
-    def rule(self) -> str:
-        """`region`, in words."""
-        low, high = (f"{end:g}".replace("-", "−") for end in self.region)
-        return f"above {low}" if self.margin is None else f"between {low} and {high}"
-
-    @property
     def outcome(self) -> str:
         """It holds if the whole interval is in the claim's `region`, and fails if none of it is.
 
@@ -147,23 +131,6 @@ class Verdict:
 
     def _inside(self, found: Estimate | None) -> bool:
         return found is not None and self.region[0] < found.low and found.high < self.region[1]
-
-    @property
-    def p_value(self) -> float:
-        """The p-value against the likelier edge of `region`; 1 if there is no decision."""
-        if self.estimate is None or self.outcome == INCONCLUSIVE:
-            return 1.0
-        return max(self.estimate.p_value(edge) for edge in self.region if np.isfinite(edge))
-
-
-def survivors(verdicts: Sequence[Verdict]) -> list[bool]:
-    """Which decisions stand after Holm's correction for all the comparisons that were made."""
-    n_tests = sum(verdict.estimate is not None for verdict in verdicts)
-    p_values = np.array([verdict.p_value for verdict in verdicts])
-    order = np.argsort(p_values)[:n_tests]
-    stands = np.zeros(len(verdicts), dtype=bool)
-    stands[order] = np.logical_and.accumulate(p_values[order] * np.arange(n_tests, 0, -1) <= ALPHA)
-    return stands.tolist()
 
 
 def records(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:

@@ -135,8 +135,8 @@ CLAIMS = {
         bar=-TOLERANCE,
     ),
 }
-#: The rows of the table of claims. The other two are judged in the chapters.
-MAIN = [name for name in CLAIMS if name not in ("top-1", "indicators")]
+#: The rows of the table of claims. The chapter on k and t judges the other two.
+MAIN = [name for name in CLAIMS if name not in ("indicators", "peak-k")]
 
 
 def judge(evidence: Evidence | Study, *names: str) -> list[Verdict]:

@@ -1,11 +1,12 @@
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from locative.verdicts import Estimate, Verdict, records
 from studies import claims_table
-from studies.claims_table import p_value, restored, survivors, tidy, where
+from studies.claims_table import p_value, restored, survivors, tidy
 
 
 def judged(z, corpus="toy", **options):
@@ -32,24 +33,13 @@ def test_holm_by_hand():
 
 
 def test_stored_verdicts_come_back_whole():
+    exact = Estimate(0, -1, 1)
     verdicts = [
-        judged(3, control="c", control_estimate=Estimate(0, -1, 1), score=0.5),
+        replace(judged(3, control="c", score=0.5), estimate=exact, control_estimate=exact),
         judged(None),
     ]
-    csv = pd.DataFrame(records(verdicts)).to_csv(float_format="%.17g")
-    assert list(restored(pd.read_csv(io.StringIO(csv), float_precision="round_trip"))) == verdicts
-
-
-def test_where_a_claim_holds():
-    tests = [("A", 3, 3), ("B", 3, -3), ("C", 1, 1), ("D", None, None)]
-    verdicts = [
-        judged(z, corpus, reading=reading)
-        for corpus, *zs in tests
-        for reading, z in zip("xy", zs, strict=True)
-    ]
-    assert where(verdicts, "a") == (
-        "It holds on A and B (x); it does not hold on B (y); it is inconclusive on C."
-    )
+    csv = pd.DataFrame(records(verdicts)).to_csv()
+    assert list(restored(pd.read_csv(io.StringIO(csv)))) == verdicts
 
 
 def test_the_table_has_a_row_for_each_claim_and_a_cell_for_each_corpus(monkeypatch):

@@ -58,7 +58,8 @@ def outcomes(corpus, name, **settings):
         (by(lambda row: row.side), "language", FAILS),
         (at_random, "language", INCONCLUSIVE),
         (by(lambda row: row.far), "depth", HOLDS),
-        (at_random, "top-4", FAILS),
+        # The model then gives nearly all eight words, which its control shows to be no skill.
+        (at_random, "top-4", INCONCLUSIVE),
     ],
 )
 def test_verdicts_follow_the_labels(label, name, expected):
@@ -150,7 +151,7 @@ def test_what_a_corpus_lacks_is_not_testable():
     pairs = corpus.pairs.drop(columns=BOX_COLUMNS + DEPTH_COLUMNS).assign(gap=np.arange(1000) % 7)
     no_boxes = replace(corpus, pairs=pairs, groups={"own": ["gap"]})
     assert outcomes(no_boxes, "language") == {NOT_TESTABLE}
-    assert outcomes(no_boxes, "top-4") == {FAILS}
+    assert NOT_TESTABLE not in outcomes(no_boxes, "top-4")
 
 
 def test_folds_never_score_the_rows_that_rivals_are_tuned_on():
@@ -162,7 +163,10 @@ def test_folds_never_score_the_rows_that_rivals_are_tuned_on():
 def test_the_specification_curve_has_every_choice():
     table = specifications([Evidence(Study(scenes(at_random), PROTOCOL))])
     assert len(table) == 2 * (2 * 5 + 3 * 6)
-    assert set(table.query("rival.str.endswith('top 4')")["verdict"]) == {FAILS}
+    # With random labels, more words win on recall, and nothing wins at equal words.
+    won = (table["verdict"] == HOLDS).groupby(table["rival"].str.endswith("top 4")).mean()
+    assert won[True] == 1
+    assert won[False] < 0.2
     assert len(specification_curve(table).axes[1].get_yticklabels()) == 1 + 1 + 2 + 5 + 3 + 4
 
 

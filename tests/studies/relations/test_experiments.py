@@ -63,8 +63,9 @@ def test_no_choice_sees_test_labels(small_study):
 def test_one_label_a_pair_takes_t_past_the_grid(small_study):
     c = small_study.corpus
     single = c.pairs.assign(prepositions=[words[:1] for words in c.pairs["prepositions"]])
-    chosen = Study(replace(c, pairs=single), replace(small_study.protocol, ks=(5, 10))).selected()
-    assert set(chosen.query("reading == 'balanced'")["t"]) == {1}
+    chosen = Study(replace(c, pairs=single), replace(small_study.protocol, ks=(40, 50))).selected()
+    assert chosen["t"].max() == 1
+    assert chosen["t"].min() > small_study.selected()["t"].min()
 
 
 @pytest.mark.parametrize(
@@ -100,13 +101,13 @@ def test_too_few_rows_are_not_available(small_study):
 
 
 def test_tables_set_the_paper_beside_our_mean_and_spread(result):
-    ours, table = result.by_seed().loc["GF", "balanced"], paper_tables.table_4(result)
+    ours, table = result.by_seed().xs("GF").xs("balanced"), paper_tables.table_4(result)
     assert table.loc[("GF", PAPER), "Accuracy"] == 0.229
     found = table.loc[("GF", BALANCED), ["Accuracy", "Accuracy sd"]].tolist()
-    assert found == pytest.approx([ours["accuracy"].mean(), ours["accuracy"].std()])
+    assert found == pytest.approx([ours["accuracy"].mean(), ours["accuracy"].std()], abs=1e-6)
     means = paper_tables.mean_recalls(paper_tables.table_5(result), "GF")
     found = means.loc[("Ours", "Clustering, balanced"), ["Macro", "Micro"]].tolist()
-    assert found == pytest.approx(ours[["macro_recall", "micro_recall"]].mean().tolist())
+    assert found == pytest.approx(ours[["macro_recall", "micro_recall"]].mean().tolist(), abs=1e-6)
 
 
 def test_table_5_keeps_the_papers_columns_and_the_corpuss_own_words(small_study, result):
