@@ -83,22 +83,22 @@ def _rows(part: pd.DataFrame, width: int) -> Iterator[str]:
     spans = [len(share) for share in np.array_split(range(width), len(corpora))]
     heads = (f'<th colspan="{n}">{escape(c)}</th>' for c, n in zip(corpora, spans, strict=True))
     title = PARTS[part["part"].iloc[0]]
-    yield f'<tr class="corpora"><th colspan="2">{title}</th>{"".join(heads)}</tr>'
+    yield f'<tr class="corpora"><th>{title}</th>{"".join(heads)}</tr>'
     for _, tests in part.groupby("name", sort=False):
         c = tests.sort_values("value", key=pd.isna, kind="stable").iloc[0]
         measure = c["measure"] if pd.notna(c["value"]) else "Not measured"
         bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
-        paper = ": ".join(filter(None, [c["source"], c["paper"]]))
+        paper = ": ".join(filter(None, [c["source"], c["paper"] * (c["source"] != "Ours")]))
         about = f"{paper}. {measure[0].upper()}{measure[1:]}{bar}, against {c['rival']}. "
-        first = (
-            f'<th scope="row" rowspan="{tests["reading"].nunique()}">{escape(c["claim"])} '
-            f'<small class="corpus">{escape(about)}Control: {escape(c["control"])}.</small></th>'
+        about += f"Control: {c['control']}."
+        yield (
+            f'<tr><th scope="rowgroup" colspan="{width + 1}">{escape(c["claim"])} '
+            f'<small class="corpus">{escape(about)}</small></th></tr>'
         )
         for reading, line in tests.groupby("reading", sort=False):
             by_corpus = line.set_index("corpus", drop=False)
             cells = (_cell(by_corpus.loc[c], n) for c, n in zip(corpora, spans, strict=True))
-            yield f'<tr>{first}<td class="reading">{reading}</td>{"".join(cells)}</tr>'
-            first = ""
+            yield f'<tr><td class="reading">{reading}</td>{"".join(cells)}</tr>'
 
 
 def show_claims(table: pd.DataFrame, name: str) -> None:
