@@ -48,7 +48,11 @@ def test_the_table_has_a_row_for_each_claim_and_a_cell_for_each_corpus(monkeypat
     first = [judged(z, corpus, reading=r) for corpus, z in (("<b>", 4), ("B", None)) for r in "xy"]
     claims_table.show_claims(tidy(first, [judged(-4, "photos", name="b")]), "claims")
     html = shown["text/html"]
-    assert [html.count(text) for text in ('scope="rowgroup"', ">holds<", "not testable")] == [2, 2, 2]
+    assert [html.count(text) for text in ('scope="rowgroup"', ">holds<", "not testable")] == [
+        2,
+        2,
+        2,
+    ]
     assert "<b>" not in html
     assert "<claim>" not in html
     assert pd.read_csv(io.StringIO(shown["text/csv"]))["part"].tolist() == [*["I"] * 4, "II"]
