@@ -78,7 +78,8 @@ def store_protocol() -> None:
     tables = {name: flatten(table) for name, table in the_papers_tables(study).items()}
     tables["verdicts"] = pd.DataFrame(records(judge(study)))[KEPT]
     for name, table in tables.items():
-        _store(table.assign(corpus=study.corpus.title, first_seed=0), f"paper/{name}", "protocol")
+        corpus = paper_tables.beside_paper(study.corpus) if "Source" in table else "vrd-voc"
+        _store(table.assign(corpus=corpus, first_seed=0), f"paper/{name}", "protocol")
 
 
 if __name__ == "__main__":
