@@ -17,7 +17,7 @@ from locative.cli.relations import Model, Output, open_model
 Format = StrEnum("Format", ["csv", "tsv", "jsonl"])
 
 # fmt: off
-Statements = Annotated[Path, Option(metavar="FILE", help="A table with the columns image and statement, or a COCO captions file.")]
+Statements = Annotated[Path, Option(metavar="FILE", help="A table with the columns image and statement, a COCO captions file, or Flickr's token file.")]
 Form = Annotated[Format | None, Option("--format", "-f", case_sensitive=False, help="By default, as the output is named, or else csv.")]
 By = Annotated[list[str] | None, Option(metavar="COLUMN", help="Also summarise by this column of the statements. Repeat it for more.")]
 Summary = Annotated[Path | None, Option(metavar="FILE", help="Save the summary as a table. By default, it is shown on standard error.")]

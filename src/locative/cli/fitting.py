@@ -18,7 +18,7 @@ Reading = StrEnum("Reading", ["printed", "balanced"])
 LIKELIHOODS = {Reading.printed: "within_cluster", Reading.balanced: "balanced"}
 
 # fmt: off
-Labelled = Annotated[str, Argument(metavar="PAIRS", help="A pairs table with prepositions, or a corpus: vrd, spatialvoc2k or simulated.")]
+Labelled = Annotated[str, Argument(metavar="PAIRS", help="A pairs table with prepositions, or a corpus: vrd-voc, vrd, spatialvoc2k or simulated.")]
 Features = Annotated[str | None, Option(metavar="SET", help="For the paper's model: any of GloVe, LE, IV, GF, DF and your groups, joined by +.")]
 Group = Annotated[list[str] | None, Option("--group", metavar="NAME=A,B", help="For the paper's model: make your numeric columns A and B a group of features. Repeat it for more.")]
 Clusters = Annotated[int | None, Option("--k", "--clusters", min=1, metavar="K", help="For the paper's model: how many clusters.")]

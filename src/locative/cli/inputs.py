@@ -25,9 +25,9 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding of fi
 Confidence = Annotated[float | None, Option(help="Leave out detections less sure than this.", show_default=False)]
 Gap = Annotated[float | None, Option(min=0, help="Keep pairs whose boxes are at most this share of the image's diagonal apart.")]
 Coco = Annotated[Path | None, Option(help="For COCO detections: the COCO file with their images and categories.")]
-Names = Annotated[Path | None, Option(help="For YOLO: classes.txt, data.yaml, or the word coco for its 80 classes.")]
+Names = Annotated[Path | None, Option(help="For numbered classes, as in YOLO: classes.txt, data.yaml, or the word coco for its 80 classes.")]
 Images = Annotated[Path | None, Option(help="The folder of images, for their sizes and for drawing.")]
-Size = Annotated[str | None, Option(metavar="WxH", help="For YOLO without the images: their size, as in 640x480.")]
+Size = Annotated[str | None, Option(metavar="WxH", help="For files that state no image size, such as YOLO's: the size, as in 640x480.")]
 # fmt: on
 
 

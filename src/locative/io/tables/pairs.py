@@ -41,12 +41,12 @@ def read_pairs(
     boxes: bool = False,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet, as `as_pairs` gives it.
+    """Read a pairs table from CSV, TSV, xlsx, JSON Lines or Parquet. Prepositions become tuples.
 
     Your own columns follow: as numbers, or TRUE and FALSE, if they hold nothing else, and otherwise
     as text. An invalid row raises `InputError` with its number and the cause; with `skip_invalid`,
     such rows are left out and counted in a warning. `encoding` is that of a file which is not
-    Unicode.
+    Unicode. `boxes` refuses a table that has features but no boxes.
     """
     blocks = reading.stream_table(path := Path(path), (), KNOWN, encoding, SPARSE, whole=True)
     text = reading.join_blocks(blocks, path)
