@@ -79,10 +79,11 @@ say(
 # ## Clustering or reweighting?
 #
 # The first paper's central claim is that clustering beats a random forest. The answer depends on
-# choices that the paper does not discuss, so we tried every combination of six: the corpus, the
-# split, the reading, the rival, the measure, and the cut-off for rare words. The model always has
-# the paper's $k$ and $t$. At *equal words*, the forest gives as many words per pair as the model.
-# The *reweighted* forest has balanced class weights.
+# choices that the paper does not discuss, so we vary six {cite:p}`simonsohn2020`: the corpus, the
+# split (on the first corpus), the reading, the rival, the measure, and macro recall's cut-off for
+# rare words. The model always has the paper's $k$ and $t$. At *equal words*, the forest gives as
+# many words per pair as the model. The *reweighted* forest has balanced class weights. We leave out
+# the accuracy of a top 4, since four words can hardly match one or two. There is one set of seeds.
 
 # %% tags=["remove-input"]
 other_split = "pair" if own.corpus.split_by == "image" else "image"
