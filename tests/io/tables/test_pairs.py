@@ -1,12 +1,13 @@
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from openpyxl import Workbook
 
 from locative.errors import InputError
-from locative.io.tables.pairs import REQUIRED, as_pairs, read_pairs, stream_pairs
+from locative.io.tables.pairs import REQUIRED, as_pairs, as_predictions, read_pairs, stream_pairs
 
 HEADER = [*REQUIRED, "split", "prepositions"]
 ROWS = [
@@ -345,3 +346,11 @@ def test_own_numbers_take_their_marks_from_the_whole_table(read):
         [1.25, 1_920_000, "12.10.2024"],
         [2.375, 123_456, "13.10.2024"],
     ]
+
+
+@pytest.mark.parametrize("cell", ["on, near", "['on', 'near']", "on;near"])
+def test_answers_that_are_not_joined_by_bars_are_refused(cell):
+    pairs = read_pairs(Path(__file__).parents[3] / "examples" / "street.csv")
+    assert as_predictions(pairs.assign(predicted="on|near"))["predicted"][0] == ("on", "near")
+    with pytest.raises(InputError, match="predicted is .* vertical bar"):
+        as_predictions(pairs.assign(predicted=cell))

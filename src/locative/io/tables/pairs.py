@@ -96,6 +96,8 @@ def as_predictions(frame: pd.DataFrame, *, boxes: bool = False) -> pd.DataFrame:
     if "predicted" not in pairs:
         raise InputError("The table has no column `predicted`. Give it to `predict` first.")
     codes, words = cells.as_words(pairs["predicted"])
+    (tally := Tally()).valid(pairs, [_not_bar_joined("predicted", codes, words)])
+    tally.report()
     return pairs.assign(predicted=words.to_numpy(object)[codes])
 
 
@@ -180,15 +182,19 @@ def _features(given: dict[Any, pd.Series], place: Callable[[int], str]) -> Read:
     return found, faults
 
 
+def _not_bar_joined(name: str, codes: np.ndarray, sets: pd.Series) -> Fault:
+    listed = np.array([bool(re.search(r"[,;\[]", "".join(s))) for s in sets], bool)
+    cause = f"{name} is {{{name}!r:.60}}: join the names by a vertical bar, as in on|near"
+    return listed[codes], cause
+
+
 def _labels(given: dict[Any, pd.Series]) -> Read:
     labels, faults = {}, list[Fault]()
     for name in filter(given.__contains__, LABELS):
         codes, sets = cells.as_words(given[name])
-        shown = f"{name} is {{{name}!r:.60}}"
-        listed = np.array([bool(re.search(r"[,;\[]", "".join(s))) for s in sets], bool)
         mixed = np.array(["none" in s and len(s) > 1 for s in sets], bool)
-        faults.append((listed[codes], f"{shown}: join the names by a vertical bar, as in on|near"))
-        faults.append((mixed[codes], f"{shown}, but none means that no other word applies"))
+        cause = f"{name} is {{{name}!r:.60}}, but none means that no other word applies"
+        faults += [_not_bar_joined(name, codes, sets), (mixed[codes], cause)]
         if name == "false_prepositions":
             sets = sets.map(lambda words: () if words == ("none",) else words)
         labels[name] = sets.to_numpy(object)[codes]
