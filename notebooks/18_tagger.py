@@ -116,7 +116,7 @@ losses = pd.DataFrame({name: tagging.losses(own) for name, own in cells.items()}
 # %% tags=["remove-input"]
 chart = reliability_figure({name: tagging.reliability(own) for name, own in cells.items()})
 show_figure(chart, "tagger-reliability", "Reliability from pixels alone, on log scales.", both)
-shown = worded(losses, "Trained on", score="Tagger", rate="Each concept's true rate")
+shown = worded(losses, "Trained on", score="Tagger", rate="Rates in the training labels")
 show_table(shown, "tagger-log-loss", "Log loss per image and concept. Lower is better.", both)
 low = pd.concat(cells).query("score < 0.1")
 said, true = low[["score", "true"]].mean()

@@ -1,6 +1,7 @@
 """The figures and wording of Part II."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -71,26 +72,19 @@ def _diagram(
 @styled()
 def framework_figure() -> Figure:
     """The paper's Figure 1: four steps, and the ontology's part in each."""
-    figure, axes = subplots(height=3.4)
-    onto, choose, train, annotate = steps = (
-        "1. Build the ontology",
-        "2. Choose images\nBM25 + rank + URL,\ntop m, merged upwards",
-        "3. Train\nn SVMs per concept,\nCCHIK or CDK",
-        "4. Annotate\nvotes, thresholds, top k,\nthen parents",
-    )
-    inputs = {
-        "Concept names": ((0.15, 0.9), onto),
-        "WordNet, Wikipedia": ((0.85, 0.9), onto),
-        "The text around\ntraining images": ((0.15, 0.1), choose),
-        "Their\ndescriptors": ((0.5, 0.1), train),
-        "A new image's\ndescriptors and URL": ((0.85, 0.1), annotate),
+    figure, axes = subplots(height=3.6)
+    ontology = "1. Ontology\nfrom WordNet\nand Wikipedia"
+    steps = {
+        "2. Choose\nimages": "Training\nimages' text",
+        "3. Train\nSVMs": "Their\ndescriptors",
+        "4. Annotate": "A new image\nand its URL",
     }
-    places = ((0.5, 0.9), (0.15, 0.48), (0.5, 0.48), (0.85, 0.48))
-    boxes = {step: (place, BLUE) for step, place in zip(steps, places, strict=True)}
-    boxes |= {text: (place, GREY) for text, (place, _) in inputs.items()}
-    flow = [(choose, train), (train, annotate), *((text, to) for text, (_, to) in inputs.items())]
-    uses = [(onto, step, BLUE, "--") for step in steps[1:]]
-    _diagram(axes, boxes, [(*pair, GREY, "-") for pair in flow] + uses)
+    boxes = {ontology: ((0.85, 0.5), BLUE)}
+    arrows = [(*pair, GREY, "-") for pair in pairwise(steps)]
+    for height, (step, given) in zip((0.88, 0.5, 0.12), steps.items(), strict=True):
+        boxes |= {step: ((0.48, height), BLUE), given: ((0.13, height), GREY)}
+        arrows += [(given, step, GREY, "-"), (ontology, step, BLUE, "--")]
+    _diagram(axes, boxes, arrows)
     return figure
 
 

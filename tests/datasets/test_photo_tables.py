@@ -74,7 +74,7 @@ def test_an_image_with_five_captions_is_scored_once(tmp_path):
         ("t.csv", "Filename,Caption 1,Caption 2,Caption 3\na.png,a dog,a cat,NA"),
         ("t.csv", "image_name| comment\na.png| a dog\na.png| a cat"),
         ("t.json", [{"image_path": "a.png", "captions": ["a dog", "a cat"]}]),
-        ("t.token", "\na.png#0\ta dog\r\n\r\na.png#1\ta cat\r\n"),
+        ("t.token", "\na.png#0 \ta dog\r\n\r\na.png#1\ta cat\r\n"),
         ("t.tsv", "a.png\ta dog\na.png\ta cat"),
         ("t.tsv", "image\ttext\na.png\ta dog\na.png\ta cat"),
         (
