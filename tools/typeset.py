@@ -37,13 +37,14 @@ CAPTIONS = {"**Table ": 1, "**Figure ": -1}  # where a caption's table or figure
 
 
 def _blocks(nodes: list[SyntaxTreeNode]) -> str:
-    """The whole page. A table or a figure floats, together with its caption."""
+    """The whole page. A table or a figure stays with its caption, and a table floats."""
     parts = [_set(node) for node in nodes]
     for i, node in enumerate(nodes):
         for start, step in CAPTIONS.items():
             if node.type == "paragraph" and node.children[0].content.startswith(start):
                 both = [f"#text(9pt)[{parts[i]}]", parts[i + step]][::step]
-                parts[i] = f"#place(auto, float: true, align(left)[{''.join(both)}])\n\n"
+                whole = "place(auto, float: true" if step > 0 else "block(breakable: false"
+                parts[i] = f"#{whole}, align(left)[{''.join(both)}])\n\n"
                 parts[i + step] = ""
     return "".join(parts)
 
