@@ -4,6 +4,7 @@ parts:
   - caption: Findings
     chapters:
       - file: book/report
+        title: The report
       - file: notebooks/00_verdicts
       - file: book/paper-index
   - caption: "Part I: Birmingham and Muscat"

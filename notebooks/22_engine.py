@@ -53,8 +53,8 @@ from studies.notebook import say, show_table, span, stored
 bench = stored("bench_kmeans")
 ratios = speed.ratios(bench)
 caption = f"How many times as fast FastKMeans is, in the same run, on {bench['machine'][0]}."
-show_table(ratios.drop(index="growth").droplevel("part"), "engine", caption, "VRD", digits=1)
-grown = ratios.loc["growth"]
+grown, shown = ratios.query("part == 'growth'"), ratios.query("part != 'growth'")
+show_table(shown.droplevel("part"), "engine", caption, "VRD", digits=1)
 say(f"""
     “Extra inertia” is against scikit-learn's, and lower is better. A single restart gains least,
     since it pays for all the preparation and uses one core. On
@@ -66,8 +66,10 @@ say(f"""
 # %% [markdown]
 # ## The commands
 #
-# Each is timed against the least that the same job could cost, in the same run.
+# Each is timed against a *floor*, the least that the same job could cost, in the same run. Where we
+# tried several inputs, such as whole-number and decimal boxes, the row gives the worst.
 
 # %% tags=["remove-input"]
 bench = stored("bench_predict")
-show_table(speed.commands(bench), "bench-commands", "Time and memory.", bench["corpus"][0], 1)
+caption = f"Time and memory, on {bench['machine'][0]}."
+show_table(speed.commands(bench), "bench-commands", caption, bench["corpus"][0], digits=1)

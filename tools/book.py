@@ -144,6 +144,8 @@ def main() -> None:
     for reason in dict.fromkeys(missing.values()):
         chapters = ", ".join(stem for stem in missing if missing[stem] == reason)
         print(f"\nShown from stored outputs: {chapters}\n  {reason}")
+    if missing:
+        print("\nHere, `make data` fetches every corpus, and `make photos` installs PyTorch.")
     if arguments.refresh and not all(map(notebooks.in_step, sources)):
         raise BuildError("An edited chapter could not be run, so its stored outputs are stale.")
 

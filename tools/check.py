@@ -16,7 +16,7 @@ TOLERANCE = 0.001
 # Training a network or an SVM magnifies the last bit, and a few answers change sides. The most seen
 # is 0.0059 for a network, and 0.0063 for the SVMs.
 TRAINED_CHAPTERS, TRAINED_TOLERANCE = re.compile(r"(00|1[34678]|2[01])_"), 0.01
-NEEDS_PYTORCH = "make photos"  # what a chapter's error says when only PyTorch is missing
+NEEDS_PYTORCH = "needs PyTorch"  # what a chapter's error says when only PyTorch is missing
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 REFRESH = "If the change is meant, run `make refresh`."
 

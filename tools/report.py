@@ -20,7 +20,6 @@ from tools import notebooks, readme, typeset
 from tools.notebooks import ROOT, BuildError
 
 MOST_PAGES = 6
-UNBROKEN = "\N{NO-BREAK SPACE}"
 VERDICTS = {HOLDS: "**holds**", FAILS: "**does not hold**", INCONCLUSIVE: "inconclusive"}
 
 
@@ -64,7 +63,8 @@ def _cell(test: pd.Series) -> str:
         return "–"
     marks = "†" * (test["survives"] is False) + "‡" * (not test["steady"])
     digits = 3 if test["high"] - test["low"] < 0.03 else 2
-    return f"{VERDICTS[test['verdict']]}{marks}<br>{interval(test, digits)}".replace(" ", UNBROKEN)
+    figures = interval(test, digits).replace(", ", ",\N{NO-BREAK SPACE}")
+    return f"{VERDICTS[test['verdict']]}{marks}<br>{figures}"
 
 
 def claims_markdown(claims: pd.DataFrame) -> str:
@@ -82,7 +82,7 @@ def claims_markdown(claims: pd.DataFrame) -> str:
                 rows.append(
                     [
                         title,
-                        reading.replace(" ", UNBROKEN),
+                        reading,
                         *(_cell(row(line, corpus)) for corpus in corpora),
                     ]
                 )

@@ -33,7 +33,7 @@ def tiny(tmp_path):
 
 def test_the_error_names_the_extra(monkeypatch):
     monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
-    with pytest.raises(DataUnavailable, match=r'pip install ".\[photos\]".*make photos'):
+    with pytest.raises(DataUnavailable, match=r'pip install ".\[photos\]"'):
         Pretrained("some/model", COMMIT).model()
     with pytest.raises(DataUnavailable, match=r'pip install ".\[concepts\]"'):
         pretrained.require("concepts")

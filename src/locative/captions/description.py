@@ -55,8 +55,8 @@ def read_scenes(
     source: Source, min_confidence: float | None = None, read: Callable[[Path], Any] | None = None
 ) -> pd.DataFrame:
     """Anything that `describe` takes, as objects or pairs. `read` is for a file of either."""
-    if isinstance(source, pd.DataFrame):
-        return source
+    if isinstance(source, pd.DataFrame):  # An index may share its name with a column.
+        return source.rename_axis([None] * source.index.nlevels)
     kinds = {path: input_kind(path) for path in as_paths(source)}
     if not (boxed := [path for path in kinds if kinds[path] != "photographs"]):
         return detect(kinds, min_confidence=min_confidence)
