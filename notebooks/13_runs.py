@@ -101,6 +101,12 @@ say(f"""
 """)
 
 # %% [markdown]
+# The verdicts add a control: the same ontology with its concepts shuffled. Here is its gain.
+
+# %%
+{v.corpus: str(v.control_estimate) for v in claims.judge() if v.name == "ontology"}
+
+# %% [markdown]
 # ## Unseen concepts
 #
 # The task's test set had concepts that were absent during development. Every concept is learnt from

@@ -96,7 +96,7 @@ def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], di
                 failed.set()
                 raise
 
-    for stage in (list(lanes.values()), [[s] for s in sources if s.stem in SUMMARIES]):
+    for stage in (list(lanes.values()), [[s for s in sources if s.stem in SUMMARIES]]):
         at_once = max(1, min(2, len(stage), cpu_count()))
         with ThreadPoolExecutor(at_once) as pool:
             list(pool.map(partial(run, cores=cpu_count() // at_once), stage))
