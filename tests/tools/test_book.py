@@ -55,7 +55,9 @@ def test_missing_data_shows_stored_outputs_under_a_notice(chapter, tmp_path, mon
     assert pages.with_notice(page, origins, {"02_other"}) == page
 
 
-@pytest.mark.parametrize(("lacked", "excused"), [("This needs PyTorch.", True), ("No data.", False)])
+@pytest.mark.parametrize(
+    ("lacked", "excused"), [("This needs PyTorch.", True), ("No data.", False)]
+)
 def test_drift_excuses_only_a_chapter_that_needs_pytorch(
     chapter, tmp_path, monkeypatch, lacked, excused
 ):
