@@ -17,10 +17,10 @@ BOOK = $(BIN)/python -m tools.book --profile $(PROFILE) $(if $(CORPUS),--corpus 
 
 .PHONY: book report test lint drift refresh lab data photos model bench lock clean
 
-book: $(VENV)/dev  ## Run every notebook and build _build/html
+book: $(VENV)/book  ## Run every notebook and build _build/html
 	$(BOOK)
 
-report: $(VENV)/dev  ## Set the report as _build/report.pdf, from the stored results
+report: $(VENV)/book  ## Set the report as _build/report.pdf, from the stored results
 	$(BIN)/python -m tools.report
 
 test: $(VENV)/dev  ## Run the tests
@@ -32,21 +32,21 @@ lint: $(VENV)/dev  ## Check style and types, the notebook pairs, the lessons and
 	$(BIN)/mypy
 	$(BIN)/python -m tools.check pairs lessons readme
 
-drift: $(VENV)/dev  ## Compare the last build's tables with the stored ones
+drift: $(VENV)/book  ## Compare the last build's tables with the stored ones
 	$(BIN)/python -m tools.check drift
 
-refresh: $(VENV)/dev  ## Build the book and store its outputs (with PROFILE=paper, in results/)
+refresh: $(VENV)/book  ## Build the book and store its outputs (with PROFILE=paper, in results/)
 	$(BOOK) --refresh
 
 lab: $(VENV)/lab  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
-data: $(VENV)/dev  ## Download the data, with the photographs and COCO's boxes (about 800 MB)
+data: $(VENV)/book  ## Download the data, with the photographs and COCO's boxes (about 800 MB)
 	$(BIN)/locative data fetch vrd 2.5vrd vsr leeds glove word2vec wordnet coco128 nuswide1800 coco18 coco
 
 photos: $(VENV)/photos  ## Install PyTorch, for the chapters and tests that use a pretrained model
 
-model: $(VENV)/dev  ## Train the ready model again, and then the models that describe uses
+model: $(VENV)/book  ## Train the ready model again, and then the models that describe uses
 	$(BIN)/python -m studies.ready_model
 	$(BIN)/python -m studies.mention_model
 
@@ -72,8 +72,9 @@ $(BIN)/pip:
 	@$(PYTHON) tools/check_python.py
 	$(PYTHON) -m venv $(VENV)
 
-# One stamp for each extra that is installed.
-$(addprefix $(VENV)/,dev lab bench photos): pyproject.toml requirements.lock | $(BIN)/pip
+# One stamp for each extra that is installed. Compiling is left to the last step, on every core.
+$(addprefix $(VENV)/,book dev lab bench photos): pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into $(VENV), which takes a few minutes the first time"
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[dev,$(@F)]"
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable ".[book,$(@F)]"
+	@$(BIN)/python -m compileall -qq -j 0 $(VENV)/lib || true  # as pip does, pass over what is not Python 3
 	@touch $@

@@ -58,6 +58,10 @@ def _overlaps(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return ratio((truth & guess).sum(axis=1), (truth | guess).sum(axis=1))
 
 
+def _f1(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    return ratio(2 * (truth & guess).sum(axis=1), truth.sum(axis=1) + guess.sum(axis=1))
+
+
 def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
     """Each row's term in equations 6 to 10 of Birmingham and Muscat."""
     truth, guess = _as_sets(Y, predicted)
@@ -67,7 +71,7 @@ def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
         "accuracy": _overlaps(truth, guess),
         "precision": ratio(hits, n_guessed),
         "recall": ratio(hits, n_true),
-        "f1": ratio(2 * hits, n_true + n_guessed),
+        "f1": _f1(truth, guess),
     }
 
 
@@ -120,7 +124,7 @@ def top_k(scores: np.ndarray, k: int) -> np.ndarray:
 
 def mf_samples(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
     """ImageCLEF's MF-samples: the mean F1 of the images, the same as equation 10."""
-    return float(np.average(example_scores(Y, predicted)["f1"], weights=sample_weight))
+    return float(np.average(_f1(*_as_sets(Y, predicted)), weights=sample_weight))
 
 
 def mf_concepts(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:

@@ -14,6 +14,7 @@ from locative.concepts.baselines import Answer
 from locative.concepts.lexicon import Lexicon
 from locative.concepts.ontology import Ontology
 from locative.concepts.selection import image_weights, top_m, with_predecessors
+from locative.concepts.svm import Machine
 from locative.concepts.thresholds import Responses
 from locative.datasets.photo_corpora import PhotoCorpus
 from locative.metrics import mf_samples, ratio
@@ -65,9 +66,32 @@ def shuffle_edges(ontology: Ontology, seed: int) -> Ontology:
     return Ontology(ontology.concepts, edges)
 
 
+class SharingAnnotator(ConceptAnnotator):
+    """Most runs give most concepts the same images, and those SVMs need training only once."""
+
+    #: The CCHIK machines of one corpus, by everything else that they depend on.
+    trained: dict[tuple[Any, ...], list[Machine]]
+
+    def _train(self, tasks: list[dict[str, Any]], shared: dict[str, Any]) -> list[list[Machine]]:
+        if shared["context"]:
+            return super()._train(tasks, shared)
+        settings = [value for name, value in shared.items() if name != "data"]
+        keys = [(*settings, *(np.asarray(v).tobytes() for v in task.values())) for task in tasks]
+        new = {key: task for key, task in zip(keys, tasks, strict=True) if key not in self.trained}
+        self.trained.update(zip(new, super()._train([*new.values()], shared), strict=True))
+        return [self.trained[key] for key in keys]
+
+
+@cache
+def _trained(corpus: PhotoCorpus) -> dict[tuple[Any, ...], list[Machine]]:
+    return {}
+
+
 def _annotator(corpus: PhotoCorpus, run: Run) -> ConceptAnnotator:
     own = shuffle_edges(corpus.ontology, run.settings.seed) if run.shuffled else corpus.ontology
-    return ConceptAnnotator(own, run.settings)
+    annotator = SharingAnnotator(own, run.settings)
+    annotator.trained = _trained(corpus)
+    return annotator
 
 
 @cache

@@ -26,7 +26,7 @@ from locative.concepts.selection import (
     top_m,
     with_predecessors,
 )
-from locative.concepts.svm import fit_concept, negative_pool
+from locative.concepts.svm import Machine, fit_concept, negative_pool
 from locative.concepts.thresholds import Responses, Thresholds
 from locative.errors import InputError
 from locative.sweep import sweep
@@ -143,9 +143,7 @@ class ConceptAnnotator(BaseEstimator):
         ]
         shared = {"data": X if gram is None else gram, "precomputed": gram is not None}
         shared |= {"context": context, "draws": 2 * s.m, "C": s.C, "n": s.n, "balanced": s.priors}
-        fitted = sweep(
-            fit_concept, tasks, shared=shared, label="Training concepts", cache=self.cache or False
-        )
+        fitted = self._train(tasks, shared)
         machines = [machine for concept in fitted for machine in concept]
 
         rows = np.concatenate([machine.support for machine in machines])
@@ -170,6 +168,10 @@ class ConceptAnnotator(BaseEstimator):
             "seen": fingerprints(X),
         }
         return self
+
+    def _train(self, tasks: list[dict[str, Any]], shared: dict[str, Any]) -> list[list[Machine]]:
+        cache = self.cache or False
+        return sweep(fit_concept, tasks, shared=shared, label="Training concepts", cache=cache)
 
     def _pools(
         self, j: int, lists: np.ndarray, mentioned: np.ndarray, edges: Sequence[np.ndarray]

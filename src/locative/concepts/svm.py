@@ -1,5 +1,6 @@
 """Step 3 of the paper: one probabilistic one-against-all SVM, on one random draw of images."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from locative.concepts.kernels import intersection, submatrix
 from locative.concepts.review import best_f1, separation
 
 FOLDS, FOLD_IMAGES = 5, 50
+_without = partial(np.setdiff1d, assume_unique=True)
 
 
 class Machine(NamedTuple):
@@ -58,9 +60,7 @@ def platt(
 def without_fold(pool: np.ndarray, seed: tuple[int, ...]) -> np.ndarray:
     """A pool without the fold that `seed` ends with. A pool of one image has none to spare."""
     folds, order = min(FOLDS, len(pool)), np.random.default_rng(seed[:-1]).permutation(pool)
-    return (
-        pool if folds == 1 else np.setdiff1d(pool, order[seed[-1] % folds :: folds][:FOLD_IMAGES])
-    )
+    return pool if folds == 1 else _without(pool, order[seed[-1] % folds :: folds][:FOLD_IMAGES])
 
 
 def fit_machine(
@@ -101,7 +101,7 @@ def fit_machine(
         svm = SVC(kernel="precomputed", C=C).fit(K, np.isin(rows, positives), copies)
     support, weights = rows[svm.support_], svm.dual_coef_[0]
 
-    held = np.concatenate([rng.permutation(np.setdiff1d(pool, rows))[:300] for pool in pools])
+    held = np.concatenate([rng.permutation(_without(pool, rows))[:300] for pool in pools])
     margins = kernel(held, support) @ weights + svm.intercept_[0]
     by_concept = np.zeros(0)
     if context:  # held-out images are seen as new ones will be, with their URLs' concepts alone

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from locative import ConceptAnnotator
 from locative.concepts import baselines
 from studies.concepts import claims, experiments
 from studies.concepts.experiments import FULL, RUNS, answer
@@ -25,6 +26,16 @@ def test_shuffling_human_labels_changes_nothing(corpus, run, split):
         answer(corpus, run), answer(shuffled(corpus, split), run), strict=True
     ):
         assert_frame_equal(before, after, check_exact=True)
+
+
+def test_sharing_svms_between_runs_changes_no_answer(corpus):
+    X, table = corpus.features[corpus.rows("train")], corpus.table[corpus.rows("train")]
+    changes = {"m": 20}, {"seed": 1}, {"C": 0.01}, {"priors": True}
+    runs = [RUNS[name].using(m=10) for name in ("run1", "run2", "run6", "run7", "run8", "words")]
+    for run in [*runs, *(runs[1].using(**change) for change in changes)]:
+        both = experiments._annotator(corpus, run), ConceptAnnotator(corpus.ontology, run.settings)
+        shared, alone = (one.fit(X, table).respond(corpus.features) for one in both)
+        np.testing.assert_array_equal(shared, alone)
 
 
 def test_what_is_called_the_papers_has_none_of_our_additions():

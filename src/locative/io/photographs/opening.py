@@ -39,8 +39,10 @@ def open_image(path: str | Path, *, draft: int | None = None) -> Image.Image:
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         elif image.mode == "F" and np.max(image) <= 1:  # type: ignore[call-overload]
             image = image.point(lambda grey: grey * 255)  # or it would be rounded to black
-        white = Image.new("RGBA", image.size, "white")
-        return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+        if image.has_transparency_data:
+            white = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(white, image.convert("RGBA"))
+        return image.convert("RGB")
 
 
 @contextmanager
