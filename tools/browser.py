@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 import nbformat
 import pandas as pd
-from playwright.sync_api import Page, TimeoutError, sync_playwright
+from playwright.sync_api import Page, Request, TimeoutError, sync_playwright
 
 from tools import citation
 from tools.notebooks import ROOT
@@ -156,6 +156,11 @@ def navigation_faults(page: Page, html: Path) -> Iterator[str]:
         yield "the book is light under a dark system theme"
 
 
+def _load_faults(request: Request) -> Iterator[str]:
+    if request.failure != "net::ERR_ABORTED":  # which only means that we have left the page
+        yield f"cannot load {request.url}: {request.failure}"
+
+
 def faults(html: Path) -> list[str]:
     """Everything found wrong with the book in the folder `html`."""
     files, found = sorted([*html.glob("book/*.html"), *html.glob("notebooks/*.html")]), []
@@ -163,7 +168,7 @@ def faults(html: Path) -> list[str]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(offline=True)
         page.on("pageerror", lambda error: found.append(f"{page.url}: {error}"))
-        page.on("requestfailed", lambda request: found.append(f"cannot load {request.url}"))
+        page.on("requestfailed", lambda request: found.extend(_load_faults(request)))
         words = tables = 0
         for file in files:
             found += [f"{file.name}: {fault}" for fault in layout_faults(page, file)]
