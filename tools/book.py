@@ -6,8 +6,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import takewhile
 from pathlib import Path
 from threading import Event
@@ -20,7 +19,7 @@ from tools import notebooks
 from tools.notebooks import ROOT, BuildError
 
 DEFAULT_CORPUS = "vrd-voc"
-#: These chapters sum up what the others fitted or stored, so they run last.
+#: These chapters reuse what the others fitted, so they start last, and after Part I has ended.
 SUMMARIES = ("00_verdicts", "23_protocol")
 THREAD_LIMITS = ("LOKY_MAX_CPU_COUNT", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 
@@ -88,18 +87,21 @@ def run_all(sources: list[Path], out: Path) -> tuple[dict[str, NotebookNode], di
     runs: dict[str, tuple[NotebookNode, str | None]] = {}
     failed = Event()
 
-    def run(lane: list[Path], cores: int) -> None:
+    def run(lane: list[Path]) -> None:
         for source in takewhile(lambda _: not failed.is_set(), lane):
             try:
-                runs[source.stem] = run_chapter(source, out, cores)
+                runs[source.stem] = run_chapter(source, out, cpu_count() // at_once)
             except BaseException:
                 failed.set()
                 raise
 
-    for stage in (list(lanes.values()), [[s for s in sources if s.stem in SUMMARIES]]):
-        at_once = max(1, min(2, len(stage), cpu_count()))
-        with ThreadPoolExecutor(at_once) as pool:
-            list(pool.map(partial(run, cores=cpu_count() // at_once), stage))
+    summaries = [[source] for source in sources if source.stem in SUMMARIES]
+    at_once = max(1, min(2, len(lanes) + len(summaries), cpu_count()))
+    with ThreadPoolExecutor(at_once) as pool:
+        jobs = [pool.submit(run, lane) for lane in lanes.values()]
+        wait(jobs[:1])
+        for job in jobs + [pool.submit(run, lane) for lane in summaries]:
+            job.result()
     done = {stem: runs[stem][0] for stem in sorted(runs)}
     return done, {stem: reason for stem in done if (reason := runs[stem][1])}
 
