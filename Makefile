@@ -75,6 +75,6 @@ $(BIN)/pip:
 # One stamp for each extra that is installed. Compiling is left to the last step, on every core.
 $(addprefix $(VENV)/,book dev lab bench photos): pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into $(VENV), which takes a few minutes the first time"
-	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable ".[book,$(@F)]"
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable ".[book,dask,$(@F)]"
 	@$(BIN)/python -m compileall -qq -j 0 $(VENV)/lib || true  # as pip does, pass over what is not Python 3
 	@touch $@
