@@ -62,17 +62,34 @@ def tidy(first: list[Verdict], second: list[Verdict]) -> pd.DataFrame:
     return table[COLUMNS]
 
 
+def number(value: float, digits: int = 2) -> str:
+    """A number as it is printed, with a true minus sign."""
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def interval(test: pd.Series, digits: int = 2) -> str:
+    """A test's estimate and its interval."""
+    return "{} [{}, {}]".format(*(number(test[end], digits) for end in ("value", "low", "high")))
+
+
+def marks_and_figures(test: pd.Series) -> tuple[str, str]:
+    """What follows a verdict in its cell. A narrow interval has a digit more."""
+    falls = test["verdict"] != INCONCLUSIVE and not test["survives"]
+    digits = 3 if test["high"] - test["low"] < 0.03 else 2
+    return "†" * falls + "‡" * (not test["steady"]), interval(test, digits)
+
+
+def bar_in_words(test: pd.Series) -> str:
+    """What follows a measure's name, if its bar is not 0."""
+    return f", above {test['bar']:g}".replace("-", "−") if test["bar"] else ""
+
+
 def _cell(test: pd.Series, span: int) -> str:
     label = escape(", ".join(filter(None, [test["corpus"], test["reading"]])))
     if pd.isna(test["value"]):
         shown = f'<small title="{escape(test["measure"])}">not testable</small>'
     else:
-        outcome, ends = test["verdict"], (test[end] for end in ("value", "low", "high"))
-        digits = 3 if test["high"] - test["low"] < 0.03 else 2
-        marks = "†" * (outcome != INCONCLUSIVE and not test["survives"]) + "‡" * (
-            not test["steady"]
-        )
-        figures = "{} [{}, {}]".format(*(f"{end:z.{digits}f}".replace("-", "−") for end in ends))
+        outcome, (marks, figures) = test["verdict"], marks_and_figures(test)
         shown = f'<span class="verdict {outcome.split()[0]}">{outcome}</span>{marks}'
         shown += f' <small class="corpus">{figures}</small>'
     return f'<td colspan="{span}" data-label="{label}">{shown}</td>'
@@ -87,7 +104,7 @@ def _rows(part: pd.DataFrame, width: int) -> Iterator[str]:
     for _, tests in part.groupby("name", sort=False):
         c = tests.sort_values("value", key=pd.isna, kind="stable").iloc[0]
         measure = c["measure"] if pd.notna(c["value"]) else "Not measured"
-        bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
+        bar = bar_in_words(c)
         paper = ": ".join(filter(None, [c["source"], c["paper"] * (c["source"] != "Ours")]))
         about = f"{paper}. {measure[0].upper()}{measure[1:]}{bar}, against {c['rival']}. "
         about += f"Control: {c['control']}."

@@ -15,7 +15,7 @@ import pandas as pd
 from locative import __version__
 from locative.errors import LocativeError
 from locative.verdicts import FAILS, HOLDS, INCONCLUSIVE
-from studies.claims_table import PARTS
+from studies.claims_table import PARTS, bar_in_words, interval, marks_and_figures, number
 from tools import notebooks, readme, typeset
 from tools.notebooks import ROOT, BuildError
 
@@ -48,22 +48,11 @@ def require(is_true: bool, statement: str) -> str:
     return ""
 
 
-def number(value: float, digits: int = 2) -> str:
-    """A number as it is printed, with a true minus sign."""
-    return f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def interval(test: pd.Series, digits: int = 2) -> str:
-    """A test's estimate and its interval."""
-    return "{} [{}, {}]".format(*(number(test[end], digits) for end in ("value", "low", "high")))
-
-
 def _cell(test: pd.Series) -> str:
     if pd.isna(test["value"]):
         return "–"
-    marks = "†" * (test["survives"] is False) + "‡" * (not test["steady"])
-    digits = 3 if test["high"] - test["low"] < 0.03 else 2
-    figures = interval(test, digits).replace(", ", ",\N{NO-BREAK SPACE}")
+    marks, figures = marks_and_figures(test)
+    figures = figures.replace(", ", ",\N{NO-BREAK SPACE}")
     return f"{VERDICTS[test['verdict']]}{marks}<br>{figures}"
 
 
@@ -76,16 +65,9 @@ def claims_markdown(claims: pd.DataFrame) -> str:
         rows.append([f"**{head}**" if head and rows else head for head in heads])
         for _, claimed in tests.groupby("name", sort=False):
             c = claimed.dropna(subset="value").iloc[0]
-            bar = f", above {c['bar']:g}".replace("-", "−") if c["bar"] else ""
-            title = f"{c['claim']}<br>*{c['source']}: {c['measure']}{bar}*"
+            title = f"{c['claim']}<br>*{c['source']}: {c['measure']}{bar_in_words(c)}*"
             for reading, line in claimed.groupby("reading", sort=False):
-                rows.append(
-                    [
-                        title,
-                        reading,
-                        *(_cell(row(line, corpus)) for corpus in corpora),
-                    ]
-                )
+                rows.append([title, reading, *(_cell(row(line, corpus)) for corpus in corpora)])
                 title = ""
     rows.insert(1, ["---"] * (width + 2))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
