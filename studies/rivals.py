@@ -14,7 +14,7 @@ import locative
 from locative import Comparison, Cut
 from locative.errors import NotSupported
 from locative.fitted.baselines import ClassPairs
-from locative.metrics import top_k
+from locative.metrics import label_cardinality, top_k
 from locative.relations.corpus import Corpus
 
 CONSTANT, CLASS_PAIR = "Commonest preposition", "Class-pair counts"
@@ -53,7 +53,7 @@ def models(corpus: Corpus) -> dict[str, Any]:
     )
     paper, boxes = [*names, locative.GeometricFeatures(), *depth], [locative.BoxFeatures(), *depth]
     network = locative.NetworkLabeller(n_networks=1)
-    usual = corpus.Y[corpus.development].sum(axis=1).mean()
+    usual = label_cardinality(corpus.Y[corpus.development])
     cut = Cut(words=usual) if corpus.exhaustive else Cut(top=1)
 
     def model(features: list[Any], last: Any) -> tuple[Any, Cut]:

@@ -58,20 +58,24 @@ def _overlaps(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return ratio((truth & guess).sum(axis=1), (truth | guess).sum(axis=1))
 
 
-def _f1(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    return ratio(2 * (truth & guess).sum(axis=1), truth.sum(axis=1) + guess.sum(axis=1))
+def _row_sums(truth: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
+    return [matrix.sum(axis=1) for matrix in (truth & guess, truth, guess)]
+
+
+def _f1(hits: np.ndarray, n_true: np.ndarray, n_guessed: np.ndarray) -> np.ndarray:
+    return ratio(2 * hits, n_true + n_guessed)
 
 
 def example_scores(Y: ArrayLike, predicted: ArrayLike) -> dict[str, np.ndarray]:
     """Each row's term in equations 6 to 10 of Birmingham and Muscat."""
     truth, guess = _as_sets(Y, predicted)
-    hits, n_true, n_guessed = (truth & guess).sum(axis=1), truth.sum(axis=1), guess.sum(axis=1)
+    hits, n_true, n_guessed = _row_sums(truth, guess)
     return {
         "set_size": n_guessed,
         "accuracy": _overlaps(truth, guess),
         "precision": ratio(hits, n_guessed),
         "recall": ratio(hits, n_true),
-        "f1": _f1(truth, guess),
+        "f1": _f1(hits, n_true, n_guessed),
     }
 
 
@@ -124,7 +128,7 @@ def top_k(scores: np.ndarray, k: int) -> np.ndarray:
 
 def mf_samples(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
     """ImageCLEF's MF-samples: the mean F1 of the images, the same as equation 10."""
-    return float(np.average(_f1(*_as_sets(Y, predicted)), weights=sample_weight))
+    return float(np.average(_f1(*_row_sums(*_as_sets(Y, predicted))), weights=sample_weight))
 
 
 def mf_concepts(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = None) -> float:
@@ -133,7 +137,7 @@ def mf_concepts(Y: ArrayLike, predicted: ArrayLike, sample_weight: Weights = Non
     hits, n_true, n_guessed = (
         _column_sums(matrix, sample_weight) for matrix in (truth & guess, truth, guess)
     )
-    return float(ratio(2 * hits, n_true + n_guessed).mean())
+    return float(_f1(hits, n_true, n_guessed).mean())
 
 
 def average_precisions(Y: ArrayLike, scores: ArrayLike, *, seed: int = 0) -> np.ndarray:
